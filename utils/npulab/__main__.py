@@ -1,0 +1,5 @@
+import sys
+
+from npulab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Triton source to HIVM, with Huawei's compiler and no board."""

@@ -1,0 +1,1 @@
+"""Workspace, labs, grading and the site."""

@@ -1,0 +1,1 @@
+"""Rules over a Profile, and the report."""

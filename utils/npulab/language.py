@@ -1,0 +1,52 @@
+"""The language of messages. Code holds the English; `locale/zh/*.yml` maps it to Chinese."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+LANGUAGES = ("en", "zh")
+# An environment variable, so that notebook kernels and child processes inherit the choice.
+VARIABLE = "NPULAB_LANG"
+CATALOGUES = Path(__file__).parent / "locale"
+
+
+def current() -> str:
+    return "zh" if os.environ.get(VARIABLE, "").lower().startswith("zh") else "en"
+
+
+def use(language: str) -> None:
+    if language not in LANGUAGES:
+        raise ValueError(f"Unknown language {language!r}. Use one of: {', '.join(LANGUAGES)}.")
+    os.environ[VARIABLE] = language
+
+
+@contextlib.contextmanager
+def speaking(language: str) -> Iterator[None]:
+    before = current()
+    use(language)
+    try:
+        yield
+    finally:
+        use(before)
+
+
+@functools.cache
+def catalogue(language: str) -> dict[str, str]:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    entries: dict[str, str] = {}
+    for path in sorted((CATALOGUES / language).glob("*.yml")):
+        entries.update(yaml.load(path.read_text(encoding="utf-8"), loader) or {})
+    return entries
+
+
+def _(english: str, /, **fields: object) -> str:
+    """Translate a literal message and fill in its `{fields}`."""
+    language = current()
+    text = english if language == "en" else catalogue(language).get(english, english)
+    return text.format(**fields)

@@ -1,0 +1,173 @@
+"""One launch of a kernel as plain data: all that another process needs to repeat it."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import json
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from npulab.kernel_source import FunctionSource, Rebuilt
+from npulab.results import Location, TensorUse
+
+
+def is_tensor(value: object) -> bool:
+    return hasattr(value, "untyped_storage")
+
+
+@dataclass(frozen=True)
+class Launch:
+    # The kernel first, then its helpers.
+    functions: tuple[FunctionSource, ...]
+    # Triton's type of each argument that is not a constexpr, in order: {"x_ptr": "*fp32"}.
+    signature: dict[str, str]
+    # Encoded constexprs, and the arguments that Triton folds in because they are 1 or None.
+    constants: dict[str, Any]
+    divisible_by_16: tuple[str, ...]
+    options: dict[str, Any]
+    grid: tuple[int, int, int]
+    # The value of each argument in `signature`.
+    arguments: dict[str, Any] = field(repr=False, compare=False)
+    call_site: Location | None = field(default=None, compare=False)
+    # The storage of each tensor argument as the caller held it; copies keep these identities.
+    storages: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.functions[0].name
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def constexprs(self) -> dict[str, Any]:
+        return {n: value for n, value in self.constants.items() if n not in self.signature}
+
+    @property
+    def runtime_arguments(self) -> dict[str, Any]:
+        """The arguments that the compiled kernel takes, in order."""
+        return {n: value for n, value in self.arguments.items() if n not in self.constants}
+
+    @property
+    def source(self) -> tuple[Location, ...]:
+        return tuple(line for function in self.functions for line in function.lines())
+
+    def locate(self, file: str | None, line: int | None) -> Location | None:
+        return next((at for at in self.source if (at.file, at.line) == (file, line)), None)
+
+    def program(self) -> dict[str, Any]:
+        """All that decides the compiled code, without where the text happens to stand."""
+        placeless = (dataclasses.replace(f, file="", first_line=1) for f in self.functions)
+        return {
+            "functions": [dataclasses.asdict(function) for function in placeless],
+            "signature": list(self.signature.items()),
+            "constants": self.constants,
+            "divisible_by_16": self.divisible_by_16,
+            "options": self.options,
+        }
+
+    def fingerprint(self) -> str:
+        """Equal for launches of the same code on the same shapes. Tensors' values are left out."""
+        layout = {
+            name: [tuple(v.shape), v.stride(), v.storage_offset(), v.untyped_storage().nbytes()]
+            if is_tensor(v)
+            else repr(v)
+            for name, v in self.arguments.items()
+        }
+        sharing = [list(self.storages.values()).index(s) for s in self.storages.values()]
+        text = json.dumps([self.program(), self.grid, layout, sharing], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def tensors(self, access: dict[str, Any] | None = None) -> tuple[TensorUse, ...]:
+        return tuple(
+            TensorUse(
+                name,
+                tuple(value.shape),
+                str(value.dtype).removeprefix("torch."),
+                value.numel() * value.element_size(),
+                (access or {}).get(name),
+                self.storages.get(name),
+            )
+            for name, value in self.arguments.items()
+            if is_tensor(value)
+        )
+
+    def profile_fields(self) -> dict[str, Any]:
+        """The fields of a Profile that come from the launch, whatever times it."""
+        shown = {
+            name: str(next(iter(value.values())) if isinstance(value, dict) else value)
+            for name, value in self.constexprs.items()
+        }
+        return {
+            "kernel": self.name,
+            "grid": self.grid,
+            "constants": shown,
+            "tensors": self.tensors(),
+            "source": self.source,
+        }
+
+    def copied_to(self, device: Any = None) -> Launch:
+        """With its own copy of each tensor. Strides, offsets and aliasing are kept."""
+        import torch
+
+        copies: dict[int, Any] = {}
+
+        def copy(tensor: Any) -> Any:
+            storage = tensor.untyped_storage()
+            if storage._cdata not in copies:
+                whole = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(storage)
+                copies[storage._cdata] = whole.to(device or tensor.device, copy=True)
+            home = copies[storage._cdata]
+            empty = torch.empty(0, dtype=tensor.dtype, device=home.device)
+            layout = (tensor.storage_offset(), tensor.shape, tensor.stride())
+            return empty.set_(home.untyped_storage(), *layout)
+
+        arguments = {n: copy(v) if is_tensor(v) else v for n, v in self.arguments.items()}
+        return dataclasses.replace(self, arguments=arguments)
+
+    def save(self, path: Path) -> None:
+        import torch
+
+        launch = self.copied_to("cpu")
+        # One byte view a storage: torch.save refuses two dtypes that share memory.
+        storages: dict[int, Any] = {}
+        arguments = {}
+        for name, value in launch.arguments.items():
+            if is_tensor(value):
+                key = value.untyped_storage()._cdata
+                storages[key] = torch.empty(0, dtype=torch.uint8).set_(value.untyped_storage())
+                value = (key, value.dtype, value.storage_offset(), value.shape, value.stride())
+            arguments[name] = value
+        fields = dataclasses.asdict(dataclasses.replace(self, arguments={}, call_site=None))
+        torch.save({"fields": fields, "arguments": arguments, "storages": storages}, path)
+
+    @classmethod
+    def load(cls, path: Path) -> Launch:
+        """The tensors come back on the CPU; `copied_to` moves them."""
+        import torch
+
+        saved = torch.load(path, weights_only=True)
+
+        def restore(key: int, dtype: Any, *layout: Any) -> Any:
+            storage = saved["storages"][key].untyped_storage()
+            return torch.empty(0, dtype=dtype).set_(storage, *layout)
+
+        fields = saved["fields"]
+        fields["functions"] = tuple(FunctionSource(**f) for f in fields["functions"])
+        fields["arguments"] = {
+            name: restore(*value) if isinstance(value, tuple) else value
+            for name, value in saved["arguments"].items()
+        }
+        return cls(**fields)
+
+    def bind(self) -> Any:
+        """A function of no arguments that launches this again, with the Triton installed here."""
+        rebuilt = Rebuilt(self.functions)
+        kernel = rebuilt.kernel[self.grid]
+        encoded = {**self.constexprs, **self.options}
+        keywords = {**self.arguments, **{name: rebuilt.decode(v) for name, v in encoded.items()}}
+        return lambda: kernel(**keywords)

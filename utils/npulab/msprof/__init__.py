@@ -1,0 +1,1 @@
+"""Run msprof and read what it writes."""

@@ -1,0 +1,104 @@
+"""Saved profiles: versioned JSON. `--json` prints the same document."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+import math
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.results import Finding, Profile, Trace, as_trace
+
+FORMAT = 1
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """A reader sees the old file or the new one, even if this process is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+        draft = Path(folder) / "draft"
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for results that can be made again."""
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("NPULAB_CACHE") or Path(home) / "npulab") / name
+
+
+@functools.cache
+def _saved_fields(kind: type) -> tuple[str, ...]:
+    return tuple(f.name for f in dataclasses.fields(kind) if f.compare)
+
+
+def plain(value: Any) -> Any:
+    """Dataclasses as JSON values, with absent fields left out."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, str | int) or value is None:
+        return value
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    items = ((name, getattr(value, name)) for name in _saved_fields(type(value)))  # type: ignore[arg-type]
+    document = {name: plain(item) for name, item in items if _is_present(value, name, item)}
+    if isinstance(value, Finding):
+        document.setdefault("line", None)
+    return document
+
+
+def _is_present(owner: object, name: str, item: object) -> bool:
+    if isinstance(item, tuple | dict) and not item:
+        always = ("pipes", "findings") if isinstance(owner, Profile) else ("profiles", "shape")
+        return name in always or name == "offsets"
+    return item is not None
+
+
+def to_document(result: Profile | Trace) -> dict[str, Any]:
+    return {"format": FORMAT, **plain(as_trace(result))}
+
+
+@functools.cache
+def _validator() -> Any:
+    import pydantic
+
+    return pydantic.TypeAdapter(Trace)
+
+
+def from_document(document: Any, name: str = "the profile") -> Trace:
+    import pydantic
+
+    version = document.get("format") if isinstance(document, dict) else None
+    if not isinstance(version, int) or "profiles" not in document:
+        raise InputError(
+            _("{name} is not a saved npulab profile.", name=name),
+            _("Save one with `npulab profile SCRIPT --json`."),
+        )
+    if version > FORMAT:
+        raise InputError(
+            _("{name} has format {version}, from a newer npulab.", name=name, version=version),
+            _("Upgrade npulab."),
+        )
+    try:
+        trace: Trace = _validator().validate_python(document)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise InputError(
+            _("{name} is damaged at {where}: {why}.", name=name, where=where, why=first["msg"]),
+            _("Restore the file, or profile again."),
+        ) from None
+    return trace
+
+
+def save(result: Profile | Trace, path: str | os.PathLike[str]) -> None:
+    """Write a result as JSON that `npulab.load` and `npulab report` read."""
+    write_atomically(Path(path), json.dumps(to_document(result), ensure_ascii=False) + "\n")
