@@ -150,6 +150,18 @@ class TensorUse:
 
 
 @dataclass(frozen=True, slots=True)
+class Access:
+    """The elements that one load or store of one program touched, counted from the pointer."""
+
+    argument: str
+    direction: Literal["read", "write"]
+    program: tuple[int, int, int]
+    offsets: tuple[int, ...]
+    masked_off: tuple[int, ...] = ()
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     """A number behind a finding. File and column are set where it was read from a table."""
 
