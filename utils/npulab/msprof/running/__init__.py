@@ -1,0 +1,1 @@
+"""Runs the vendor's profilers. Reading what they write is the rest of `npulab.msprof`."""
