@@ -28,9 +28,11 @@ class NpulabError(Exception):
         self.log = log
 
     def __str__(self) -> str:
-        lines = [f"{self.location}: {self.message}" if self.location else self.message]
-        if self.location and self.location.text:
-            lines.insert(1, f"    {self.location.text.strip()}")
+        lines = self.message.split("\n")
+        if self.location:
+            lines[0] = f"{self.location}: {lines[0]}"
+            if self.location.text:
+                lines.insert(1, f"    {self.location.text.strip()}")
         if self.fix:
             lines.append(_("Fix: {fix}", fix=self.fix))
         return "\n".join(lines)

@@ -1,0 +1,121 @@
+"""A launch's kernel at each stage of Huawei's compiler."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from npulab.chips import Chip
+from npulab.compiler import cache, diagnostics, locations, memory, toolchain, worker
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.launch import Launch
+from npulab.results import Buffer, KernelKind
+
+_GENERIC_FORM = ["--mlir-print-op-generic", "--mlir-print-debuginfo"]
+_ACCESS = {"0": "read", "1": "write", "2": "both"}
+
+
+@dataclass(frozen=True, repr=False)
+class Compiled:
+    launch: Launch
+    chip: Chip
+    # The final HIVM in MLIR's generic form, with Python lines. Its kernel is called "kernel".
+    program: str
+    buffers: tuple[Buffer, ...]
+    double_buffering: Literal["on", "lost", "off"]
+    version: str
+    _front: dict[str, Any]
+
+    @property
+    def ttir(self) -> str:
+        return locations.without_locations(self._front["ttir"])
+
+    @property
+    def linalg(self) -> str:
+        return locations.without_locations(self._front["linalg"])
+
+    @property
+    def hivm(self) -> str:
+        return locations.without_locations(_back_end(self._front, self.chip, [])["program"])
+
+    def with_lines(self, stage: Literal["ttir", "linalg", "hivm"]) -> list[tuple[int | None, str]]:
+        """A stage's text, line by line, each with the number of the Python line behind it."""
+        if stage == "hivm":
+            module = _back_end(self._front, self.chip, ["--mlir-print-debuginfo"])["program"]
+        else:
+            module = self._front[stage]
+        located = locations.locate_lines(module, self.launch)
+        return [(at.line if at else None, text) for at, text in located]
+
+    def after(self, pass_name: str) -> str:
+        """The IR after one pass of the back end, such as "hivm-graph-sync-solver"."""
+        log = _back_end(self._front, self.chip, [f"--bishengir-print-ir-after={pass_name}"])["log"]
+        dumps = re.findall(r"^// -+// IR Dump After.*?\n(.*?^})", log, re.DOTALL | re.MULTILINE)
+        if not dumps:
+            raise InputError(
+                _("The compiler printed nothing after a pass called {name}.", name=pass_name),
+                _("`bishengir-opt --help` lists the passes."),
+            )
+        return str(max(dumps, key=len))
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple({locations.quotable(f.file): None for f in self.launch.functions})
+
+    @property
+    def ub_bytes(self) -> int:
+        return memory.high_water_mark(self.buffers)
+
+    @property
+    def kind(self) -> KernelKind:
+        cores = set(re.findall(r"hacc\.entry.*func_core_type<(\w+)>", self.program))
+        return "vector" if cores <= {"AIV"} else "cube" if cores == {"AIC"} else "mix"
+
+    @property
+    def access(self) -> dict[str, str]:
+        """Whether each pointer argument is read, written or both."""
+        header = re.search(r"func\.func @.*", self._front["linalg"])
+        arguments = re.split(r"%arg\d+:", header[0] if header else "")
+        # The launcher's lock and workspace come first.
+        kinds = (re.search(r"tensor_kind = (\d)", text) for text in arguments[3:])
+        named = zip(self.launch.runtime_arguments, kinds, strict=False)
+        return {name: _ACCESS[kind[1]] for name, kind in named if kind}
+
+    def __repr__(self) -> str:
+        return f"<Compiled {self.launch.name} for {self.chip.name}: .ttir, .linalg, .hivm>"
+
+
+def _front_end(launch: Launch, chip: Chip) -> dict[str, Any]:
+    environment = {name: os.environ.get(name, "0") for name in worker.FRONT_END_VARIABLES}
+    request = {"program": launch.program(), "chip": chip.name, "environment": environment}
+    return cache.remembered(request, lambda: worker.lower(request))
+
+
+def _back_end(front: dict[str, Any], chip: Chip, printing: list[str]) -> dict[str, Any]:
+    flags = toolchain.flags(front["options"], chip.name) + printing
+    return cache.remembered([front["linalg"], flags], lambda: toolchain.run(front["linalg"], flags))
+
+
+def compile_launch(launch: Launch, chip: Chip) -> Compiled:
+    """Raises CompileError, or its kind MemoryOverflow. Safe to call from several threads."""
+    version = toolchain.find().version
+    front = _front_end(launch, chip)
+    if "failure" in front:
+        raise diagnostics.refusal(launch, front, front["failure"]["text"], (), version)
+    back = _back_end(front, chip, _GENERIC_FORM)
+    buffers = memory.buffers_of(back["memory"], launch)
+    if "program" not in back:
+        raise diagnostics.refusal(launch, front, back["log"], buffers, version)
+
+    doubling: Literal["on", "lost", "off"] = "off"
+    if "enable-auto-multi-buffer to false" in back["log"]:
+        doubling = "lost"
+    elif any(len(buffer.offsets) > 1 for buffer in buffers):
+        doubling = "on"
+    # The model must not know a kernel's name.
+    symbol = rf'(sym_name = "){re.escape(launch.name)}(?=(?:_mix_ai[cv]|_infer_\w+)?")'
+    program = locations.restore(re.sub(symbol, r"\1kernel", back["program"]), launch)
+    return Compiled(launch, chip, program, buffers, doubling, version, front)

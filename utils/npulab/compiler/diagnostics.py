@@ -1,0 +1,155 @@
+"""Turns what the compiler printed into one short error at the learner's own line."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Any
+
+from npulab import faults
+from npulab.compiler import locations, memory
+from npulab.errors import CompileError, MemoryOverflow
+from npulab.language import _
+from npulab.launch import Launch
+from npulab.results import Buffer, Location
+
+_OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits available")
+_ERROR = re.compile(r"(?:error: |LLVM ERROR: |Assertion .)(.*)")
+# Printed around every failure, and by good offline runs too.
+_NOISE = re.compile(r"Failed to run|External hivmc|Failures have been detected|Pipeline failed")
+_UNSUPPORTED_TYPES = {"dtype-fp64": r"[ x<]f64\b", "dtype-fp8": r"[ x<]f8E\d"}
+
+
+def refusal(
+    launch: Launch, front: dict[str, Any], log: str, buffers: tuple[Buffer, ...], version: str
+) -> CompileError:
+    error = _overflow(launch, front, log, buffers) or _other_refusal(launch, front, log)
+    error.compiler_version = version
+    error.log = locations.restore(log, launch)
+    return error
+
+
+def from_log(launch: Launch, log: str) -> CompileError:
+    """For a log from a board, where there is neither IR nor a memory plan."""
+    return refusal(launch, {}, log, (), "")
+
+
+def _overflow(
+    launch: Launch, front: dict[str, Any], log: str, buffers: tuple[Buffer, ...]
+) -> MemoryOverflow | None:
+    matches = list(_OVERFLOW.finditer(log))
+    if not matches:
+        return None
+    match = matches[-1]
+    space = memory.SPACES.get(match[1], match[1])
+    required, available = int(match[2]) // 8, int(match[3]) // 8
+    inside = [buffer for buffer in buffers if buffer.space == space]
+    largest = sorted(inside, key=lambda buffer: -buffer.size_bytes)[:3]
+    message = _(
+        '{kernel} needs {required} of {space}, and a core has {available}. The compiler says "'
+        '{said}"; it counts bits.',
+        kernel=launch.name,
+        required=faults.kib(required),
+        space=space.upper(),
+        available=faults.kib(available),
+        said=match[0],
+    )
+    if largest:
+        listed = ", ".join(map(_buffer_words, largest))
+        message += "\n" + _("Largest buffers: {buffers}.", buffers=listed)
+    padded = next(filter(None, (_padding_words(b, front["ttir"]) for b in largest)), None)
+    error = MemoryOverflow(
+        f"{message}\n{padded}" if padded else message,
+        faults.by_id("align-tail" if padded else "ub-block").fix,
+        location=next((b.location for b in largest if b.location), launch.source[0]),
+        fault="align-tail" if padded else "ub-block",
+    )
+    error.compiler_message = match[0]
+    error.space, error.buffers = space, tuple(inside)
+    error.required_bytes, error.available_bytes = required, available
+    return error
+
+
+def _buffer_words(buffer: Buffer) -> str:
+    size = faults.kib(buffer.size_bytes * max(len(buffer.offsets), 1))
+    where = f", {buffer.location}" if buffer.location else ""
+    return f"{size} ({buffer.description}{where})"
+
+
+def _padding_words(buffer: Buffer, ttir: str) -> str | None:
+    """Says so if the buffer is a tile of the kernel's with its short rows padded."""
+    padded = re.fullmatch(r"((?:\d+x)+?)(\d+)x(?:1x)?([a-z]+(\d+))", buffer.description)
+    if buffer.space != "ub" or not padded:
+        return None
+    rows, width, dtype, bits = padded.groups()
+    widths = {int(w) for w in re.findall(rf"tensor<{rows}(\d+)x{dtype}>", ttir)}
+    used = max((w for w in widths if w <= int(width)), default=int(width))
+    if used > int(width) * 3 // 4:
+        return None
+    return _(
+        "Rows of {used} bytes occupy {padded} each, because UB is addressed in 32-byte blocks.",
+        used=used * int(bits) // 8,
+        padded=int(width) * int(bits) // 8,
+    )
+
+
+def _other_refusal(launch: Launch, front: dict[str, Any], log: str) -> CompileError:
+    said_on = next((n for n in log.splitlines() if _ERROR.search(n) and not _NOISE.search(n)), "")
+    said = _shorten(match[1] if (match := _ERROR.search(said_on)) else log.strip())
+    fault = next(iter(faults.recognise(said) or faults.recognise(log)), None)
+    location = next(iter(locations.places_in(said_on, launch)), None)
+    if "place" in front.get("failure", {}):
+        location = locations.place(launch, *front["failure"]["place"])
+
+    ttir = locations.locate_lines(front.get("ttir", ""), launch)
+    for fault_id, pattern in _UNSUPPORTED_TYPES.items():
+        if found := _first_use(pattern, ttir):
+            fault, location = faults.by_id(fault_id), found
+    if fault and fault.id in ("branch-return", "unsupported-control-flow"):
+        location = _early_return(launch) or location
+    if location in (None, launch.source[0]):
+        later = (at for at in locations.places_in(log, launch) if at != launch.source[0])
+        location = next(later, None) or _named_operation(said, ttir) or location
+
+    heading = _("{kernel} does not compile: {said}", kernel=launch.name, said=said)
+    fault = fault or faults.by_id("compiler-crash" if "Stack dump" in log else "compile-error")
+    if fault.id == "launch-option":
+        location = launch.call_site
+    error = CompileError(
+        f"{heading}\n{fault.cause}",
+        fault.fix,
+        location=location or launch.source[0],
+        fault=fault.id,
+    )
+    error.compiler_message = said
+    return error
+
+
+def _shorten(text: str, most: int = 320) -> str:
+    """One line, without the `SomeError('...')` that Triton wraps around a message."""
+    wrapped = re.fullmatch(r"""(\w+)\((['"])(.*)\2\)""", text, re.DOTALL)
+    text = " ".join((f"{wrapped[1]}: {wrapped[3]}" if wrapped else text).split())
+    return text if len(text) <= most else text[:most] + "…"
+
+
+def _first_use(pattern: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
+    operations = ((at, text) for at, text in ttir if not re.search(r"\.func|\.constant", text))
+    return next((at for at, text in operations if at and re.search(pattern, text)), None)
+
+
+def _named_operation(said: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
+    """A crash names no line, but often an operation: arith::ExtFOp is TTIR's arith.extf."""
+    named = re.search(r"(\w+)::(\w+)Op|'(\w+)\.(\w+)'", said)
+    words = [word.lower() for word in named.groups() if word] if named else []
+    return _first_use(r"\.".join(words) + r"\b", ttir) if words else None
+
+
+def _early_return(launch: Launch) -> Location | None:
+    """The first `return` inside a branch, looking in the helpers before the kernel."""
+    for number, function in reversed(list(enumerate(launch.functions))):
+        for node in ast.walk(ast.parse(function.text)):
+            if isinstance(node, ast.If):
+                for inner in ast.walk(node):
+                    if isinstance(inner, ast.Return):
+                        return locations.place(launch, number, inner.lineno)
+    return None

@@ -1,0 +1,95 @@
+"""Triton source to TTIR and linalg. All of the compiler's use of Triton's private interfaces.
+
+This runs in the worker process, where the emulator's patches to `triton.language` cannot reach.
+"""
+
+from __future__ import annotations
+
+import subprocess
+from typing import Any
+
+from npulab.compiler.locations import stand_in_file
+from npulab.kernel_source import FunctionSource, Rebuilt
+
+
+def lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
+    """The stages that were reached and, if one failed, `failure`: its text and line."""
+    stages: dict[str, Any] = {}
+    sources = tuple(FunctionSource(**function) for function in program["functions"])
+    try:
+        _lower(stages, sources, program, chip_name)
+    except subprocess.CalledProcessError as error:
+        stages["failure"] = {"text": error.stderr.decode(errors="replace")}
+    except Exception as error:
+        stages["failure"] = _describe(error, sources)
+    return stages
+
+
+def _lower(
+    stages: dict[str, Any],
+    sources: tuple[FunctionSource, ...],
+    program: dict[str, Any],
+    chip_name: str,
+) -> None:
+    from triton._C.libtriton import ir
+    from triton.backends.ascend import compiler as ascend
+    from triton.backends.compiler import GPUTarget
+    from triton.compiler import ASTSource
+
+    rebuilt = Rebuilt(sources, [stand_in_file(number) for number in range(len(sources))])
+    target = GPUTarget("npu", chip_name, 0)
+    backend = ascend.AscendBackend(target)
+    wanted = {name: rebuilt.decode(value) for name, value in program["options"].items()}
+    options = backend.parse_options(wanted | {"debug": False})
+    for name in wanted.keys() - vars(options).keys():
+        raise KeyError(f"Keyword argument {name} was specified but unrecognised")
+
+    signature = dict(program["signature"])
+    constants = {name: rebuilt.decode(value) for name, value in program["constants"].items()}
+    # The vendor's own code works out the attributes, from values with the launch's properties.
+    likenesses = [
+        constants[name] if name in constants else 16 if name in program["divisible_by_16"] else 3
+        for name in rebuilt.kernel.arg_names
+    ]
+    attributes = backend.get_attrs_descriptor(rebuilt.kernel.params, likenesses)
+
+    context = ir.context()
+    ir.load_dialects(context)
+    backend.load_dialects(context)
+    _load_extension_dialects(context)
+    module = ASTSource(rebuilt.kernel, signature, constants, attributes).make_ir(
+        options, backend.get_codegen_implementation(), backend.get_module_map(), context
+    )
+    metadata = {"hash": "npulab", "target": target, **vars(options)}
+    module = ascend.make_ttir(module, metadata, options)
+    stages["ttir"] = str(module)
+    linalg = ascend.ttir_to_linalg(module, metadata, options, named_ops=True)
+    stages["linalg"], metadata = ascend._parse_linalg_metadata(linalg, metadata)
+    stages["options"] = {k: v for k, v in vars(options).items() if isinstance(v, int | str)}
+
+
+def _load_extension_dialects(context: Any) -> None:
+    """Releases after 3.2.0 keep Ascend's own operations in two more dialect sets."""
+    from triton._C import libtriton
+
+    for holder in (getattr(libtriton, "buffer_ir", None), getattr(libtriton, "ascend", None)):
+        dialects = getattr(holder, "ir", holder)
+        if hasattr(dialects, "load_dialects"):
+            dialects.load_dialects(context)  # type: ignore[union-attr]
+
+
+def _describe(error: BaseException, sources: tuple[FunctionSource, ...]) -> dict[str, Any]:
+    """The innermost cause, at the innermost line that the learner wrote."""
+    texts = [source.text for source in sources]
+    failure: dict[str, Any] = {}
+    cause: BaseException | None = error
+    while cause is not None:
+        text, node = getattr(cause, "src", None), getattr(cause, "node", None)
+        if text in texts and hasattr(node, "lineno"):
+            failure["place"] = [texts.index(text), node.lineno]  # type: ignore[union-attr]
+        if not hasattr(cause, "error_message"):
+            failure["text"] = f"{type(cause).__name__}: {cause}"
+        elif cause.error_message:
+            failure["text"] = str(cause.error_message)
+        cause = cause.__cause__
+    return {"text": type(error).__name__} | failure

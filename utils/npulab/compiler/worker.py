@@ -1,0 +1,116 @@
+"""Long-lived processes that run the front end: importing Triton takes longer than compiling."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import select
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from npulab.compiler.toolchain import TIME_LIMIT_S, took_too_long
+
+# These change the code that the front end emits, so they travel with each request.
+FRONT_END_VARIABLES = ("TRITON_ALLOW_NON_CONSTEXPR_GLOBALS",)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        environment = os.environ | {
+            "TRITON_DISABLE_LINE_INFO": "0",
+            "TRITON_INTERPRET": "0",
+            # With the package first, a learner's triton.py or json.py cannot shadow anything.
+            "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *_library_paths()]),
+        }
+        self.owner = os.getpid()
+        self.log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (lives as long as the worker)
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", f"import {__name__} as worker; worker.serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            env=environment,
+            cwd="/",
+            start_new_session=True,
+        )
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        assert self.process.stdin and self.process.stdout
+        self.log.truncate(0)
+        self.process.stdin.write(json.dumps(request).encode() + b"\n")
+        self.process.stdin.flush()
+        if not select.select([self.process.stdout], [], [], TIME_LIMIT_S)[0]:
+            raise took_too_long()
+        line = self.process.stdout.readline()
+        self.log.seek(0)
+        printed = self.log.read().decode(errors="replace")
+        if not line:
+            self.stop()
+            return {"failure": {"text": printed}, "killed": self.process.returncode in (-9, -15)}
+        answer: dict[str, Any] = json.loads(line)
+        # MLIR's verifier prints its reason itself, and Python only learns that a pass failed.
+        if "failure" in answer and "error:" in printed:
+            answer["failure"]["text"] = f"{printed}\n{answer['failure']['text']}"
+        return answer
+
+    def usable(self) -> bool:
+        return self.owner == os.getpid() and self.process.poll() is None
+
+    def stop(self) -> None:
+        if self.owner == os.getpid():
+            self.process.kill()
+            self.process.communicate()
+            self.log.close()
+
+
+_idle: list[_Worker] = []
+
+
+def _library_paths() -> list[str]:
+    paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return [os.path.abspath(path) for path in paths if path]
+
+
+def _take() -> _Worker:
+    try:
+        while not (worker := _idle.pop()).usable():
+            pass
+    except IndexError:
+        return _Worker()
+    return worker
+
+
+def lower(request: dict[str, Any]) -> dict[str, Any]:
+    """Runs `frontend.lower` in an idle worker, or in a new one if all are busy."""
+    worker = _take()
+    try:
+        answer = worker.ask(request)
+    except BaseException:
+        worker.stop()
+        raise
+    _idle.append(worker)
+    return answer
+
+
+@atexit.register
+def _stop_all() -> None:
+    for worker in _idle:
+        if worker.usable():
+            worker.stop()
+
+
+def serve() -> None:
+    from npulab.compiler import frontend
+
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # tl.static_print must not write into the answers.
+    for line in sys.stdin:
+        request = json.loads(line)
+        os.environ.update(request["environment"])
+        answer = frontend.lower(request["program"], request["chip"])
+        sys.stdout.flush()
+        print(json.dumps(answer), file=answers, flush=True)

@@ -1,0 +1,615 @@
+# One entry a fault. `pattern` finds it in a log; `example` is a message that the pattern matches;
+# `en` and `zh` hold its title, cause and fix. Root causes come before their symptoms.
+# Board messages are as reported in the triton-ascend, vllm-ascend, sglang and FlagGems trackers,
+# or as they stand in the source of triton-ascend 3.2.0, torch_npu and msopprof.
+
+# The environment
+two-tritons:
+  area: environment
+  pattern: 'cannot import name .\w+. from .triton\._C|No module named .triton\.(?:backends\.ascend|_C|language.$|compiler|backends.$|runtime.$)|module .triton. has no attribute .(?:language|jit)|libtriton\.so: undefined symbol|triton\._C\.libtriton.* is not a package|[23] active drivers'
+  example: "ImportError: cannot import name 'ascend' from 'triton._C.libtriton'"
+  chapter: 1
+  en:
+    - Two Tritons in one folder
+    - Upstream triton and triton-ascend both install into the folder `triton`. One has overwritten the other, or removing one has taken the other's files. The CUDA build of torch brings upstream triton in.
+    - Run `pip uninstall -y triton triton-ascend`, then install triton-ascend again. Use the CPU build of torch.
+  zh:
+    - 两个 Triton 装进了同一个目录
+    - 上游 triton 与 triton-ascend 都安装到 `triton` 目录，二者互相覆盖，卸载其一也会删掉另一个的文件。CUDA 版 torch 会顺带装上上游 triton。
+    - 先执行 `pip uninstall -y triton triton-ascend`，再重新安装 triton-ascend；torch 请用 CPU 版。
+no-driver:
+  area: environment
+  pattern: 'libascend_hal\.so.*cannot open|libdrvdsmi_host\.so.*cannot open|libc_sec\.so.*cannot open|dcmi (?:module|model) initialize[d]? failed|drvGetDevNum.*fail|rtGetDeviceCount.*fail'
+  example: "ImportError: libascend_hal.so: cannot open shared object file: No such file or directory"
+  chapter: 1
+  en:
+    - The driver cannot be reached
+    - The NPU driver's libraries or device files are missing here. In a container they must be mounted from the host.
+    - Check that `npu-smi info` works. In Docker, pass the /dev/davinci* devices and mount /usr/local/Ascend/driver.
+  zh:
+    - 找不到驱动
+    - 当前环境缺少 NPU 驱动库或设备文件。在容器里，它们必须从宿主机挂载进来。
+    - 先确认 `npu-smi info` 能正常运行。使用 Docker 时，传入 /dev/davinci* 设备并挂载 /usr/local/Ascend/driver。
+no-set-env:
+  area: environment
+  pattern: 'lib(?:hccl|ascendcl|acl_op_compiler|ge_runner|graph|runtime|opapi|nnopbase|msprofiler)\w*\.so.*cannot open|ASCEND_HOME_PATH is not set|No such file or directory: .(?:ccec|bisheng|msprof)|msprof: (?:command )?not found|Failed to infer device type|\b0 active drivers|Couldn.t find executable bishengir-compile|No module named .(?:tbe|te|acl).$'
+  example: "ImportError: libhccl.so: cannot open shared object file: No such file or directory"
+  chapter: 1
+  en:
+    - CANN is not on the path
+    - CANN's set_env.sh has not been sourced in this shell, or CANN is not installed.
+    - Run `source /usr/local/Ascend/ascend-toolkit/set_env.sh` (`npulab doctor` finds yours) and start Python or Jupyter again from that shell. With no board, use `npulab run` or `npulab profile`.
+  zh:
+    - 没有加载 CANN 环境
+    - 当前 shell 没有 source 过 CANN 的 set_env.sh，或者没有安装 CANN。
+    - 执行 `source /usr/local/Ascend/ascend-toolkit/set_env.sh`（`npulab doctor` 能找到实际路径），再从这个 shell 重新启动 Python 或 Jupyter。没有板卡时，请用 `npulab run` 或 `npulab profile`。
+cann-too-new:
+  area: environment
+  pattern: 'RT_LIMIT_TYPE_SIMT\w+|(?:npu_utils|launcher\w*)\.c\w+:\d+:\d+: (?:fatal )?error|Unknown command line argument .--(?:enable|limit|disable)-|Failed to compile .*npu_utils'
+  example: "npu_utils.cpp:321:59: error: no member named 'RT_LIMIT_TYPE_SIMT_WARP_STACK_SIZE'"
+  chapter: 1
+  en:
+    - triton-ascend and CANN do not fit together
+    - triton-ascend builds its launcher against CANN's headers and calls CANN's compiler, and this CANN has other names or flags than it expects.
+    - Pair triton-ascend 3.2.0 with CANN 8.5.0, or 3.2.1 with CANN 9.0.0, then delete ~/.triton/cache. `npulab doctor` shows the versions installed.
+  zh:
+    - triton-ascend 与 CANN 版本不配套
+    - triton-ascend 要用 CANN 的头文件编译启动器，还要调用 CANN 的编译器，而当前 CANN 的符号或选项与它预期的不同。
+    - triton-ascend 3.2.0 配 CANN 8.5.0，3.2.1 配 CANN 9.0.0；换好后删除 ~/.triton/cache。`npulab doctor` 会列出已安装的版本。
+torch-pair:
+  area: environment
+  pattern: 'torch_npu\S*\.so: undefined symbol|[Tt]orch[-_]npu .*(?:requires|not match|mismatch).*torch'
+  example: "ImportError: libtorch_npu.so: undefined symbol: _ZN3c104impl"
+  chapter: 1
+  en:
+    - torch and torch_npu do not fit together
+    - torch_npu is built for one release of torch, and another is installed.
+    - Install the torch whose version torch_npu's begins with, such as torch 2.7.1 for torch_npu 2.7.1.post2.
+  zh:
+    - torch 与 torch_npu 版本不配套
+    - 每个 torch_npu 只对应一个 torch 版本，而当前安装的是另一个。
+    - 安装主版本号一致的 torch，例如 torch_npu 2.7.1.post2 对应 torch 2.7.1。
+no-torch-npu:
+  area: environment
+  pattern: 'No module named .torch_npu|module .torch. has no attribute .npu|device string: npu|Torch not compiled with CUDA'
+  example: "ModuleNotFoundError: No module named 'torch_npu'"
+  chapter: 1
+  en:
+    - There is no such device
+    - The script asks for a device that this torch does not have. The `npu` device comes from torch_npu, and `cuda` needs an NVIDIA GPU.
+    - Write device="npu". On a board, install torch_npu; with no board, run the script with `npulab run`, or call npulab.setup() first.
+  zh:
+    - 没有这个设备
+    - 脚本用到了当前 torch 不支持的设备：`npu` 由 torch_npu 提供，`cuda` 则需要 NVIDIA GPU。
+    - 写成 device="npu"。有板卡时安装 torch_npu；没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
+chip-name:
+  area: environment
+  pattern: 'Cannot find option named .Ascend|Cannot find bishengir-compile-a5|[Uu]nsupported soc.?version'
+  example: "for the --target option: Cannot find option named 'Ascend910B4-1'!"
+  chapter: 1
+  en:
+    - The compiler does not know this chip
+    - Triton kernels compile for Atlas A2 (910B1 to 910B4) and A3 (910_93xx). Older CANN releases also reject names with a suffix, such as Ascend910B4-1.
+    - On an A2 or A3, move to CANN 8.5.0 or later. Offline, pass a full name such as `--chip Ascend910B3`; npulab has no figures for the 310, 910A or 950.
+  zh:
+    - 编译器不认识这款芯片
+    - Triton 核函数可以面向 Atlas A2（910B1 至 910B4）和 A3（910_93xx）编译。较早的 CANN 还会拒绝 Ascend910B4-1 这类带后缀的名称。
+    - A2 或 A3 请升级到 CANN 8.5.0 及以上。离线使用时写出完整名称，如 `--chip Ascend910B3`；npulab 没有 310、910A 和 950 的数据。
+numpy-loop:
+  area: environment
+  pattern: 'only 0-dimensional arrays can be converted to Python scalars|.InterpreterBuilder. object has no attribute|.int. object has no attribute .handle'
+  example: "InterpreterError: TypeError('only 0-dimensional arrays can be converted to Python scalars')"
+  chapter: 11
+  en:
+    - Triton's stock interpreter fails
+    - Under TRITON_INTERPRET=1, loops with run-time bounds fail on NumPy 2.4, and several of Ascend's operations are missing. The kernel is probably fine.
+    - Unset TRITON_INTERPRET and use `npulab run`, whose interpreter is repaired.
+  zh:
+    - Triton 自带的解释器出错
+    - 在 TRITON_INTERPRET=1 下，边界在运行时才确定的循环与 NumPy 2.4 不兼容，而且缺少若干昇腾扩展操作。核函数本身多半没有问题。
+    - 取消 TRITON_INTERPRET，改用 `npulab run`，它的解释器已修复这些问题。
+
+# Compiling
+ub-retry:
+  area: compile
+  pattern: 'enable-auto-multi-buffer to false; compilation then succeeded'
+  example: "[NOTE] Due to Ub overflow, automatically set enable-auto-multi-buffer to false; compilation then succeeded."
+  chapter: 4
+  en:
+    - Double buffering was dropped
+    - The tiles fit UB once but not twice, so the compiler gave up overlapping transfers with arithmetic. CANN 8.5.0 does not retry, and refuses such a kernel.
+    - Shrink the tile until two copies of each loaded and stored buffer fit.
+  zh:
+    - 双缓冲被取消
+    - 分块在 UB 里放得下一份、放不下两份，编译器于是放弃了搬运与计算的重叠。CANN 8.5.0 不会重试，会直接拒绝这样的核函数。
+    - 缩小分块，直到每个读入和写出的缓冲区都能放下两份。
+ub-block:
+  area: compile
+  pattern: '\b(?:ub|cbuf|cc|ca|cb) overflow, requires \d+ bits'
+  example: "error: ub overflow, requires 1600000 bits while 1572864 bits available!"
+  chapter: 4
+  en:
+    - The tiles do not fit on the chip
+    - All tiles that are alive at once, their temporaries and their double buffers must fit one core's memory. The message counts bits; 1572864 bits are UB's 192 KiB. `cbuf` is L1, and `ca`, `cb` and `cc` are L0A, L0B and L0C.
+    - Make the tile smaller and loop over sub-blocks inside the kernel; tile every axis that can grow.
+  zh:
+    - 分块超出片上存储
+    - 同时存活的所有分块，连同临时缓冲和双缓冲，必须放得进单个核的存储。报错的单位是比特：1572864 比特就是 UB 的 192 KiB。`cbuf` 指 L1，`ca`、`cb`、`cc` 指 L0A、L0B、L0C。
+    - 缩小分块，在核函数内部循环处理子块；每个可能变大的维度都要分块。
+align-tail:
+  area: compile
+  chapter: 10
+  en:
+    - Short rows are padded to 32 bytes
+    - Every row of a tile starts on a 32-byte boundary in UB, so a tile with a short last axis takes many times its size.
+    - Flatten the tile to one axis, or transpose it so that the long axis comes last.
+  zh:
+    - 过短的行被补齐到 32 字节
+    - 分块的每一行在 UB 中都按 32 字节对齐，所以尾轴很短的分块会占用数倍的空间。
+    - 把分块展平成一维，或者转置，让长轴成为尾轴。
+dtype-fp64:
+  area: compile
+  pattern: 'unsupported datatype for arith::(?:Ext|Trunc)FOp|(?:_to_double|double_to_)|not support.*(?:double|float64|fp64|\bf64)|got (?:fp64|float64)'
+  example: "LLVM ERROR: unsupported datatype for arith::ExtFOp to hfusion"
+  chapter: 11
+  en:
+    - float64 is not supported
+    - This chip has no float64 arithmetic.
+    - Compute in tl.float32, and convert float64 tensors with .float() before the launch. For long sums, use Kahan summation.
+  zh:
+    - 不支持 float64
+    - 这款芯片没有 float64 运算。
+    - 改用 tl.float32 计算，float64 张量在启动前用 .float() 转换。长序列求和可用 Kahan 求和。
+dtype-fp8:
+  area: compile
+  pattern: 'fp8\w* .*not supported|not support\w* .*fp8|unexpected type fp8'
+  example: "ValueError: type fp8e4nv not supported in this architecture"
+  chapter: 11
+  en:
+    - float8 is not supported
+    - Atlas A2 and A3 have no float8 arithmetic.
+    - Use float16, bfloat16 or int8.
+  zh:
+    - 不支持 float8
+    - Atlas A2 和 A3 没有 float8 运算。
+    - 改用 float16、bfloat16 或 int8。
+cumsum-bool:
+  area: compile
+  pattern: '.hfusion\.cum\w+. op operand #\d must be'
+  example: "error: 'hfusion.cumsum' op operand #0 must be ranked tensor of 8-bit signless integer"
+  chapter: 11
+  en:
+    - A scan of a type that it cannot take
+    - tl.cumsum and tl.cumprod do not take booleans, which is what a comparison gives.
+    - Add `.to(tl.int32)` to the operand.
+  zh:
+    - 前缀运算不支持该类型
+    - tl.cumsum 和 tl.cumprod 不接受布尔值，而比较的结果正是布尔值。
+    - 给操作数加上 `.to(tl.int32)`。
+chained-or:
+  area: compile
+  pattern: 'chained boolean operators|simultaneous multiple comparison'
+  example: "chained boolean operators (A or B or C) are not supported; use parentheses to split the chain."
+  chapter: 2
+  en:
+    - A chain of conditions
+    - This Triton takes two operands at a time in `and`, `or` and comparisons.
+    - Add parentheses, as in `(a or b) or c`, and write `a < x < b` as `(a < x) & (x < b)`.
+  zh:
+    - 连写的条件
+    - 这个版本的 Triton 中，`and`、`or` 和比较运算每次只能有两个操作数。
+    - 加上括号，如 `(a or b) or c`；`a < x < b` 要写成 `(a < x) & (x < b)`。
+branch-return:
+  area: compile
+  pattern: 'failed to legalize unresolved materialization|unresolved materialization'
+  example: "error: failed to legalize unresolved materialization from () to '!tt.ptr<f32>' that remained live after conversion"
+  chapter: 11
+  en:
+    - A pointer crosses a run-time branch
+    - The compiler cannot follow a pointer through run-time control flow. The usual causes are a helper that returns early from inside an `if`, and a pointer chosen in a branch.
+    - Give each helper one `return`, at its end. Load on both sides under masks and choose the value with tl.where.
+  zh:
+    - 指针跨越了运行时分支
+    - 编译器无法在运行时控制流中追踪指针。常见原因是辅助函数在 `if` 里提前返回，或在分支里选择指针。
+    - 让每个辅助函数只在末尾 `return` 一次；两侧都带掩码读入，再用 tl.where 选值。
+unsupported-control-flow:
+  area: compile
+  pattern: 'unsupported AST node type|Cannot have .return. statements inside|Only .range. and .static_range. iterators|simultaneous multiple assignment|nested function definition'
+  example: "unsupported AST node type: Break"
+  chapter: 2
+  en:
+    - Python that a kernel cannot hold
+    - A kernel takes a subset of Python. It has no `break`, `continue`, `return` in a loop, comprehension, `try` or inner function, and loops only over a range.
+    - Put the condition in the loop's bound, a `while` or a mask, and move helpers to their own @triton.jit functions.
+  zh:
+    - 核函数不支持的 Python 语法
+    - 核函数只支持 Python 的一个子集：不能用 `break`、`continue`、循环内的 `return`、推导式、`try` 和嵌套函数，循环也只能遍历 range。
+    - 把条件并入循环边界、`while` 或掩码；辅助函数单独写成 @triton.jit 函数。
+slice-api:
+  area: compile
+  pattern: 'has no attribute .(?:insert_slice|extract_slice|get_element|compile_hint|parallel|multibuffer|sync_block\w*|sub_vec_id|cann|ascend).|No module named .triton\.(?:language\.extra|extension)|cannot import name .\w+. from .triton\.language'
+  example: "AttributeError: module 'triton.language' has no attribute 'insert_slice'"
+  chapter: 11
+  en:
+    - An extension has moved between releases
+    - triton-ascend 3.2.1 moved Ascend's extensions out of `triton.language`.
+    - On 3.2.0 write `tl.extract_slice` and `triton.language.extra.ascend.libdevice`. From 3.2.1 import them from `triton.language.extra.cann.extension` and `triton.language.extra.cann.libdevice`.
+  zh:
+    - 扩展接口在不同版本中位置不同
+    - triton-ascend 3.2.1 把昇腾扩展移出了 `triton.language`。
+    - 3.2.0 写作 `tl.extract_slice` 和 `triton.language.extra.ascend.libdevice`；3.2.1 起改从 `triton.language.extra.cann.extension` 和 `triton.language.extra.cann.libdevice` 导入。
+global-variable:
+  area: compile
+  pattern: 'Cannot access global variable'
+  example: "NameError: Cannot access global variable SCALE from within @jit'ed function."
+  chapter: 2
+  en:
+    - An ordinary global in a kernel
+    - A kernel sees only its arguments, constexpr globals and other @triton.jit functions.
+    - Pass the value as an argument, define it as `NAME = tl.constexpr(value)`, or, if it is a function, decorate it with @triton.jit.
+  zh:
+    - 核函数用到了普通全局变量
+    - 核函数只能访问自己的参数、constexpr 全局量和其他 @triton.jit 函数。
+    - 把它作为参数传入，或定义成 `NAME = tl.constexpr(value)`；如果它是函数，请加上 @triton.jit。
+not-constexpr:
+  area: compile
+  pattern: 'arguments must be of type tl\.constexpr|must have type .constexpr|must be a constexpr|expected .*constexpr'
+  example: "ValueError: arange's arguments must be of type tl.constexpr"
+  chapter: 2
+  en:
+    - A tile's size is not known when compiling
+    - Shapes are fixed at compile time, and this one comes from a run-time value.
+    - "Declare the parameter, or a size worked out from it, as `NAME: tl.constexpr`, and mask the part past the real length."
+  zh:
+    - 分块大小在编译期未知
+    - 形状必须在编译期确定，而这里用的是运行时的值。
+    - "把该参数（或由它算出的大小）声明为 `NAME: tl.constexpr`，超出实际长度的部分用掩码屏蔽。"
+tile-too-large:
+  area: compile
+  pattern: 'exceeds triton maximum tensor numel'
+  example: "ValueError: numel (2097152) exceeds triton maximum tensor numel (1048576)"
+  chapter: 4
+  en:
+    - A tile past Triton's limit
+    - No tile may have more than 1,048,576 elements, and UB holds far fewer.
+    - Make the tile smaller and loop over sub-blocks inside the kernel.
+  zh:
+    - 分块超过 Triton 的上限
+    - 单个分块最多 1,048,576 个元素，而 UB 能容纳的还要少得多。
+    - 缩小分块，在核函数内部循环处理子块。
+loop-type:
+  area: compile
+  pattern: 'Loop-carried variable|initial value for .\w+. is of type|[Mm]ismatched type for \w+ between then'
+  example: "AssertionError: Loop-carried variable total has initial type fp32 but is re-assigned to <[128], fp32> in loop!"
+  chapter: 2
+  en:
+    - A variable changes type in a loop or branch
+    - A variable keeps one dtype and shape through a loop or an `if`.
+    - Start it with the type that it will have, as in `tl.zeros([BLOCK_SIZE], tl.float32)`, or cast the new value with `.to`.
+  zh:
+    - 变量在循环或分支中改变了类型
+    - 变量在整个循环或 `if` 中必须保持同一种数据类型和形状。
+    - 初始化时就用最终的类型，如 `tl.zeros([BLOCK_SIZE], tl.float32)`，或用 `.to` 转换新值。
+shape-mismatch:
+  area: compile
+  pattern: 'Cannot (?:make_shape_compatible|broadcast)|cannot be block type if pointer|not compatible for matmul|Both inputs must be either 2D or 3D'
+  example: "ValueError: Cannot make_shape_compatible: incompatible dimensions at index 0: 64 and 128"
+  chapter: 2
+  en:
+    - Shapes do not match
+    - The operands, or a pointer and its mask or value, do not broadcast to one shape.
+    - Make rows `[:, None]` and columns `[None, :]`, and give a mask the shape of its pointers.
+  zh:
+    - 形状不匹配
+    - 操作数之间，或指针与它的掩码、数值之间，无法广播成同一个形状。
+    - 行下标用 `[:, None]`，列下标用 `[None, :]`，并让掩码与指针的形状一致。
+operand-dtype:
+  area: compile
+  pattern: 'Expected dtype|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? .*(?:type|uint)'
+  example: "ValueError: Expected dtype ['fp32', 'fp64'] but got int32"
+  chapter: 11
+  en:
+    - An operation does not take this dtype
+    - The NPU's operations take fewer types than a GPU's; booleans, unsigned and 64-bit types are the usual gaps.
+    - Cast the operands with `.to(tl.float32)` or `.to(tl.int32)` first, and the result back.
+  zh:
+    - 该操作不支持这种数据类型
+    - NPU 各操作支持的类型比 GPU 少，缺的通常是布尔、无符号和 64 位类型。
+    - 先用 `.to(tl.float32)` 或 `.to(tl.int32)` 转换操作数，算完再转回去。
+unknown-name:
+  area: compile
+  pattern: 'NameError\(?.{0,3}\w+ is not defined|module .triton\.language\S*. has no attribute|.tensor. object has no attribute|Did you forget to add @triton\.jit'
+  example: "NameError: offests is not defined"
+  chapter: 2
+  en:
+    - A name that the kernel does not know
+    - The name is misspelt, is set only inside a branch or loop, or is not part of this Triton release.
+    - Check the spelling, and give the variable a value before the branch or loop. Use `tl` functions, not torch's.
+  zh:
+    - 核函数中出现未知的名字
+    - 名字拼错了，或者只在分支、循环内部赋过值，或者当前 Triton 版本没有它。
+    - 检查拼写，并在分支或循环之前给变量赋初值；请用 `tl` 的函数，不要用 torch 的。
+launch-option:
+  area: compile
+  pattern: 'Keyword argument \w+ was specified but unrecognised'
+  example: "KeyError: 'Keyword argument BLOCK was specified but unrecognised'"
+  chapter: 9
+  en:
+    - An unknown keyword in the launch
+    - The keyword is neither a parameter of the kernel nor an option of the Ascend back end.
+    - Correct its spelling, or remove it if it is a GPU option such as maxnreg.
+  zh:
+    - 启动时传入了未知的关键字
+    - 这个关键字既不是核函数的参数，也不是昇腾后端的选项。
+    - 改正拼写；如果是 maxnreg 之类的 GPU 选项，直接删掉。
+compile-time:
+  area: compile
+  chapter: 9
+  en:
+    - Compiling does not finish
+    - tl.static_range is unrolled in full, and the compiler's time grows faster than the code.
+    - Use range for long loops.
+  zh:
+    - 编译迟迟不结束
+    - tl.static_range 会被完全展开，而编译时间比代码量增长得更快。
+    - 较长的循环请用 range。
+
+# Launching
+grid-limit:
+  area: launch
+  pattern: 'grid should be less than 65536|coreDim[ =]+\d{5,}|value \d{5,} for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim).*(?:UINT16_MAX|greater than 65535)'
+  example: "RuntimeError: grid should be less than 65536!"
+  chapter: 10
+  en:
+    - More than 65535 programs
+    - The limit is on the product of the grid's axes, not on each.
+    - Launch one program a core and loop over the work inside it. TRITON_ALL_BLOCKS_PARALLEL=1 lifts the limit for programs that do not depend on their order.
+  zh:
+    - 程序数超过 65535
+    - 上限针对的是网格各维的乘积，而不是单独某一维。
+    - 每个核只启动一个程序，在程序内部循环处理。若各程序与执行顺序无关，也可设置 TRITON_ALL_BLOCKS_PARALLEL=1 解除限制。
+grid-zero:
+  area: launch
+  pattern: 'value 0 for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim)[ =]+0\b'
+  example: "Invalid_Argument(EE1003): KernelLaunch failed because value 0 for parameter coreDim is invalid."
+  chapter: 10
+  en:
+    - An empty grid
+    - An empty input gave a grid with no programs. A GPU does nothing; triton-ascend 3.2.0 passes it to the runtime, which can abort.
+    - Return before the launch when the input is empty, as in `if x.numel() == 0`.
+  zh:
+    - 空网格
+    - 输入为空，网格里一个程序也没有。GPU 会直接跳过；triton-ascend 3.2.0 却把它交给运行时，可能导致进程中止。
+    - 输入为空时在启动前返回，例如先判断 `if x.numel() == 0`。
+launch-arguments:
+  area: launch
+  pattern: 'dynamic_func\(\) (?:missing|got|takes)|Cannot call @triton\.jit.d outside'
+  example: "TypeError: dynamic_func() missing 1 required positional argument: 'BLOCK_SIZE'"
+  chapter: 2
+  en:
+    - The launch does not fit the kernel
+    - The grid is missing or is no tuple, or the arguments are not those that the kernel declares.
+    - Launch as `kernel[(programs,)](arguments, BLOCK_SIZE=size)`.
+  zh:
+    - 启动方式与核函数不符
+    - 没有给出网格，网格不是元组，或者实参与核函数的声明不一致。
+    - 按 `kernel[(programs,)](arguments, BLOCK_SIZE=size)` 的形式启动。
+host-tensor:
+  area: launch
+  pattern: 'cannot be accessed from Triton \(cpu tensor|Expected all tensors to be on the same device'
+  example: "ValueError: Pointer argument (at 0) cannot be accessed from Triton (cpu tensor?)"
+  chapter: 2
+  en:
+    - A tensor is on the host
+    - A kernel can reach only the device's memory.
+    - Create every tensor with device="npu", or move it with .npu().
+  zh:
+    - 张量还在主机上
+    - 核函数只能访问设备内存。
+    - 创建张量时都写上 device="npu"，或用 .npu() 搬到设备上。
+device-memory:
+  area: launch
+  pattern: 'NPU out of memory|error code is 207001'
+  example: "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB"
+  chapter: 11
+  en:
+    - The board's memory is full
+    - Tensors that are still referenced, or another user's process, hold the HBM.
+    - Look at `npu-smi info`. Drop references that a list or a notebook's outputs keep, or use smaller shapes.
+  zh:
+    - 板卡内存已满
+    - HBM 被仍有引用的张量或其他用户的进程占满了。
+    - 用 `npu-smi info` 查看占用；释放列表或笔记本输出中保留的引用，或减小形状。
+
+# Running
+align-transpose:
+  area: run
+  pattern: 'UB address.*not align|(?:access|address).{0,40}(?:unaligned|misaligned|not aligned)|unaligned (?:UB|address|access)'
+  example: "errorStr: The UB address accessed by the VEC instruction is not aligned."
+  chapter: 10
+  en:
+    - An unaligned access in UB
+    - Vector instructions need addresses that are multiples of 32 bytes. It has been reported after transposes and slices of tiles with a short last axis. A pass on `cpu` does not rule it out.
+    - Pad the last axis of each tile to a multiple of 32 bytes and mask the rest; then bisect by storing intermediate tiles.
+  zh:
+    - UB 访问未对齐
+    - 向量指令要求地址是 32 字节的整数倍。已有报告多见于对尾轴很短的分块做转置或切片之后。在 `cpu` 上通过并不能排除这种问题。
+    - 把每个分块的尾轴补齐到 32 字节的整数倍，多出的部分用掩码屏蔽；再逐步写出中间结果，二分定位。
+core-timeout:
+  area: run
+  pattern: '(?:aicore|aivec|vector core|AI Core) (?:execution )?time[sd]? ?out|error code is 5070(?:14|34)'
+  example: "RuntimeError: ACL stream synchronize failed, error code is 507014, aicore timeout"
+  chapter: 11
+  en:
+    - The kernel does not finish
+    - A loop never ends, or one program waits for another that has no core to run on.
+    - Check loop bounds with `npulab run`. Never spin on a flag when the grid has more programs than the chip has cores.
+  zh:
+    - 核函数迟迟不结束
+    - 循环没有终点，或者某个程序在等待另一个还没分到核的程序。
+    - 用 `npulab run` 检查循环边界。程序数多于核数时，不要自旋等待标志位。
+out-of-bounds:
+  area: run
+  pattern: 'vector core exception|ai ?core exception|(?:aivec|aicore) error|MTE instruction is out of range|DDR address.*out of range|error code(?: is|:) ?5070(?:15|35)'
+  example: "rtDeviceSynchronize execute failed, reason=[vector core exception]"
+  chapter: 11
+  en:
+    - An access outside a tensor
+    - A core faulted, most often on an address outside a tensor. A mask is missing or wrong, an int32 offset has wrapped, or the compiled load ignores a mask's lower bound. Launches are asynchronous, so the traceback may name a later line.
+    - Run the script with `npulab profile --target cpu`, which checks the accesses of both the source and the compiled code, and names the line. On the board, set ASCEND_LAUNCH_BLOCKING=1.
+  zh:
+    - 访问越界
+    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出，或编译后的读入忽略了掩码的下界。启动是异步的，回溯指向的可能是后面的某一行。
+    - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
+mask-lower-bound:
+  area: run
+  chapter: 11
+  en:
+    - A mask's lower bound is not obeyed
+    - For a mask such as `offsets >= 0`, the compiler can load the whole tile and select afterwards, so the transfer starts before the tensor.
+    - Keep the addresses themselves inside the tensor. Shift the stores rather than the loads, or pad the tensor in front.
+  zh:
+    - 掩码的下界没有生效
+    - 对 `offsets >= 0` 这类掩码，编译器可能先读入整个分块再做选择，搬运因此从张量之前开始。
+    - 让地址本身始终落在张量内：平移写出的位置而不是读入的位置，或在张量前面补一段。
+mask-no-other:
+  area: run
+  chapter: 6
+  en:
+    - Padding reaches the result
+    - Masked-off lanes of a load with no `other` hold zero today and anything in later releases, and a reduction counts them.
+    - "Pass the reduction's neutral value: `other=0.0` for a sum, `-float(\"inf\")` for a maximum, `float(\"inf\")` for a minimum."
+  zh:
+    - 填充值混进了结果
+    - 读入时没有给 `other`，被屏蔽的位置目前是 0，在后续版本里可能是任意值，而归约会把它们算进去。
+    - "传入归约的单位元：求和用 `other=0.0`，最大值用 `-float(\"inf\")`，最小值用 `float(\"inf\")`。"
+offset-int32:
+  area: run
+  chapter: 11
+  en:
+    - An offset wraps in int32
+    - Program ids, tl.arange and small integer arguments are int32, so a product past 2³¹ wraps before any later cast.
+    - Widen an operand first, as in `row.to(tl.int64) * stride`.
+  zh:
+    - 偏移量在 int32 中溢出
+    - 程序编号、tl.arange 和较小的整数参数都是 int32，乘积超过 2³¹ 时，还没等到后面的类型转换就已经溢出。
+    - 先把操作数加宽，如 `row.to(tl.int64) * stride`。
+store-race:
+  area: run
+  chapter: 11
+  en:
+    - Two programs store to one address
+    - Programs run in no fixed order, so the value that stays is a matter of chance.
+    - Give each program its own part of the output, or use tl.atomic_add and its kin.
+  zh:
+    - 两个程序写同一个地址
+    - 程序的执行顺序不固定，最后留下哪个值全凭运气。
+    - 让每个程序只写输出中属于自己的部分，或改用 tl.atomic_add 等原子操作。
+
+# Profiling
+msprof-first:
+  area: profiler
+  pattern: 'No profiling data matched|not selected via --kernel-name|No profiling data dumped|Profiling results are empty'
+  example: "[WARN] No profiling data matched --kernel-name=sigmod_kernel"
+  chapter: 3
+  en:
+    - msprof took no kernel, or the wrong one
+    - "`--kernel-name` matches by prefix and letter case. Without it msprof takes the first operator launched, and it exits 0 even when nothing matched."
+    - Pass the @triton.jit function's name, and check `Op Name` in OpBasicInfo.csv. The log's "skipped" lines show the names that ran.
+  zh:
+    - msprof 没采到核函数，或采错了
+    - "`--kernel-name` 按前缀匹配且区分大小写。不指定时 msprof 采集第一个启动的算子；即使什么都没匹配到，退出码也是 0。"
+    - 传入 @triton.jit 函数的名字，并核对 OpBasicInfo.csv 中的 `Op Name`。日志里带 "skipped" 的行列出了实际运行过的名字。
+prof-permission:
+  area: profiler
+  pattern: '(?:writable|written) by (?:any )?(?:group|other)|(?:[Pp]rof|output|path).{0,80}(?:[Pp]ermission (?:denied|check)|no write permission|not writable|Read-only file system)|[Pp]ermission.{0,80}(?:PROF|[Pp]rofil)|owner.{0,40}(?:does not match|inconsistent|is not)'
+  example: "[ERROR] The output path is writable by group or other users."
+  chapter: 3
+  en:
+    - The profiler refuses its folder
+    - The profiler writes to the working folder, which must be yours, writable, free of symbolic links, and not writable by others.
+    - Make one with `mkdir -m 750 ~/prof`, and work there or pass it as --output.
+  zh:
+    - 性能采集工具拒绝使用输出目录
+    - 采集结果默认写入当前目录；该目录必须属于你、可写、不含符号链接，且其他人不可写。
+    - 用 `mkdir -m 750 ~/prof` 新建一个目录，在其中运行，或通过 --output 指定。
+prof-unparsed:
+  area: profiler
+  pattern: '[Pp]rofiling data (?:parse failed|cannot be parsed)|data parsing failed|offline parsing interface|profiler\.analyse|Failed to get acl to npu flow|Export CANN Profiling data failed'
+  example: "[ERROR] Profiling data parse failed. Please check"
+  chapter: 3
+  en:
+    - The profile was collected but not parsed
+    - The folder holds raw data and no tables. Parsing failed, or cannot run in a daemon process.
+    - Run `torch_npu.profiler.profiler.analyse("FOLDER")`, or `msprof --export=on --output=FOLDER`, on the board.
+  zh:
+    - 数据已采集但尚未解析
+    - 目录里只有原始数据，没有表格：解析失败了，或者在守护进程中无法解析。
+    - 在板卡所在的机器上执行 `torch_npu.profiler.profiler.analyse("FOLDER")` 或 `msprof --export=on --output=FOLDER`。
+prof-rows:
+  area: profiler
+  pattern: 'in (?:do_bench_npu|collect_single|_collect_prof_result|collect_files)\b'
+  example: 'File "triton/testing.py", line 301, in do_bench_npu'
+  chapter: 3
+  en:
+    - do_bench_npu miscounts
+    - It expects one profiler row a call. A call that launches several kernels, or none, gives part of the time, `inf` or an IndexError.
+    - Time the call with `npulab.trace`, which sums its kernels.
+  zh:
+    - do_bench_npu 统计有误
+    - 它假定每次调用只对应一行性能数据。一次调用启动多个核函数或一个都没启动时，会得到部分耗时、`inf` 或 IndexError。
+    - 改用 `npulab.trace` 计时，它会把一次调用的所有核函数加起来。
+msprof-source:
+  area: profiler
+  pattern: '(?:[Kk]ernel )?missed debug_line|[Nn]o debug.?(?:line|info)|lack.{0,20}debug.?(?:line|info)'
+  example: "[WARN] Kernel missed debug_line information."
+  chapter: 3
+  en:
+    - The simulator shows no source
+    - triton-ascend 3.2.0 compiles without line information by default.
+    - Set TRITON_DISABLE_LINE_INFO=0 and delete ~/.triton/cache. The `npu-sim` target sets it for you.
+  zh:
+    - 仿真结果里看不到源码
+    - triton-ascend 3.2.0 默认不生成行号信息。
+    - 设置 TRITON_DISABLE_LINE_INFO=0 并删除 ~/.triton/cache。`npu-sim` 目标会自动设置。
+host-bound:
+  area: profiler
+  chapter: 3
+  en:
+    - Triton looks slow on small tensors
+    - A host timer measures Python and the launch, which take longer than a small kernel does.
+    - Compare device times from msprof or `npulab.trace`, and treat launch cost as a separate figure.
+  zh:
+    - 小张量上 Triton 显得很慢
+    - 主机计时器量到的是 Python 和启动开销，它们比小核函数本身还长。
+    - 比较 msprof 或 `npulab.trace` 给出的设备耗时，启动开销另算。
+
+# Given only when nothing above matches
+compiler-crash:
+  area: compile
+  last_resort: true
+  pattern: 'Stack dump|PLEASE submit a bug report|LLVM ERROR|UNREACHABLE executed'
+  example: "PLEASE submit a bug report and include the crash backtrace."
+  chapter: 11
+  en:
+    - The compiler crashed
+    - The compiler met a construct that it does not handle, and stopped without a diagnosis.
+    - Remove lines until it compiles, to find the one at fault. Unusual dtypes, and pointers or masks carried through loops and branches, are the usual causes.
+  zh:
+    - 编译器崩溃
+    - 编译器遇到了它处理不了的写法，没给出诊断就退出了。
+    - 逐行删减直到能够编译，找出有问题的那一行。常见原因是少见的数据类型，以及在循环或分支间传递的指针和掩码。
+compile-error:
+  area: compile
+  last_resort: true
+  pattern: 'CompilationError|Failed to run BiSheng[H]?IR pipeline|failed to legalize operation'
+  example: "[ERROR] Failed to run BiShengIR pipeline"
+  chapter: 11
+  en:
+    - The compiler refuses the kernel
+    - The compiler's first `error:` line gives the reason; those after it follow from it.
+    - Simplify this line until it compiles. `npulab run SCRIPT` shows the same refusal with no board.
+  zh:
+    - 编译器拒绝了核函数
+    - 原因在编译器输出的第一条 `error:` 里，后面的报错都由它引起。
+    - 逐步简化这一行，直到能够编译。没有板卡时，`npulab run SCRIPT` 可以复现同样的错误。
