@@ -1,0 +1,93 @@
+"""Where a profiler works, and where its log and tables are kept afterwards."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from npulab.errors import SetupError
+from npulab.language import _
+from npulab.storage import cache_folder
+
+RUNS_KEPT = 20
+# msprof splits its arguments at spaces, refuses quotes and the like, and limits a path's length.
+_PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]{1,100}")
+
+
+def is_plain(path: str) -> bool:
+    return _PLAIN_PATH.fullmatch(path) is not None
+
+
+@dataclass
+class RunFolder:
+    """`path` changes once, when the run ends and the folder is moved to where it is kept."""
+
+    path: Path
+
+    @property
+    def inputs(self) -> Path:
+        return self.path / "inputs"
+
+    @property
+    def output(self) -> Path:
+        return self.path / "output"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "log.txt"
+
+    def log_tail(self, most: int = 200_000) -> str:
+        with open(self.log, "rb") as file:
+            file.seek(max(0, self.log.stat().st_size - most))
+            return file.read().decode(errors="replace")
+
+    def where_log_is(self) -> str:
+        return _("The log is kept in {path}.", path=self.log)
+
+
+@contextlib.contextmanager
+def run_folder() -> Iterator[RunFolder]:
+    """A fresh private folder whose path msprof accepts, wherever the learner's files are."""
+    folder = RunFolder(_make_private())
+    try:
+        folder.inputs.mkdir(mode=0o700)
+        folder.output.mkdir(mode=0o700)
+        folder.log.touch()
+        yield folder
+    finally:
+        _keep(folder)
+
+
+def _make_private() -> Path:
+    for place in (tempfile.gettempdir(), "/tmp", "/var/tmp"):
+        real = os.path.realpath(place)
+        if is_plain(real):
+            with contextlib.suppress(OSError):
+                return Path(tempfile.mkdtemp(prefix="npulab-", dir=real))
+    raise SetupError(
+        _("There is no temporary folder that the profiler can use."),
+        _("Set TMPDIR to a writable folder whose path has only ASCII letters and digits."),
+        fault="prof-permission",
+    )
+
+
+def _keep(folder: RunFolder) -> None:
+    """Drops the tensors and raw dumps, which are large. If it cannot move, it stays."""
+    dumps = [path for path in folder.output.rglob("dump") if not any(path.glob("*/dump"))]
+    for bulky in (folder.inputs, *dumps):
+        shutil.rmtree(bulky, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        runs = cache_folder("runs").absolute()
+        runs.mkdir(parents=True, exist_ok=True)
+        earlier = sorted(runs.glob("*-npulab-*"), key=lambda run: run.stat().st_mtime_ns)
+        for old in earlier[: 1 - RUNS_KEPT]:
+            shutil.rmtree(old, ignore_errors=True)
+        kept = runs / f"{time.strftime('%Y%m%d-%H%M%S')}-{folder.path.name}"
+        folder.path = Path(shutil.move(folder.path, kept))

@@ -1,0 +1,47 @@
+"""The `npu-sim` target: the vendor's simulator. It needs CANN but no board, and gives no values."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from npulab.errors import InputError, SetupError
+from npulab.language import _
+from npulab.launch import Launch
+from npulab.msprof.running import cann, operators
+from npulab.targets import vendor_results
+from npulab.targets.settings import Outcome, Settings
+
+LAST_CORE_ID = 49
+
+
+def profile(launches: Sequence[Launch], settings: Settings) -> list[Outcome]:
+    options = ["op", "simulator", f"--soc-version={settings.chip.name}"]
+    if settings.core_id is not None:
+        if not 0 <= settings.core_id <= LAST_CORE_ID:
+            raise InputError(
+                _("The simulator has no core {core}.", core=settings.core_id),
+                _("Choose one from 0 to {last}.", last=LAST_CORE_ID),
+            )
+        options.append(f"--core-id={settings.core_id}")
+    libraries = [str(cann.simulator_libraries(settings.chip.name)), os.getenv("LD_LIBRARY_PATH")]
+    if cann.package_version("torch-npu") is None:
+        raise SetupError(
+            _("The simulator needs torch_npu, which is not installed."),
+            _("`npulab doctor` names the release that fits this CANN."),
+        )
+    mode = operators.Mode(
+        options=tuple(options),
+        device=0,
+        # Its tables name no kernel, so a run of one is the only proof of whose they are.
+        launches_a_run=1,
+        seconds_a_launch=3000,
+        names_its_data=False,
+        variables={
+            "LD_LIBRARY_PATH": os.pathsep.join(filter(None, libraries)),
+            "TRITON_DISABLE_LINE_INFO": "0",
+        },
+    )
+    results = vendor_results.measure(launches, mode, settings.timeout_s)
+    labels = {"target": "npu-sim", "provenance": "simulated", "chip": settings.chip.name}
+    return vendor_results.outcomes(launches, results, **labels)
