@@ -1,0 +1,1 @@
+"""Builds the site: gather the pages, run their cells, stage a book a language, render, publish."""

@@ -1,0 +1,193 @@
+"""Runs pages' cells, each page in a fresh kernel, and keeps the outputs."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+from npulab import language
+from npulab.course import content, notebooks
+from npulab.course.myst import Cell
+from npulab.course.site import fingerprints, progress
+from npulab.course.site.pages import Page
+from npulab.errors import KernelError
+from npulab.language import _
+from npulab.results import Location
+from npulab.storage import cache_folder, write_atomically
+
+# For each code cell of a page, its outputs in nbformat's form.
+Outputs = list[list[dict[str, Any]]]
+
+FORMAT = 1
+CELL_LIMIT_S = 600
+SLOW_CELL_S = 10
+# Each kernel holds torch and a compiler process, about 1 GB together.
+MOST_KERNELS = 8
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def without_local_paths(outputs: Any, workspace: Path) -> Any:
+    """Rewrites the paths of this machine to the ones that a reader would have."""
+    places = {
+        str(Path.home()): "~",
+        str(content.PACKAGE): "npulab",
+        str(content.root()): "npulab",
+        sys.base_prefix: "python",
+        sys.prefix: ".venv",
+        str(cache_folder("")): "~/.cache/npulab",
+        str(workspace): ".",
+    }
+    ours = sorted(places.keys() - {"/", "/usr", "/usr/local"}, key=len, reverse=True)
+    place = re.compile(rf"(?:(?<![\w+/])|(?<=\dm))({'|'.join(map(re.escape, ours))})(?![\w-])")
+    cell_file = re.compile(rf"{re.escape(tempfile.gettempdir())}/ipykernel_\d+/\d+\.py")
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: clean(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [clean(item) for item in value]
+        if isinstance(value, str):
+            return place.sub(lambda match: places[match[1]], cell_file.sub("cell.py", value))
+        return value
+
+    return clean(outputs)
+
+
+async def _run_cell(client: NotebookClient, index: int, cell: Cell, page: Page) -> None:
+    where = Location(str(page.english_source), cell.line, cell.source.partition("\n")[0])
+    started = time.monotonic()
+    try:
+        await client.async_execute_cell(client.nb.cells[index], index, execution_count=index + 1)
+    except CellTimeoutError:
+        message = _("This cell ran for more than {seconds} s.", seconds=CELL_LIMIT_S)
+        raise KernelError(message, location=where) from None
+    except DeadKernelError:
+        raise KernelError(_("Python died in this cell."), location=where) from None
+    error = next((o for o in client.nb.cells[index].outputs if o.output_type == "error"), None)
+    expected = "raises-exception" in cell.tags
+    if error and not expected:
+        message = _("This cell failed ({lang}).", lang=page.lang)
+        traceback = COLOUR_CODE.sub("", "\n".join(error.traceback))
+        raise KernelError(f"{message}\n{traceback}", location=where)
+    if expected and not error:
+        raise KernelError(_("This cell is tagged raises-exception but ran well."), location=where)
+    seconds = time.monotonic() - started
+    if seconds > SLOW_CELL_S:
+        slow = {"name": page.name, "line": cell.line, "seconds": seconds}
+        progress.say(_("    {name}, cell at line {line}: {seconds:.0f} s", **slow))
+
+
+async def run(page: Page) -> Outputs:
+    with tempfile.TemporaryDirectory(prefix="npulab-page-") as folder:
+        workspace = Path(folder) / "notebook"
+        workspace.mkdir()
+        # With no folders to search, `python3` is this Python, whatever the user has registered.
+        kernel = AsyncKernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            transport="ipc",
+            ip=f"{folder}/socket",
+        )
+        client = NotebookClient(
+            nbformat.from_dict(notebooks.as_notebook([Cell("code", c.source) for c in page.code])),
+            km=kernel,
+            timeout=CELL_LIMIT_S,
+            startup_timeout=CELL_LIMIT_S,
+            allow_errors=True,
+            record_timing=False,
+            store_widget_state=False,
+        )
+        environment = {"OMP_NUM_THREADS": "1", **os.environ, "NPULAB_STATIC": "1"}
+        environment |= {language.VARIABLE: page.lang, "IPYTHONDIR": f"{folder}/ipython"}
+        environment.pop("MPLBACKEND", None)
+        try:
+            await client.async_start_new_kernel(cwd=str(workspace), env=environment)
+            await client.async_start_new_kernel_client()
+            for index, cell in enumerate(page.code):
+                await _run_cell(client, index, cell, page)
+        finally:
+            if client.kc:
+                client.kc.stop_channels()
+            if kernel.has_kernel:
+                await kernel.shutdown_kernel(now=True)
+        outputs: Outputs = without_local_paths([c.outputs for c in client.nb.cells], workspace)
+        return outputs
+
+
+def _cache_file(page: Page, key: str) -> Path:
+    return cache_folder("pages") / page.lang / page.name / f"{key}.json"
+
+
+def _recall(file: Path) -> Outputs | None:
+    try:
+        saved = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return saved["outputs"] if saved.get("format") == FORMAT else None
+
+
+def _remember(file: Path, outputs: Outputs) -> None:
+    write_atomically(file, json.dumps({"format": FORMAT, "outputs": outputs}))
+    # A page's outputs run to megabytes, so only its latest few stay.
+    for old in sorted(file.parent.glob("*.json"), key=os.path.getmtime)[:-3]:
+        old.unlink(missing_ok=True)
+
+
+async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
+    kernels = asyncio.Semaphore(min(MOST_KERNELS, len(os.sched_getaffinity(0))))
+    # A page's editions take turns, so that the second finds the first's kernels compiled.
+    turns = {page.name: asyncio.Lock() for page in pages}
+    failures: dict[str, KernelError] = {}
+    finished = 0
+
+    async def one(page: Page, file: Path) -> Outputs:
+        nonlocal finished
+        outputs: Outputs = []
+        async with turns[page.name], kernels:
+            if page.name in failures:
+                return outputs
+            started = time.monotonic()
+            try:
+                outputs = await run(page)
+                _remember(file, outputs)
+                verdict = f"{time.monotonic() - started:.0f} s"
+            except KernelError as error:
+                failures[page.name] = error
+                verdict = _("FAILED")
+            finished += 1
+            progress.say(f"[{finished}/{len(pages)}] {page.name} ({page.lang}): {verdict}")
+            return outputs
+
+    results = await asyncio.gather(*map(one, pages, files))
+    if failures:
+        raise KernelError("\n\n".join(map(str, failures.values())))
+    return results
+
+
+def outputs_of(pages: list[Page]) -> dict[tuple[str, str], Outputs]:
+    """Outputs by page name and language. Pages that pass are kept even if another fails."""
+    toolkit = fingerprints.toolkit()
+    outputs, todo, files = {}, [], []
+    for page in pages:
+        if page.code:
+            file = _cache_file(page, fingerprints.of_page(page, toolkit))
+            if (saved := _recall(file)) is None:
+                todo.append(page)
+                files.append(file)
+            else:
+                outputs[page.name, page.lang] = saved
+    progress.say(_("Pages to run: {new}; unchanged: {old}.", new=len(todo), old=len(outputs)))
+    results = asyncio.run(_run_all(todo, files))
+    return outputs | {(p.name, p.lang): result for p, result in zip(todo, results, strict=True)}

@@ -1,0 +1,43 @@
+"""Formulas as MathML, written at build time: a page needs no script to show them."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import re
+from pathlib import Path
+
+from docutils import nodes
+from latex2mathml.converter import convert
+from sphinx.util import logging
+from sphinx.writers.html5 import HTML5Translator
+
+from npulab.language import _
+
+LOGGER = logging.getLogger(__name__)
+
+
+def font_file() -> Path:
+    """Browsers need a maths font to stretch brackets, and many systems have none."""
+    package = importlib.metadata.distribution("ziamath")
+    return Path(str(package.locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))
+
+
+def _markup(node: nodes.Element, display: str) -> str:
+    try:
+        markup = convert(node.astext(), display=display)
+    except Exception:  # The converter's errors have no common base.
+        markup = ""
+    # The converter passes on a command that it does not know as if it were a name.
+    if not markup or re.search(r"<mi[^>]*>\\[A-Za-z]", markup):
+        LOGGER.warning(_("Cannot typeset {formula}", formula=node.astext()), location=node)
+    return markup
+
+
+def inline(writer: HTML5Translator, node: nodes.math) -> None:
+    writer.body.append(_markup(node, "inline"))
+    raise nodes.SkipNode
+
+
+def block(writer: HTML5Translator, node: nodes.math_block) -> None:
+    writer.body += [writer.starttag(node, "div", CLASS="formula"), _markup(node, "block"), "</div>"]
+    raise nodes.SkipNode

@@ -1,0 +1,85 @@
+"""Writes one edition as an ordinary Jupyter Book of executed notebooks."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from npulab import language
+from npulab.course import content, myst, notebooks
+from npulab.course.site import execution, pages
+from npulab.course.site.pages import Page
+from npulab.language import _
+
+# Tells the Sphinx extension about the edition.
+EDITION_FILE = "edition.json"
+DOWNLOADS = "_downloads"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+PAGE_LINK = re.compile(r"\]\((?P<file>[^()\s:]*)\.md(?P<label>#[^()\s]+)?\)")
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def _staged_links(prose: str) -> str:
+    # Sphinx finds a label anywhere in the book, but not after a file's name.
+    return PAGE_LINK.sub(lambda link: f"]({link['label'] or link['file'] + '.ipynb'})", prose)
+
+
+def _executed_notebook(page: Page, outputs: execution.Outputs) -> dict[str, Any]:
+    notebook = notebooks.as_notebook(page.cells)
+    notebook["metadata"]["source_map"] = [cell.line - 1 for cell in page.cells]
+    remaining = iter(outputs)
+    heading = myst.title(page.cells)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "markdown":
+            cell["source"] = _staged_links(cell["source"])
+            heading = [heading, *re.findall(r"^#+ (.*)", cell["source"], re.MULTILINE)][-1]
+            continue
+        cell["outputs"] = next(remaining)
+        alt = cell["metadata"].get("alt") or _("Figure for “{heading}”", heading=heading)
+        cell["metadata"]["mystnb"] = {"image": {"alt": alt}} | cell["metadata"].get("mystnb", {})
+        for data in (output.get("data", {}) for output in cell["outputs"]):
+            data.pop(WIDGET, None)
+            if "text/markdown" in data:
+                data["text/markdown"] = _staged_links(data["text/markdown"])
+    return notebook
+
+
+def _configuration(lang: str) -> dict[str, Any]:
+    text = (content.root() / "_config.yml").read_text(encoding="utf-8")
+    settings: dict[str, Any] = yaml.safe_load(text)
+    if lang == "zh":
+        settings["title"] = _("npulab: fast Triton kernels on Ascend NPUs")
+        settings["sphinx"]["config"] |= {
+            "language": "zh_CN",
+            "nb_code_prompt_show": _("Show"),
+            "nb_code_prompt_hide": _("Hide"),
+        }
+    return settings
+
+
+def write(
+    folder: Path,
+    edition: list[Page],
+    outputs: dict[tuple[str, str], execution.Outputs],
+    has_twin: bool,
+) -> None:
+    lang = edition[0].lang
+    with language.speaking(lang):
+        _write(folder / "_config.yml", yaml.safe_dump(_configuration(lang)))
+        _write(folder / "_toc.yml", yaml.safe_dump(pages.contents(edition)))
+        for page in edition:
+            executed = _executed_notebook(page, outputs.get((page.name, lang), []))
+            _write(folder / f"{page.name}.ipynb", json.dumps(executed))
+            download = notebooks.to_ipynb(page.english_source, lang, page=page.cells)
+            text = json.dumps(download, ensure_ascii=False, indent=1)
+            _write(folder / DOWNLOADS / f"{page.name}.ipynb", text)
+    slides = [page.name for page in edition if page.is_chapter]
+    _write(folder / EDITION_FILE, json.dumps({"lang": lang, "twin": has_twin, "slides": slides}))
