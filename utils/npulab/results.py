@@ -211,6 +211,8 @@ class Profile:
     tools: dict[str, str] = field(default_factory=dict)
     kind: KernelKind | None = None
     operator_type: str | None = None
+    # Set where a table's row sums several launches; `duration_us` is then their total.
+    launches: int | None = None
     start_us: float | None = None
     core_time_us: float | None = None
     clock_mhz: float | None = None
@@ -281,6 +283,8 @@ class Trace:
     untimed: tuple[Untimed, ...] = ()
     # About the run as a whole: gaps, format casts, a slow first launch.
     run_findings: tuple[Finding, ...] = ()
+    # What a person should know about the files that were read: missing rows, no device kernel.
+    notes: tuple[str, ...] = ()
     # What the profiled function returned. Not saved.
     output: Any = field(default=None, compare=False)
 
