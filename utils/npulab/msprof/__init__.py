@@ -1,1 +1,5 @@
 """Run msprof and read what it writes."""
+
+from npulab.msprof.reading import read
+
+__all__ = ["read"]

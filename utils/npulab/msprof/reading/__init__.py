@@ -1,0 +1,79 @@
+"""Read what msprof and torch_npu's profiler write. docs/reading-profiles.md has the rules."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import gc
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from npulab.language import _
+from npulab.msprof.reading import unreadable
+from npulab.msprof.reading.kinds import Kind, is_named_like_a_table, recognise
+from npulab.msprof.reading.runs import read_runs
+from npulab.msprof.reading.sources import TEXT_SUFFIXES, Source, file_source, sources_at
+from npulab.results import Trace
+
+MAX_NOTES = 12
+
+
+def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
+    """One Profile for each launch in a folder, a file or a zip, in order.
+
+    The profiler's files do not name the chip: `chip` is recorded where none is known.
+    """
+    location = Path(path).expanduser()
+    with sources_at(location) as sources, _without_garbage_collection():
+        files = _recognised(location, sources)
+        if not files:
+            raise unreadable.nothing_to_read(location, sources)
+        trace = read_runs(files, chip)
+    notes = trace.notes
+    if len(notes) > MAX_NOTES:
+        notes = (*notes[:MAX_NOTES], _("{count} more notes.", count=len(notes) - MAX_NOTES))
+    if not trace.profiles and not notes:
+        notes = _no_kernel(location, trace)
+    return dataclasses.replace(trace, notes=notes)
+
+
+def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, Kind]]:
+    alone = path.is_file() and [str(source) for source in sources] == [path.name]
+    files = []
+    for source in sources:
+        if alone or source.path.suffix.lower() in TEXT_SUFFIXES:
+            if kind := recognise(source):
+                files.append((source, kind))
+            elif is_named_like_a_table(source):
+                raise unreadable.damaged_header(source)
+    if alone and files and files[0][1] is Kind.OP_CORES and is_named_like_a_table(sources[0]):
+        # A per-core table does not say whose it is.
+        beside = list(path.parent.glob("OpBasicInfo*.csv"))
+        if len(beside) == 1 and beside[0].is_file():
+            files += _recognised(beside[0], [file_source(beside[0], beside[0].name)])
+    return files
+
+
+def _no_kernel(path: Path, trace: Trace) -> tuple[str, ...]:
+    notes = [
+        _("{path} holds no device kernel, so there is no device time.", path=path.name or path)
+    ]
+    if trace.untimed:
+        counts = Counter(operator.name for operator in trace.untimed).most_common(5)
+        operators = ", ".join(f"{name} ×{count}" for name, count in counts)
+        notes.append(_("These operators ran on the host alone: {operators}.", operators=operators))
+    return tuple(notes)
+
+
+@contextlib.contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles; the collector would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,77 @@
+"""Which kind of file this is, by what it holds: people rename them."""
+
+from __future__ import annotations
+
+import enum
+import re
+
+from npulab.msprof.reading.sources import Source
+from npulab.msprof.reading.table import find_header
+
+
+class Kind(enum.Enum):
+    """Where one run has several of the first five, the earliest in this list is read."""
+
+    LAUNCHES = enum.auto()
+    TASKS = enum.auto()
+    TIMELINE = enum.auto()
+    STATISTICS = enum.auto()
+    HOST_OPERATORS = enum.auto()
+    OP_BASIC = enum.auto()
+    OP_CORES = enum.auto()
+    SIMULATOR_TRACE = enum.auto()
+    INSTRUCTIONS = enum.auto()
+    CODE_LINES = enum.auto()
+    SAVED = enum.auto()
+
+
+CORE_NAME = re.compile(r"core\d+\.(?:vec|cube)core\d+")
+OP_TABLE_NAME = re.compile(
+    "OpBasicInfo|PipeUtilization|ArithmeticUtilization|L2Cache|Memory(?:L0|UB)?"
+    "|ResourceConflictRatio",
+    re.IGNORECASE,
+)
+# The columns that give a table away. The first match wins.
+_TABLES = (
+    (Kind.INSTRUCTIONS, {"instruction", "pipe", "running_time"}),
+    (Kind.CODE_LINES, {"code", "running_time"}),
+    (Kind.LAUNCHES, {"name", "duration", "task_type"}),
+    (Kind.LAUNCHES, {"name", "duration", "start", "blocks"}),
+    (Kind.OP_BASIC, {"name", "duration", "blocks"}),
+    (Kind.OP_BASIC, {"name", "duration", "type"}),
+    (Kind.TASKS, {"name", "task_time", "task_type"}),
+    (Kind.STATISTICS, {"type", "total_time", "count"}),
+    (Kind.HOST_OPERATORS, {"name", "device_time"}),
+    (Kind.OP_CORES, {"block_id", "sub_block_id"}),
+)
+_TABLE_NAME = re.compile(
+    rf"(op_summary|kernel_details|.*_(instr|code)_exe|{OP_TABLE_NAME.pattern})(_slice)?[_\d]*\.csv"
+)
+_TIMELINE_NAME = re.compile(r"(trace|trace_view|msprof_\d+)\.json")
+
+
+def recognise(source: Source) -> Kind | None:
+    if source.head.lstrip()[:1] in ("{", "[") or source.path.suffix == ".json":
+        return _json_kind(source)
+    header = find_header(source.head)
+    keys = set(header.columns if header else ())
+    kind = next((kind for kind, needed in _TABLES if needed <= keys), None)
+    # The tables of a 310P have no block columns.
+    counters = {"aic.time", "aiv.time"} & keys or any(key.startswith("l2_rate") for key in keys)
+    return kind or (Kind.OP_CORES if counters and "name" not in keys else None)
+
+
+def is_named_like_a_table(source: Source) -> bool:
+    """Such a file, if its header is not recognised, is damaged and must not be passed over."""
+    return bool(_TABLE_NAME.fullmatch(source.path.name))
+
+
+def _json_kind(source: Source) -> Kind | None:
+    head = source.head
+    if re.search(r'"profiles"\s*:\s*\[', head) and re.search(r'"format"\s*:', head):
+        return Kind.SAVED
+    if re.search(r'"(traceEvents|ph)"\s*:', head) or _TIMELINE_NAME.fullmatch(source.path.name):
+        simulated = re.search(r'"profilingType"\s*:\s*"op"|"pc_addr"|"core\d+\.\w+core\d', head)
+        in_place = "simulator" in source.path.parts[-3:]
+        return Kind.SIMULATOR_TRACE if simulated or in_place else Kind.TIMELINE
+    return None

@@ -1,0 +1,226 @@
+"""The one place where CSV is parsed: find the header, check each row, keep the known columns."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.msprof.reading import numbers
+from npulab.msprof.reading.columns import Column, meaning
+from npulab.msprof.reading.numbers import Numbers
+from npulab.msprof.reading.sources import Source, encoding_of, truncated
+from npulab.results import Evidence, Origin
+
+MAX_LINES = 2_000_000
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 30
+# Rows are turned into columns a few at a time, while they are still in the CPU's cache.
+_CHUNK_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    delimiter: str
+    cells: list[str]
+    columns: dict[str, Column]
+    positions: dict[str, int]
+
+
+def find_header(head: str) -> Header | None:
+    """The line near the top that names the most known columns. A title may stand above it."""
+    best = None
+    lines = io.StringIO(head, newline=None)
+    for number, line in enumerate(itertools.islice(lines, _LINES_ABOVE_HEADER)):
+        for delimiter in filter(line.__contains__, _DELIMITERS):
+            cells = next(_reader([line.replace("\0", "")], delimiter))
+            known = [(i, column) for i, cell in enumerate(cells) if (column := meaning(cell))]
+            # A 310P's L2Cache.csv has a single column.
+            if len(known) > (len(best.columns) if best else 0):
+                columns = {column.key: column for _i, column in reversed(known)}
+                positions = {column.key: i for i, column in reversed(known)}
+                best = Header(number, delimiter, cells, columns, positions)
+        if best and len(best.columns) > 2:
+            break
+    return best
+
+
+def _reader(lines: Iterator[str] | list[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+@dataclass
+class Table:
+    """Columns by their key in `columns.py`. A column that the file lacks reads as absent."""
+
+    file: str
+    columns: dict[str, Column]
+    rows: int = 0
+    decimal_mark: str | None = None
+    notes: list[str] = field(default_factory=list)
+    _text: dict[str, list[str]] = field(default_factory=dict)
+    _numbers: dict[str, Numbers] = field(default_factory=dict)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.columns
+
+    def text(self, key: str) -> list[str]:
+        return self._text.get(key) or [""] * self.rows
+
+    def numbers(self, key: str) -> Numbers:
+        return self._numbers[key] if key in self._numbers else np.full(self.rows, np.nan)
+
+    def family(self, name: str) -> list[str]:
+        return sorted(key for key in self.columns if key.startswith(f"{name}."))
+
+    def origin(self, *keys: str, joined_by: str = " + ") -> Origin:
+        return Origin(self.file, joined_by.join(self.columns[key].header for key in keys))
+
+    def evidence(self, name: str, key: str, row: int) -> Evidence:
+        column = self.columns[key]
+        value = self._text[key][row] if column.is_text else float(self._numbers[key][row])
+        return Evidence(name, value, self.file, column.header)
+
+
+def read_table(source: Source) -> Table:
+    data = source.content()
+    header = find_header(source.head)
+    assert header, "only recognised tables are read"
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(
+            _("{file} has more than {limit:,} lines.", file=source, limit=MAX_LINES),
+            _("Profile fewer steps, or name a smaller file of the same run."),
+        )
+    table = Table(str(source), header.columns)
+    parts: dict[str, list[Numbers]] = {k: [] for k, c in header.columns.items() if not c.is_text}
+    for chunk in _Rows(table, header, data).chunks():
+        cells = list(zip(*chunk, strict=True))
+        if table.decimal_mark is None:
+            figures = (cell for key in parts for cell in cells[header.positions[key]])
+            table.decimal_mark = numbers.decimal_mark(figures)
+        for key, position in header.positions.items():
+            if key in parts:
+                parts[key].append(_parse(table, header.columns[key], cells[position]))
+            else:
+                stripped = map(str.strip, cells[position])
+                # Names and shapes repeat, so one copy of each serves.
+                kept = stripped if key == "start" else map(sys.intern, stripped)
+                table._text.setdefault(key, []).extend(kept)
+        table.rows += len(chunk)
+    if not table.rows:
+        raise InputError(
+            _("{file} has a header and no rows: no kernel ran, or it is truncated.", file=source),
+            _("Check the profiler's log and its --kernel-name, then profile again."),
+        )
+    table._numbers = {key: np.concatenate(arrays) for key, arrays in parts.items()}
+    return table
+
+
+def _parse(table: Table, column: Column, cells: tuple[str, ...]) -> Numbers:
+    try:
+        return numbers.parse(cells, table.decimal_mark, column.scale)
+    except numbers.NotANumber as error:
+        problem = (
+            _("may have a decimal comma or a thousands comma")
+            if error.ambiguous
+            else _("is not a number")
+        )
+        raise InputError(
+            _(
+                "{file}, data row {row}, column {column}: {value!r} {problem}.",
+                file=table.file,
+                row=table.rows + error.row + 1,
+                column=column.header,
+                value=cells[error.row][:40],
+                problem=problem,
+            ),
+            _("Use the file as the profiler wrote it."),
+        ) from None
+
+
+class _Rows:
+    """The rows under a header, each as wide as the header."""
+
+    def __init__(self, table: Table, header: Header, data: bytes) -> None:
+        self.table = table
+        self.header = header
+        self.width = len(header.cells)
+        # msprof op ends each line with a comma, and a spreadsheet may drop that empty column.
+        self.named = max(i for i, cell in enumerate(header.cells) if cell.strip()) + 1
+        encoding = encoding_of(data)
+        self.lines = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
+        self.ends_a_line = data[-8:].rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
+
+    def chunks(self) -> Iterator[list[list[str]]]:
+        body = itertools.islice(self.lines, self.header.line + 1, None)
+        rows = _reader(body, self.header.delimiter)
+        try:
+            chunk = list(itertools.islice(rows, _CHUNK_ROWS))
+            while chunk:
+                following = list(itertools.islice(rows, _CHUNK_ROWS))
+                if kept := self._checked(chunk, is_last=not any(following)):
+                    yield kept
+                chunk = following
+        except csv.Error as error:
+            raise InputError(
+                _("{file} is not valid CSV: {why}.", file=self.table.file, why=error),
+                _("Use the file as the profiler wrote it."),
+            ) from None
+
+    def _checked(self, chunk: list[list[str]], is_last: bool) -> list[list[str]]:
+        width, first_title = self.width, self.header.cells[0]
+        rows = [
+            row
+            for row in chunk
+            if (len(row) == width and row[0] and row[0] != first_title) or self._holds_data(row)
+        ]
+        if is_last and rows:
+            self._check_ending(rows[-1])
+        return [
+            row if len(row) == width else self._fitted(row, self.table.rows + number)
+            for number, row in enumerate(rows, 1)
+        ]
+
+    def _holds_data(self, row: list[str]) -> bool:
+        """Not a blank row, nor the header again where two files were joined."""
+        filled = any(cell.strip(" \t\0\x1a") for cell in row)
+        return filled and row[1 : self.named] != self.header.cells[1 : self.named]
+
+    def _check_ending(self, row: list[str]) -> None:
+        if len(row) < (self.named if self.ends_a_line else self.width):
+            raise truncated(self.table.file)
+        if not self.ends_a_line:
+            self.table.notes.append(
+                _(
+                    "{file} does not end with a line break, so it may be truncated.",
+                    file=self.table.file,
+                )
+            )
+
+    def _fitted(self, row: list[str], number: int) -> list[str]:
+        fitted = [""] * self.width
+        if len(row) >= self.named and not "".join(row[self.width :]).strip():
+            return (row + fitted)[: self.width]
+        # Which cell was lost or added cannot be told, so no figure of the row can be trusted.
+        self.table.notes.append(
+            _(
+                "{file}, data row {row}, has {count} cells under {width} columns. "
+                "Its figures are left out.",
+                file=self.table.file,
+                row=number,
+                count=len(row),
+                width=self.named,
+            )
+        )
+        position = self.header.positions.get("name", len(row))
+        if position < len(row):
+            fitted[position] = row[position]
+        return fitted
