@@ -15,12 +15,13 @@ latex:
 sphinx:
   recursive_update: true
   config:
-    # Jupyter Book's own list, less those that load scripts from other hosts.
+    # Jupyter Book's own list, less sphinx_thebe, which loads a script from another host.
     extensions:
       - sphinx_togglebutton
       - sphinx_copybutton
       - myst_nb
       - jupyter_book
+      - sphinx_comments
       - sphinx_external_toc
       - sphinx_design
       - sphinx_book_theme
