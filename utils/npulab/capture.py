@@ -49,6 +49,7 @@ class Watcher:
 class _State:
     executor: Executor | None = None
     watchers: list[Watcher] = field(default_factory=list)
+    default_watcher: Watcher | None = None
     inside_launch: bool = False
 
 
@@ -60,6 +61,15 @@ def use_executor(executor: Executor | None) -> None:
     _state.executor = executor
 
 
+def is_emulated() -> bool:
+    return _state.executor is not None
+
+
+def use_default_watcher(watcher: Watcher | None) -> None:
+    """For emulated launches that nothing else is watching."""
+    _state.default_watcher = watcher
+
+
 def inside_launch() -> bool:
     """True while a launch is being handled, when torch calls are ours and not the learner's."""
     return _state.inside_launch
@@ -69,6 +79,7 @@ def inside_launch() -> bool:
 def watching(watcher: Watcher, *, alone: bool = False) -> Iterator[None]:
     """Adds a watcher. With `alone`, the watchers already there see nothing meanwhile."""
     install()
+    _hide_autotune_trials()
     before = _state.watchers
     _state.watchers = [watcher] if alone else [*before, watcher]
     try:
@@ -103,7 +114,6 @@ def learners_line(frame: FrameType | None = None) -> Location | None:
 @functools.cache
 def install() -> None:
     import triton
-    from triton.runtime.autotuner import Autotuner
 
     real_run = triton.JITFunction.run
 
@@ -123,9 +133,17 @@ def install() -> None:
             _state.inside_launch = False
 
     triton.JITFunction.run = run
-    for name in _TRIAL_METHODS:
-        if hasattr(Autotuner, name):
-            setattr(Autotuner, name, _unwatched(getattr(Autotuner, name)))
+
+
+def _hide_autotune_trials() -> None:
+    """Done again for each watcher: a back end's own tuner may have been imported since."""
+    from triton.runtime.autotuner import Autotuner
+
+    for tuner in (Autotuner, *Autotuner.__subclasses__()):
+        for name in _TRIAL_METHODS:
+            method = vars(tuner).get(name)
+            if method and not hasattr(method, "__wrapped__"):
+                setattr(tuner, name, _unwatched(method))
 
 
 def _unwatched(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -147,7 +165,7 @@ def _handle(
 ) -> Any:
     values, options = _bind(function, args, kwargs)
     launch = _describe(function, values, options, grid)
-    watchers = _state.watchers
+    watchers = _state.watchers or list(filter(None, [_state.default_watcher]))
     for watcher in watchers:
         watcher.before(launch)
     result, hazards = None, []

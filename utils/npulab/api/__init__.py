@@ -1,0 +1,1 @@
+"""The functions that a learner calls. `npulab` exports them."""

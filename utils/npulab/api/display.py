@@ -1,0 +1,40 @@
+"""How results show in a notebook. Outside one, the views are never imported."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.results import Profile, Trace, as_trace
+
+if TYPE_CHECKING:
+    from npulab.views.base import View
+
+
+def register_display() -> None:
+    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        from npulab import views
+
+        views.register_display()
+
+
+def compare(*results: Profile | Trace | Mapping[str, Profile | Trace]) -> View:
+    """Results side by side: `compare(before, after)`, or `compare({"label": result, ...})`."""
+    from npulab import views
+
+    if len(results) == 1 and isinstance(results[0], Mapping):
+        return views.compare(dict(results[0]))
+    plain = [result for result in results if isinstance(result, Profile | Trace)]
+    if len(plain) != len(results) or len(plain) < 2:
+        raise InputError(
+            _("compare takes two or more results of npulab.profile, or one dict of them."),
+            _('Write compare(before, after) or compare({{"label": result, ...}}).'),
+        )
+    if len(plain) == 2:
+        return views.compare({_("before"): plain[0], _("after"): plain[1]})
+    names = (" + ".join(p.kernel for p in as_trace(result)) for result in plain)
+    labels = (f"{number}. {name}" for number, name in enumerate(names, 1))
+    return views.compare(dict(zip(labels, plain, strict=True)))

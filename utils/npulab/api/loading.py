@@ -1,0 +1,24 @@
+"""Results that were made elsewhere: profiler output, saved profiles, published figures."""
+
+from __future__ import annotations
+
+import os
+
+from npulab import published_figures
+from npulab.api.display import register_display
+from npulab.diagnose import diagnose
+from npulab.results import Profile, Trace
+
+
+def load(path: str | os.PathLike[str]) -> Trace:
+    """Read and diagnose msprof or torch_npu profiler output, or a profile saved with `save`."""
+    from npulab import msprof
+
+    register_display()
+    return diagnose(msprof.read(path))
+
+
+def published(name: str) -> Profile:
+    """A figure that others measured on a board; `.tools["source"]` says who."""
+    register_display()
+    return published_figures.lookup(name)

@@ -1,0 +1,140 @@
+"""One call of a learner's function: profiled, traced, compiled or mapped."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from npulab import capture, language, targets
+from npulab.api import checks, session
+from npulab.api.display import register_display
+from npulab.api.recording import Recording
+from npulab.chips import Chip, find_chip
+from npulab.compiler import Compiled
+from npulab.diagnose import diagnose
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.launch import Launch, is_tensor
+from npulab.results import Trace
+from npulab.targets.settings import Settings
+
+if TYPE_CHECKING:
+    from npulab.views.base import View
+
+
+def setup(
+    target: str = "auto", chip: str | None = None, lang: str | None = None, device: int = 0
+) -> str:
+    """Choose the target and say which it is. Returns the device for tensors: "npu" or "cuda".
+
+    With no board, `device="npu"` and `import torch_npu` work from here on, and each launch is
+    compiled for the chip and run by the interpreter.
+    """
+    if lang:
+        language.use(lang)
+    started = session.start(target, chip, device)
+    register_display()
+    print(started.describe())
+    return started.device
+
+
+def chip(name: str | None = None) -> Chip:
+    """The chip in use, or the one named: its cores, clock and memory sizes."""
+    return find_chip(name) if name else session.current().chip
+
+
+def resolve(target: str | None, chip: str | None) -> tuple[str, Settings]:
+    now = session.current(target)
+    register_display()
+    chosen = now.target if target in (None, "auto") else session.check_target(str(target))
+    return chosen, now.settings(chip)
+
+
+def as_call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Callable[[], Any]:
+    if hasattr(function, "arg_names") or not callable(function):
+        raise InputError(
+            _("npulab needs the function that launches the kernel, not a kernel or a result."),
+            _("Write npulab.profile(launcher, x), or npulab.profile(kernel[grid], x, ...)."),
+            location=capture.learners_line(),
+        )
+    return lambda: function(*args, **kwargs)
+
+
+def no_launch(function: Any) -> InputError:
+    return InputError(
+        _("{name} launched no Triton kernel.", name=getattr(function, "__name__", function)),
+        _("Launch one with kernel[grid](...). To time torch's operators, use npulab.trace."),
+        location=capture.learners_line(),
+    )
+
+
+def profile(
+    function: Callable[..., Any],
+    /,
+    *args: Any,
+    target: str | None = None,
+    chip: str | None = None,
+    values: bool = True,
+    **kwargs: Any,
+) -> Trace:
+    """Call `function(*args, **kwargs)` and profile each kernel that it launches.
+
+    With `values=False` the kernels are timed but not run for their values, so outputs stay
+    unset: use it for shapes too large to interpret.
+    """
+    recording = Recording(*resolve(target, chip), values=values)
+    with recording.watching(operators=True):
+        output = as_call(function, args, kwargs)()
+    if not recording.kernels:
+        raise no_launch(function)
+    return recording.finish(output)
+
+
+def trace(
+    function: Callable[..., Any],
+    /,
+    *args: Any,
+    target: str | None = None,
+    chip: str | None = None,
+    values: bool = True,
+    **kwargs: Any,
+) -> Trace:
+    """Like `profile`, for every device operator of the call, torch's own included.
+
+    Only a device can time torch's operators; on other targets they are listed as untimed.
+    """
+    chosen, settings = resolve(target, chip)
+    call = as_call(function, args, kwargs)
+    if chosen in ("npu", "cuda"):
+        measured = targets.load(chosen).trace(call, settings)
+        return dataclasses.replace(diagnose(measured), output=measured.output)
+    recording = Recording(chosen, settings, values=values)
+    with recording.watching(operators=True):
+        output = call()
+    return recording.finish(output)
+
+
+def _first_launch(function: Callable[..., Any], args: tuple, kwargs: dict[str, Any]) -> Launch:
+    launches = capture.launches_of(as_call(function, args, kwargs))
+    if not launches:
+        raise no_launch(function)
+    return launches[0]
+
+
+def compile(
+    function: Callable[..., Any], /, *args: Any, chip: str | None = None, **kwargs: Any
+) -> Compiled:
+    """The call's first kernel at each stage of the compiler: `.ttir`, `.linalg` and `.hivm`."""
+    settings = resolve(None, chip)[1]
+    return checks.checked_compile(_first_launch(function, args, kwargs), settings.chip)
+
+
+def accesses(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> View:
+    """A picture of which program of the call's first kernel touches which element."""
+    from npulab import emulator, views
+
+    resolve(None, None)
+    launch = _first_launch(function, args, kwargs)
+    shapes = {name: tuple(v.shape) for name, v in launch.arguments.items() if is_tensor(v)}
+    return views.accesses(emulator.accesses(launch), shapes)

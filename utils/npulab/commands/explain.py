@@ -1,0 +1,37 @@
+"""`npulab explain LOG`"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from npulab.diagnose import logs
+from npulab.errors import InputError
+from npulab.language import _
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", metavar="LOG", help=_("a text file, or - for standard input"))
+    parser.add_argument("--json", action="store_true", help=_("print JSON"))
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.log != "-" and not Path(args.log).is_file():
+        raise InputError(
+            _("There is no file {path}.", path=args.log),
+            _("Save the error with `python script.py > error.log 2>&1`, and pass that file."),
+        )
+    with sys.stdin.buffer if args.log == "-" else open(args.log, "rb") as stream:
+        explanations = logs.explain(logs.read_log(stream))
+    if args.json:
+        print(json.dumps({"format": 1, "faults": [e.as_json() for e in explanations]}))
+    elif explanations:
+        print("\n\n".join(e.as_text() for e in explanations))
+    if not explanations:
+        raise InputError(
+            _("No known fault shows in this log."),
+            _("Pass the whole output, stderr included, or try the script with `npulab run`."),
+        )
+    return 0

@@ -1,0 +1,30 @@
+# Times that others measured, each with its source. `pipes` holds [time in µs, ratio].
+sigmoid-977-blocks:
+  kernel: sigmoid_kernel
+  chip: Ascend910B3
+  duration_us: 43.0
+  block_dim: 977
+  source: &sigmoid "A practitioner's field report: msprof op, 1,000,000 float32 elements"
+sigmoid-40-blocks:
+  kernel: sigmoid_kernel_tiled
+  chip: Ascend910B3
+  duration_us: 7.0
+  block_dim: 40
+  source: *sigmoid
+
+# Layer norm of 128 × 512 with a compare in tl.where. The source names neither chip nor clock;
+# its cycle counts imply 40 vector cores at 800 MHz.
+layer-norm-int-compare:
+  kernel: layer_norm
+  duration_us: 79.362
+  block_dim: 128
+  clock_mhz: 800
+  pipes: {scalar: [72.69, 0.897], mte2: [0.686, 0.008], vector: [4.341, 0.054], mte3: [1.54, 0.019]}
+  source: &compare "triton-lang/triton-ascend @a84b1eb, docs/en/debug_guide/profiling.md"
+layer-norm-float-compare:
+  kernel: layer_norm
+  duration_us: 14.86
+  block_dim: 128
+  clock_mhz: 800
+  pipes: {scalar: [7.148, 0.453], mte2: [1.041, 0.066], vector: [2.955, 0.187], mte3: [1.712, 0.108]}
+  source: *compare
