@@ -1,1 +1,5 @@
 """Rules over a Profile, and the report."""
+
+from npulab.diagnose.engine import diagnose
+
+__all__ = ["diagnose"]

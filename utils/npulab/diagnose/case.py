@@ -1,0 +1,142 @@
+"""One Profile under examination: the figures that rules share, and how they cite them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from npulab.chips import Chip, known_chips, match_chip
+from npulab.diagnose import wording
+from npulab.diagnose.pipes import pipe_label
+from npulab.language import _
+from npulab.results import Evidence, Profile, Severity
+
+# The smallest kernels published take this long on a board, whatever they do.
+LAUNCH_US = 2.2
+# A fix is worth a hint, or a warning, when it could give this factor and save this much time.
+HINT_GAIN, HINT_SAVING_US = 1.15, 1.5
+WARNING_GAIN, WARNING_SAVING_US = 1.3, 2.5
+
+COMPUTE_PIPES = ("vector", "cube")
+SCALAR_PIPES = ("scalar", "cube_scalar")
+TRANSFER_PIPES = ("mte2", "mte3", "cube_mte2", "mte1", "fixpipe")
+
+
+class Case:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.source = wording.source_of(profile)
+        self.duration_us = profile.duration_us or 0.0
+        self.core_us = profile.core_time_us or self.duration_us
+        self.on_cube = profile.kind in ("cube", "mix")
+
+    @cached_property
+    def chip(self) -> Chip | None:
+        return match_chip(self.profile.chip) if self.profile.chip else None
+
+    @cached_property
+    def core_range(self) -> tuple[int, int]:
+        """The fewest and the most cores that could have taken this kernel's blocks."""
+        chips = [self.chip] if self.chip else known_chips().values()
+        cube, vector = [c.cube_cores for c in chips], [c.vector_cores for c in chips]
+        counts = cube + vector if self.profile.kind is None else cube if self.on_cube else vector
+        return min(counts), max(counts)
+
+    @property
+    def active_cores(self) -> int:
+        return min(self.profile.block_dim or self.core_range[1], self.core_range[1])
+
+    @property
+    def in_family(self) -> bool:
+        """Is this surely a large chip? Only those have counters for separate vector cores."""
+        if self.profile.chip:
+            return self.chip is not None
+        return any(origin.column.startswith("aiv_") for origin in self.profile.origins.values())
+
+    @property
+    def bytes_moved(self) -> int:
+        return (self.profile.bytes_read or 0) + (self.profile.bytes_written or 0)
+
+    @cached_property
+    def transfer_floor_us(self) -> float | None:
+        if self.profile.transfer_floor_us is None and self.chip and self.bytes_moved:
+            return self.bytes_moved / self.chip.hbm_gb_per_s / 1e3
+        return self.profile.transfer_floor_us
+
+    @property
+    def floor_us(self) -> float | None:
+        floors = (self.transfer_floor_us, self.profile.cube_floor_us)
+        return max((floor for floor in floors if floor), default=None)
+
+    def ratio(self, pipe: str) -> float:
+        """A pipe's share of its core's time; zero where the source does not say."""
+        figures = self.profile.pipes.get(pipe)
+        if figures is None:
+            return 0.0
+        if figures.ratio is not None:
+            return figures.ratio
+        return figures.time_us / self.core_us if figures.time_us and self.core_us else 0.0
+
+    def busy_us(self, pipe: str) -> float:
+        figures = self.profile.pipes.get(pipe)
+        if figures is not None and figures.time_us is not None:
+            return figures.time_us
+        return self.ratio(pipe) * self.core_us
+
+    @property
+    def transfer_us(self) -> float:
+        """Time in which data moved. Loads and stores share GM's bandwidth, so theirs adds up."""
+        others = (self.busy_us(pipe) for pipe in ("cube_mte2", "mte1", "fixpipe"))
+        return min(max(self.busy_us("mte2") + self.busy_us("mte3"), *others), self.core_us)
+
+    @property
+    def compute_us(self) -> float:
+        return max(map(self.busy_us, COMPUTE_PIPES))
+
+    @property
+    def scalar_loops_us(self) -> float:
+        return sum(loop.time_us for loop in self.profile.scalar_loops)
+
+    def gain(self, saved_us: float, *remaining: str) -> float:
+        """The speed-up from saving this time, held back by the floor and the `remaining` pipes."""
+        work = max(self.floor_us or 0.0, 0.0, *map(self.busy_us, remaining))
+        after = max(self.duration_us - saved_us, LAUNCH_US + work)
+        return round(max(self.duration_us / after, 1.0), 2)
+
+    def severity(self, gain: float) -> Severity | None:
+        """None when the fix could not give enough to be worth a reader's time."""
+        saved_us = self.duration_us * (1 - 1 / gain)
+        if gain >= WARNING_GAIN and saved_us >= WARNING_SAVING_US:
+            return "warning"
+        return "hint" if gain >= HINT_GAIN and saved_us >= HINT_SAVING_US else None
+
+    def time(self, us: float) -> str:
+        return wording.timed(us, self.source)
+
+    def share(self, ratio: float) -> str:
+        return wording.marked(wording.percent(ratio), self.source)
+
+    def cite(self, field: str, name: str, value: float | str) -> Evidence:
+        """A figure, with the file and column behind the Profile's `field` if it was read."""
+        shown = round(value, 4) if isinstance(value, float) else value
+        origin = self.profile.origins.get(field)
+        return Evidence(name, shown, origin and origin.file, origin and origin.column)
+
+    def cite_duration(self) -> Evidence:
+        return self.cite("duration_us", _("Duration (µs)"), self.duration_us)
+
+    def cite_blocks(self) -> Evidence:
+        return self.cite("block_dim", _("Blocks"), self.profile.block_dim or 0)
+
+    def cite_pipes(self, *pipes: str) -> tuple[Evidence, ...]:
+        return tuple(
+            self.cite(f"pipes.{p}.ratio", _("{pipe} ratio", pipe=pipe_label(p)), self.ratio(p))
+            for p in pipes
+            if p in self.profile.pipes
+        )
+
+    def cite_bytes(self) -> tuple[Evidence, ...]:
+        figures = (
+            ("bytes_read", _("Bytes read"), self.profile.bytes_read),
+            ("bytes_written", _("Bytes written"), self.profile.bytes_written),
+        )
+        return tuple(self.cite(field, name, value) for field, name, value in figures if value)

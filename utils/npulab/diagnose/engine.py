@@ -1,0 +1,101 @@
+"""Apply the rules to a Trace, fold symptoms into their causes, and put the worst first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from npulab.diagnose.case import Case
+from npulab.diagnose.operators import Kind, is_library, kinds_of
+from npulab.diagnose.rules import EXPLAINED_BY, RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES
+from npulab.diagnose.rules.run import Run, waits_in
+from npulab.diagnose.verdict import judge
+from npulab.language import _
+from npulab.results import Finding, Profile, Trace, as_trace
+
+# In a longer trace, only a typical launch of each of the costliest kinds is examined.
+EVERY_LAUNCH_UP_TO = 5000
+KINDS_EXAMINED = 1000
+SEVERITIES = ("error", "warning", "hint")
+
+
+def diagnose(trace: Trace | Profile) -> Trace:
+    """The same trace with verdicts and findings, worded in the current language.
+
+    Earlier findings of these rules are replaced; those of other rules are kept.
+    """
+    trace = as_trace(trace)
+    profiles = list(trace.profiles)
+    kinds = kinds_of(profiles)
+    for position in _to_examine(profiles, kinds):
+        profiles[position] = _examine(profiles[position])
+    found = _foreign(trace.run_findings)
+    if not any(kind.launches[0].target == "cuda" for kind in kinds):
+        run = Run(trace.profiles, kinds, waits_in(trace.profiles))
+        found += [finding for rule in RUN_RULES.values() for finding in rule(run)]
+    return replace(trace, profiles=tuple(profiles), run_findings=by_importance(found))
+
+
+def by_importance(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """By severity; then doubts about the values, the largest gain, and doubts about the figures."""
+
+    def rank(finding: Finding) -> tuple[int, bool, float]:
+        gain = finding.expected_gain or 0.0
+        return SEVERITIES.index(finding.severity), finding.rule in RULE_IDS, -gain
+
+    return tuple(sorted(findings, key=rank))
+
+
+def _to_examine(profiles: list[Profile], kinds: list[Kind]) -> Iterable[int]:
+    if len(profiles) <= EVERY_LAUNCH_UP_TO:
+        return range(len(profiles))
+    chosen = {n for n, profile in enumerate(profiles) if profile.findings}
+    ranked = sorted(kinds, key=lambda kind: (is_library(kind.launches[0]), -kind.total_us))
+    for kind in ranked[:KINDS_EXAMINED]:
+        chosen.add(kind.positions[kind.typical])
+        doubtful = (n for n in kind.positions if profiles[n].rejected or profiles[n].overruns)
+        chosen.add(next(doubtful, kind.positions[kind.typical]))
+    return chosen
+
+
+def _foreign(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.rule not in RULE_IDS]
+
+
+def _examine(profile: Profile) -> Profile:
+    case, found = Case(profile), _foreign(profile.findings)
+    if profile.target != "cuda":
+        slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))
+        found += map(_for_library, slow) if is_library(profile) else slow
+        found += (finding for rule in SOUNDNESS_RULES.values() for finding in rule(case))
+    judgement = judge(case)
+    verdict = judgement.verdict if judgement else None
+    return replace(profile, findings=by_importance(found), verdict=verdict)
+
+
+def _fold(findings: Iterable[Finding]) -> list[Finding]:
+    """A symptom's figures join the evidence of its cause, unless that cause is a lesser finding."""
+    kept: list[Finding] = []
+    for finding in findings:
+        causes = [
+            n
+            for n, cause in enumerate(kept)
+            if cause.rule in EXPLAINED_BY.get(finding.rule, ())
+            and SEVERITIES.index(cause.severity) <= SEVERITIES.index(finding.severity)
+        ]
+        if not causes:
+            kept.append(finding)
+            continue
+        n = max(causes, key=lambda n: kept[n].expected_gain or 0.0)
+        cited = {evidence.name for evidence in kept[n].evidence}
+        added = (evidence for evidence in finding.evidence if evidence.name not in cited)
+        kept[n] = replace(kept[n], evidence=(*kept[n].evidence, *added))
+    return kept
+
+
+def _for_library(finding: Finding) -> Finding:
+    fix = _(
+        "This is one of CANN's own operators, so its tiling is not yours to change. Try another "
+        "shape, layout or dtype, or fuse it with its neighbours in a kernel of your own."
+    )
+    return replace(finding, severity="hint", fix=fix)

@@ -1,0 +1,67 @@
+"""Every rule, by its id. Ids are stored in profiles and used by labs: never rename one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from npulab.diagnose.case import Case
+from npulab.diagnose.rules import blocks, buffers, run, scalar, soundness, transfers, utilisation
+from npulab.results import Finding
+
+SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
+    "scalar-fallback": scalar.scalar_fallback,
+    "elementwise-access": transfers.elementwise_access,
+    "too-many-blocks": blocks.too_many_blocks,
+    "too-few-blocks": blocks.too_few_blocks,
+    "uneven-cores": blocks.uneven_cores,
+    "double-buffering-lost": buffers.double_buffering_lost,
+    "unaligned-transfers": transfers.unaligned_transfers,
+    "strided-transfers": transfers.strided_transfers,
+    "small-transfers": transfers.small_transfers,
+    "scalar-bound": scalar.scalar_bound,
+    "no-overlap": utilisation.no_overlap,
+    "cube-idle": utilisation.cube_idle,
+    "bank-conflicts": utilisation.bank_conflicts,
+    "low-l2-hits": transfers.low_l2_hits,
+    "ub-nearly-full": buffers.ub_nearly_full,
+    "ub-barely-used": buffers.ub_barely_used,
+    "far-from-floor": utilisation.far_from_floor,
+}
+SOUNDNESS_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
+    "compiled-overrun": soundness.compiled_overrun,
+    "impossible-counter": soundness.impossible_counter,
+    "unknown-operations": soundness.unknown_operations,
+    "unknown-trip-count": soundness.unknown_trip_count,
+}
+RUN_RULES: dict[str, Callable[[run.Run], Iterator[Finding]]] = {
+    "gaps": run.gaps,
+    "format-casts": run.format_casts,
+    "first-launch-slow": run.first_launch_slow,
+}
+RULE_IDS = frozenset({*SPEED_RULES, *SOUNDNESS_RULES, *RUN_RULES})
+
+_PER_ELEMENT = ("scalar-fallback", "elementwise-access")
+_LAYOUT = ("unaligned-transfers", "strided-transfers")
+_GRID = ("too-many-blocks", "too-few-blocks", "uneven-cores")
+
+# A symptom, and the causes that explain it. A cause comes before its symptoms in SPEED_RULES.
+EXPLAINED_BY: dict[str, tuple[str, ...]] = {
+    "uneven-cores": ("too-many-blocks", "too-few-blocks"),
+    "small-transfers": ("too-many-blocks", *_LAYOUT),
+    "scalar-bound": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
+    "no-overlap": (*_PER_ELEMENT, "too-many-blocks", "double-buffering-lost", "small-transfers"),
+    "cube-idle": (*_PER_ELEMENT, "too-many-blocks", "strided-transfers"),
+    "ub-nearly-full": ("double-buffering-lost",),
+    "ub-barely-used": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
+    "far-from-floor": (
+        *_PER_ELEMENT,
+        *_GRID,
+        *_LAYOUT,
+        "double-buffering-lost",
+        "small-transfers",
+        "scalar-bound",
+        "no-overlap",
+        "cube-idle",
+        "bank-conflicts",
+    ),
+}

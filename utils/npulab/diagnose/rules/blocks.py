@@ -1,0 +1,159 @@
+"""Rules about the grid: how blocks are dealt over cores."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from statistics import fmean
+
+from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, TRANSFER_PIPES, Case
+from npulab.diagnose.wording import timed
+from npulab.language import _
+from npulab.results import Core, Finding
+
+# Published timings of large grids fit about this cost for each block, chip-wide.
+DISPATCH_US = 0.037
+DISPATCH_SHARE = 0.1
+FEW_BLOCKS = 0.75
+FEW_BLOCKS_WORK_US = 5.0
+UNEVEN = 1.25
+
+
+def dispatch_us(case: Case) -> float:
+    return max((case.profile.block_dim or 0) - case.core_range[1], 0) * DISPATCH_US
+
+
+def _cores(case: Case) -> str:
+    fewest, most = case.core_range
+    if fewest == most:
+        return _("The chip has {count} cores for it.", count=most)
+    return _("Chips of the 910B family have {fewest} to {most} cores.", fewest=fewest, most=most)
+
+
+def too_many_blocks(case: Case) -> Iterator[Finding]:
+    cost_us = dispatch_us(case)
+    if cost_us < max(DISPATCH_SHARE * case.duration_us, 1.0):
+        return
+    # Larger tiles also shorten the transfers, but only a floor can say by how much.
+    remaining = COMPUTE_PIPES if case.floor_us else (*COMPUTE_PIPES, *TRANSFER_PIPES)
+    saved_us = case.duration_us - case.scalar_loops_us if case.profile.pipes else cost_us
+    gain = case.gain(saved_us, *remaining)
+    if severity := case.severity(gain):
+        yield Finding(
+            "too-many-blocks",
+            severity,
+            _(
+                "The kernel launches {blocks} blocks. {cores} The rest queue, and starting them "
+                "costs about {cost} of {duration}.",
+                blocks=case.profile.block_dim,
+                cores=_cores(case),
+                cost=timed(min(cost_us, case.duration_us), _("estimated")),
+                duration=case.time(case.duration_us),
+            ),
+            _(
+                "Launch one block for each core, and let each block loop over its share of the "
+                "data in sub-blocks that fit UB."
+            ),
+            evidence=(case.cite_blocks(), case.cite_duration()),
+            expected_gain=gain,
+            chapter=4,
+        )
+
+
+def too_few_blocks(case: Case) -> Iterator[Finding]:
+    blocks, cores = case.profile.block_dim, case.core_range[0]
+    work_us = min(case.core_us, case.duration_us - LAUNCH_US)
+    if not blocks or blocks > FEW_BLOCKS * cores or work_us < FEW_BLOCKS_WORK_US:
+        return
+    if case.profile.chip and not case.chip:
+        return
+    gain = case.gain(work_us * (1 - blocks / cores))
+    if severity := case.severity(gain):
+        yield Finding(
+            "too-few-blocks",
+            severity if case.in_family else "hint",
+            _(
+                "The kernel takes {duration} with a block count of {blocks}. {cores} Those without "
+                "a block stay idle.",
+                duration=case.time(case.duration_us),
+                blocks=blocks,
+                cores=_cores(case),
+            ),
+            _(
+                "Split the work into at least one block for each core: use a smaller block, or put "
+                "another axis (rows, heads, or parts of a long row) on the grid."
+            ),
+            evidence=(case.cite_blocks(), case.cite_duration()),
+            expected_gain=gain,
+            chapter=4,
+        )
+
+
+def uneven_cores(case: Case) -> Iterator[Finding]:
+    if finding := _ragged_last_wave(case) or _slow_core(case):
+        yield finding
+
+
+def _ragged_last_wave(case: Case) -> Finding | None:
+    blocks, (cores, most) = case.profile.block_dim or 0, case.core_range
+    if cores != most or blocks <= cores:
+        return None
+    waves = math.ceil(blocks / cores)
+    used = blocks / (waves * cores)
+    gain = case.gain((case.duration_us - LAUNCH_US) * (1 - used))
+    if used * UNEVEN > 1 or not (severity := case.severity(gain)):
+        return None
+    return Finding(
+        "uneven-cores",
+        severity,
+        _(
+            "{blocks} blocks on {cores} cores run in {waves} waves, and the last wave leaves "
+            "{idle} cores idle.",
+            blocks=blocks,
+            cores=cores,
+            waves=waves,
+            idle=waves * cores - blocks,
+        ),
+        _("Size the blocks so that there are {cores} of them, or a multiple.", cores=cores),
+        evidence=(case.cite_blocks(), case.cite_duration()),
+        expected_gain=gain,
+        chapter=4,
+    )
+
+
+def _is_cube(core: Core) -> bool:
+    return "cube" in core.name or "cube" in core.pipes
+
+
+def _slow_core(case: Case) -> Finding | None:
+    working = [core for core in case.profile.cores if core.time_us and core.blocks != 0]
+    if len(working) < 2:
+        return None
+    slowest = max(working, key=lambda core: core.time_us or 0.0)
+    # A mix kernel's cube and vector cores do different work, so only like is held against like.
+    peers = [core for core in working if _is_cube(core) == _is_cube(slowest)]
+    longest_us, mean_us = slowest.time_us or 0.0, fmean(core.time_us or 0.0 for core in peers)
+    gain = case.gain(longest_us - mean_us)
+    if longest_us < UNEVEN * mean_us or not (severity := case.severity(gain)):
+        return None
+    return Finding(
+        "uneven-cores",
+        severity,
+        _(
+            "The slowest core, {core}, works for {longest}; the mean is {mean}. The kernel ends "
+            "only when that core does.",
+            core=slowest.name,
+            longest=case.time(longest_us),
+            mean=case.time(mean_us),
+        ),
+        _(
+            "Give each block the same amount of work. Where rows differ in cost, as under a causal "
+            "mask, deal them out in turn instead of in runs."
+        ),
+        evidence=(
+            case.cite("cores", _("Slowest core (µs)"), longest_us),
+            case.cite("cores", _("Mean over cores (µs)"), mean_us),
+        ),
+        expected_gain=gain,
+        chapter=4,
+    )

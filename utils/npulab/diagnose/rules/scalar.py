@@ -1,0 +1,170 @@
+"""Rules about the scalar unit."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
+from npulab.diagnose.wording import listed, sentences
+from npulab.language import _
+from npulab.results import Evidence, Finding, ScalarLoop
+
+SCALAR_RATIO = 0.6
+LOOP_SHARE, LOOP_US = 0.03, 0.25
+
+# The first pattern that matches an operation's name, plain or MLIR's, gives its family.
+FAMILIES = {
+    "access": r"load|store|gather|scatter|copy|atomic",
+    "remainder": r"rem|mod|%",
+    "divide": r"div|//",
+    "compare": r"cmp|compar",
+    "scan": r"cum|scan",
+    "reduce": r"reduc|arg",
+}
+
+
+def family(operation: str) -> str | None:
+    return next((name for name, ops in FAMILIES.items() if re.search(ops, operation.lower())), None)
+
+
+def _operation_label(operation: str) -> str:
+    labels = {
+        "compare": _("compare"),
+        "remainder": _("remainder"),
+        "divide": _("division"),
+        "add": _("addition"),
+        "subtract": _("subtraction"),
+        "multiply": _("multiplication"),
+        "select": _("selection"),
+        "cast": _("cast"),
+    }
+    return labels.get(operation) or labels.get(family(operation) or "") or operation
+
+
+def _fix(loop: ScalarLoop) -> str:
+    kind, wide = family(loop.operation), "64" in loop.dtype
+    integer = loop.dtype.startswith(("i", "u"))
+    narrow = _("If the values fit 32 bits, cast them with `.to(tl.int32)` first.") if wide else ""
+    if kind == "compare" and integer:
+        return _(
+            "Cast both sides with `.to(tl.float32)` before comparing. That is exact only below "
+            "2^24 (16,777,216); for larger indices, subtract the tile's start as a scalar first, "
+            "and compare the small offsets."
+        )
+    if kind == "remainder" and integer:
+        return _(
+            "For a power-of-two divisor and values that are not negative, use `a & (b - 1)` on "
+            "int32. For an index, build row and column from two `tl.arange` calls and need no `%`. "
+            "Otherwise `a - a // b * b` on int32 is vectorised, but its `//` goes through float32 "
+            "and is exact only below 2^24 (16,777,216)."
+        )
+    if kind == "divide" and integer:
+        return sentences(
+            narrow,
+            _(
+                "A vector int32 `//` goes through float32, so it is exact only below 2^24 "
+                "(16,777,216). For a power-of-two divisor and values that are not negative, use "
+                "`>>`; or divide once, as a scalar, outside the tile."
+            ),
+        )
+    if kind in ("scan", "reduce"):
+        return sentences(
+            _(
+                "Try it in float32 (integers are exact there only below 2^24), or lay the tile out "
+                "so that it runs along the first axis and each step handles a whole row."
+            ),
+            narrow,
+        )
+    if wide and integer:
+        return _(
+            "Keep tensors of indices in int32. Where an offset needs 64 bits, add its large part "
+            "to the pointer as a scalar, and keep only the offsets within the tile as a tensor."
+        )
+    return _(
+        "The vector unit has no such instruction for this type or layout. Compute in float32 "
+        "(integers are exact there only below 2^24) on a contiguous last axis, or move the "
+        "operation out of the loop."
+    )
+
+
+def scalar_fallback(case: Case) -> Iterator[Finding]:
+    """One finding a line. Loops that only move data are `elementwise-access`."""
+    moved = {(t.file, t.line) for t in case.profile.transfers if t.elementwise}
+    by_line: dict[tuple[str | None, int | None], list[ScalarLoop]] = defaultdict(list)
+    for loop in case.profile.scalar_loops:
+        if family(loop.operation) != "access" or (loop.file, loop.line) not in moved:
+            by_line[loop.file, loop.line].append(loop)
+    for (file, line), loops in by_line.items():
+        time_us = sum(loop.time_us for loop in loops)
+        if time_us < max(LOOP_SHARE * case.duration_us, LOOP_US):
+            continue
+        loops.sort(key=lambda loop: -loop.time_us)
+        names = (
+            _("{dtype} {operation}", dtype=loop.dtype, operation=_operation_label(loop.operation))
+            for loop in loops
+        )
+        gain = case.gain(time_us, *COMPUTE_PIPES, *TRANSFER_PIPES)
+        # Several lines can share the blame, none of them large alone.
+        together = case.gain(case.scalar_loops_us) if time_us > 0.1 * case.duration_us else gain
+        yield Finding(
+            "scalar-fallback",
+            case.severity(together) or "hint",
+            _(
+                "The {operations} here runs on the scalar unit, one element at a time: {elements} "
+                "elements and {time} on each core.",
+                operations=listed(list(dict.fromkeys(names))),
+                elements=max(loop.elements for loop in loops),
+                time=case.time(time_us),
+            ),
+            _fix(loops[0]),
+            line,
+            file,
+            (
+                Evidence(_("Operation"), loops[0].operation),
+                Evidence(_("Data type"), loops[0].dtype),
+                case.cite("scalar_loops", _("Scalar loop (µs)"), time_us),
+                case.cite_duration(),
+            ),
+            gain,
+            chapter=5,
+        )
+
+
+def scalar_bound(case: Case) -> Iterator[Finding]:
+    pipe = max(SCALAR_PIPES, key=case.ratio)
+    rival = max((*COMPUTE_PIPES, *TRANSFER_PIPES), key=case.ratio)
+    if case.ratio(pipe) < SCALAR_RATIO or case.ratio(pipe) <= case.ratio(rival):
+        return
+    gain = case.gain(case.busy_us(pipe), rival)
+    # A simulator's table can have ratios and no duration, and then no gain can be worked out.
+    severity = case.severity(gain) if case.duration_us else "hint"
+    if severity is None:
+        return
+    lines = [cost for cost in case.profile.lines if cost.pipes.get(pipe) and cost.line]
+    hottest = max(lines, key=lambda cost: cost.pipes[pipe], default=None)
+    yield Finding(
+        "scalar-bound",
+        severity,
+        _(
+            "The scalar unit is busy for {scalar} of the time, and no other pipe for more than "
+            "{rival}.",
+            scalar=case.share(case.ratio(pipe)),
+            rival=case.share(case.ratio(rival)),
+        ),
+        sentences(
+            _(
+                "Look for int64 arithmetic, integer compares and `%` on tensors, loads of single "
+                "elements, and loops over very small tiles."
+            ),
+            ""
+            if case.profile.lines
+            else _("For a Triton kernel, `npulab profile SCRIPT --target cpu` names the line."),
+        ),
+        hottest and hottest.line,
+        hottest and hottest.file,
+        case.cite_pipes(pipe, rival),
+        gain if case.duration_us else None,
+        chapter=5,
+    )

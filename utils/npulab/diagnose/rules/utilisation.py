@@ -1,0 +1,154 @@
+"""Rules about pipes that wait, and kernels far from their floor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from npulab.chips import known_chips
+from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, TRANSFER_PIPES, Case
+from npulab.diagnose.verdict import LOW_USE
+from npulab.diagnose.wording import number, sentences, size, timed
+from npulab.language import _
+from npulab.results import Evidence, Finding
+
+# Pipes that take turns have ratios that add up to 1 at most; a little more is start-up overlap.
+TAKING_TURNS = 1.1
+HIDEABLE = 0.15
+FAR_FROM_FLOOR = 2.0
+COMPUTE_BUSY = 0.6
+CUBE_WORK_US = 5.0
+CUBE_ASLEEP = 0.1
+BANK_CONFLICTS = 0.1
+
+
+def no_overlap(case: Case) -> Iterator[Finding]:
+    lanes = [case.ratio("mte2") + case.ratio("mte3"), case.ratio("cube_mte2")]
+    lanes += map(case.ratio, COMPUTE_PIPES)
+    hideable = sum(lanes) - max(lanes)
+    if not 0.5 <= sum(lanes) <= TAKING_TURNS or hideable < HIDEABLE:
+        return
+    gain = case.gain(hideable * case.core_us)
+    if not (severity := case.severity(gain)):
+        return
+    if case.profile.double_buffering == "on":
+        fix = _(
+            "Double buffering is on, but has too little to work with. Give each block's loop "
+            "several turns, and issue loads before the arithmetic that does not need them. A "
+            "masked load fills its buffer on the vector unit first, which makes it wait."
+        )
+    else:
+        fix = _(
+            "Loop over sub-blocks inside each block, small enough to fit UB twice. The compiler "
+            "then loads the next one while it computes on this one."
+        )
+    yield Finding(
+        "no-overlap",
+        severity,
+        _(
+            "Transfers and arithmetic take turns: their ratios add up to only {total}, and the "
+            "busiest is at work for {busiest} of the time.",
+            total=case.share(sum(lanes)),
+            busiest=case.share(max(lanes)),
+        ),
+        fix,
+        evidence=case.cite_pipes("mte2", "cube_mte2", *COMPUTE_PIPES, "mte3"),
+        expected_gain=gain,
+        chapter=4,
+    )
+
+
+def far_from_floor(case: Case) -> Iterator[Finding]:
+    floor_us, caveat = case.transfer_floor_us, ""
+    if floor_us is None and case.bytes_moved and case.in_family:
+        slowest = min(chip.hbm_gb_per_s for chip in known_chips().values())
+        floor_us = case.bytes_moved / slowest / 1e3
+        caveat = _("The chip is not named, so that is for the slowest of the 910B family.")
+    if not floor_us or case.duration_us < FAR_FROM_FLOOR * (floor_us + LAUNCH_US):
+        return
+    if case.compute_us >= COMPUTE_BUSY * case.duration_us:
+        return
+    gain = case.gain(case.duration_us - floor_us - LAUNCH_US, *COMPUTE_PIPES)
+    if severity := case.severity(gain):
+        message = _(
+            "The kernel takes {duration}, {times} times the {floor} that moving its {size} needs.",
+            duration=case.time(case.duration_us),
+            times=number(case.duration_us / floor_us),
+            floor=timed(floor_us, _("estimated")),
+            size=size(case.bytes_moved) if case.bytes_moved else _("data"),
+        )
+        yield Finding(
+            "far-from-floor",
+            # With no pipe times, arithmetic may be the honest reason.
+            severity if case.profile.pipes and not case.on_cube else "hint",
+            sentences(message, caveat),
+            _(
+                "Move data in fewer, larger, contiguous pieces, on all cores, and look on the "
+                "timeline for what the transfer pipes wait for."
+            ),
+            evidence=(case.cite_duration(), *case.cite_bytes(), *case.cite_pipes("mte2", "mte3")),
+            expected_gain=gain,
+            chapter=3,
+        )
+
+
+def cube_idle(case: Case) -> Iterator[Finding]:
+    if not case.on_cube or "cube" not in case.profile.pipes or case.ratio("cube") >= LOW_USE:
+        return
+    if case.duration_us - LAUNCH_US < CUBE_WORK_US:
+        return
+    remaining = COMPUTE_PIPES if case.floor_us else (*COMPUTE_PIPES, *TRANSFER_PIPES)
+    gain = case.gain(case.duration_us, *remaining)
+    if not (severity := case.severity(gain)):
+        return
+    busiest = case.profile.busiest_pipe or "cube"
+    if case.busy_us("cube") == 0:
+        fix = _(
+            "The kernel holds cube cores and multiplies no matrices. Build it as a vector kernel."
+        )
+    elif case.profile.kind == "mix" and busiest in ("vector", "scalar", "mte2", "mte3"):
+        fix = _(
+            "The cube waits for the vector cores. Shorten the work between the `tl.dot` calls, and "
+            "use larger tiles so that there are fewer hand-overs."
+        )
+    else:
+        fix = _(
+            "The cube waits for its operands. Use larger `tl.dot` tiles, in multiples of 16 and in "
+            "float16 or bfloat16, so that each byte loaded feeds more products."
+        )
+    yield Finding(
+        "cube-idle",
+        severity if case.ratio("cube") < CUBE_ASLEEP else "hint",
+        _(
+            "The cube multiplies for only {share} of the time.",
+            share=case.share(case.ratio("cube")),
+        ),
+        fix,
+        evidence=case.cite_pipes(*dict.fromkeys(("cube", busiest))),
+        expected_gain=gain,
+        chapter=7,
+    )
+
+
+def bank_conflicts(case: Case) -> Iterator[Finding]:
+    ratio = case.profile.bank_conflict_ratio
+    if ratio is None or ratio < BANK_CONFLICTS:
+        return
+    gain = case.gain(ratio * case.core_us, *TRANSFER_PIPES)
+    if ratio * case.core_us < 1.0:
+        return
+    evidence: Evidence = case.cite("bank_conflict_ratio", _("Bank conflict ratio"), ratio)
+    yield Finding(
+        "bank-conflicts",
+        case.severity(gain) or "hint",
+        _(
+            "Vector instructions stall on UB bank conflicts for {share} of the time.",
+            share=case.share(ratio),
+        ),
+        _(
+            "Work along the tile's last axis, not down its columns. If rows are a large power of "
+            "two apart, try a tile that is 32 bytes wider or narrower."
+        ),
+        evidence=(evidence, *case.cite_pipes("vector")),
+        expected_gain=gain,
+        chapter=10,
+    )
