@@ -1,0 +1,170 @@
+"""Which program touches which element of each tensor."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.results import Access
+from npulab.views import parts, units
+from npulab.views.markup import View, captioned, join, legend, note, percent, picture, tag
+
+# Up to this size each element is a numbered square; beyond it, a dot of colour.
+MOST_SQUARES = 512
+MOST_COLUMNS = 32
+MOST_ELEMENTS = 2**16
+MOST_GHOSTS = 64
+MOST_KEYS = 16
+
+
+@dataclass
+class _Touches:
+    """For one tensor and direction: the programs at each offset."""
+
+    active: dict[int, set[int]] = field(default_factory=dict)
+    masked: dict[int, set[int]] = field(default_factory=dict)
+    masked_lanes: int = 0
+
+
+def accesses(records: Iterable[Access], shapes: Mapping[str, tuple[int, ...]]) -> View:
+    """Each tensor in `shapes` as it lies in memory, coloured by the program that touches it."""
+    records = list(records)
+    names = list(dict.fromkeys(record.argument for record in records))
+    if not names:
+        return note(_("The kernel loads and stores nothing."))
+    if not set(shapes) & set(names):
+        raise InputError(
+            _("`shapes` names no tensor that the kernel touches."),
+            _("Choose one of: {names}.", names=", ".join(names)),
+        )
+    programs = sorted({record.program for record in records})
+    number = {program: index for index, program in enumerate(programs)}
+    touches: dict[tuple[str, str], _Touches] = {}
+    for record in records:
+        own = touches.setdefault((record.argument, record.direction), _Touches())
+        own.masked_lanes += len(record.masked_off)
+        for offsets, table in ((record.offsets, own.active), (record.masked_off, own.masked)):
+            for offset in offsets:
+                table.setdefault(offset, set()).add(number[record.program])
+    rank = 1 + max((axis for p in programs for axis in range(3) if p[axis]), default=0)
+    labels = [",".join(map(str, program[:rank])) for program in programs]
+    panels, sentences = [], [_("Programs: {count}.", count=len(programs))]
+    for (name, direction), own in touches.items():
+        if name not in shapes:
+            continue
+        shape = tuple(shapes[name])
+        verb = _("loads") if direction == "read" else _("stores")
+        sentences.append(_describe(f"{name} ({verb})", shape, own))
+        title = tag("div.label", tag("span.mono", name), f" {units.shape(shape)} · {verb}")
+        panel = join(title, picture(sentences[-1], _tensor(shape, own, labels)))
+        panels.append(tag("div.whole" if len(shape) < 2 or shape[-1] > 12 else "div", panel))
+    keys = [(parts.series_colour(i), _("program {id}", id=label)) for i, label in enumerate(labels)]
+    hints = []
+    if len(programs) > len(parts.SERIES):
+        hints.append(_("Colours repeat after {count} programs.", count=len(parts.SERIES)))
+    if any(own.masked for own in touches.values()):
+        hints.append(_("A dashed square is a masked-off lane: its address is made but not used."))
+    if any(len(each) > 1 for own in touches.values() for each in own.active.values()):
+        hints.append(_("Stripes mark an element that several programs touch."))
+    return captioned(
+        " ".join(sentences),
+        tag("div.head", tag("b", _("Which program touches which element"))),
+        tag("div.columns", panels),
+        legend(keys[:MOST_KEYS]),
+        tag("div.small", " ".join(hints)),
+    )
+
+
+def _describe(name: str, shape: tuple[int, ...], own: _Touches) -> str:
+    size = math.prod(shape)
+    inside = sum(0 <= offset < size for offset in own.active)
+    facts = [_("{count} of {size} elements", count=inside, size=size)]
+    if shared := sum(len(programs) > 1 for programs in own.active.values()):
+        facts.append(_("{count} by several programs", count=shared))
+    if own.masked_lanes:
+        facts.append(_("{count} masked off", count=own.masked_lanes))
+    if outside := len(own.active) - inside:
+        facts.append(_("{count} outside the tensor", count=outside))
+    return _("{name}: {facts}.", name=name, facts=", ".join(facts))
+
+
+def _tensor(shape: tuple[int, ...], own: _Touches, labels: list[str]) -> Markup:
+    size = math.prod(shape)
+    columns = shape[-1] if len(shape) > 1 else 0
+    if size > MOST_ELEMENTS:
+        return tag(
+            "div.note", _("Too large to draw: use at most {count} elements.", count=MOST_ELEMENTS)
+        )
+    if size > MOST_SQUARES or columns > MOST_COLUMNS:
+        return _dots(size, columns or min(size, 128), own, labels)
+    beyond = sorted(offset for offset in {*own.masked, *own.active} if not 0 <= offset < size)
+    inside = [_square(offset, own, labels, True) for offset in range(size)]
+    ghosts = [_square(offset, own, labels, False) for offset in beyond[:MOST_GHOSTS]]
+    more = "…" if len(beyond) > MOST_GHOSTS else None
+    if not columns:
+        return tag("div.squares", inside, ghosts, more)
+    style = f"grid-template-columns:repeat({columns},minmax(19px,28px))"
+    outside = (tag("div.small", _("Outside the tensor:")), tag("div.squares", ghosts, more))
+    return join(
+        tag("div.scroll", tag("div.squares.matrix", inside, style=style)),
+        outside if ghosts else None,
+    )
+
+
+def _square(offset: int, own: _Touches, labels: list[str], inside: bool) -> Markup:
+    """Shows its offset. In a matrix a masked lane often points at the next row's element."""
+    active, masked = sorted(own.active.get(offset, ())), sorted(own.masked.get(offset, ()))
+    styles, tips = [], []
+    if active:
+        colours = [parts.series_colour(program) for program in active[: len(parts.SERIES)]]
+        stops = (f"{c} 0 {percent((i + 1) / len(colours))}" for i, c in enumerate(colours))
+        paint = colours[0] if len(colours) == 1 else f"linear-gradient(90deg,{','.join(stops)})"
+        styles.append(f"background:{paint};color:#111")
+        tips.append(_("program {id}", id="; ".join(labels[program] for program in active)))
+    if masked:
+        styles.append(f"border:2px dashed {parts.series_colour(masked[0])}")
+        tips.append(_("masked off in program {id}", id="; ".join(labels[p] for p in masked)))
+    if active and not inside:
+        styles.append("border:2px solid var(--error)")
+    kind = "span" if inside else "span.ghost"
+    return tag(kind, offset, style=";".join(styles) or None, title="\n".join(tips) or None)
+
+
+def _dots(size: int, columns: int, own: _Touches, labels: list[str]) -> Markup:
+    """One path a program. An element that several touch gets a band of each."""
+    paths: dict[int, list[str]] = {}
+    rows = math.ceil(size / columns)
+    for row in range(rows):
+        offsets = range(row * columns, min(size, (row + 1) * columns))
+        x = 0
+        for programs, run in itertools.groupby(offsets, lambda offset: own.active.get(offset)):
+            width, shown = len(list(run)), sorted(programs or ())[:4]
+            for band, program in enumerate(shown):
+                y, height = row + band / len(shown), 1 / len(shown)
+                paths.setdefault(program, []).append(f"M{x} {y:g}h{width}v{height:.3g}H{x}")
+            x += width
+    shapes = (
+        tag(
+            "path",
+            tag("title", _("program {id}", id=labels[p])),
+            d="".join(d),
+            fill=parts.series_colour(p),
+        )
+        for p, d in paths.items()
+    )
+    dot = min(20, 320 / rows)
+    height = rows * min(dot, max(8, 700 / columns))
+    style = f"width:min(100%,{max(60, columns * dot):.0f}px);height:{height:.0f}px"
+    box = {"viewBox": f"0 0 {columns} {rows}", "preserveAspectRatio": "none"}
+    per_row = _("{count} elements a row.", count=columns)
+    box |= {"role": "img", "aria_label": per_row}
+    return join(
+        tag("svg.lane", shapes, style=style, shape_rendering="crispEdges", **box),
+        tag("div.small", per_row),
+    )

@@ -1,0 +1,161 @@
+"""The timeline: a lane for each pipe of a core."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup
+
+from npulab.diagnose.pipes import pipe_label
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.results import Event, Profile
+from npulab.views import parts, units
+from npulab.views.markup import View, captioned, join, percent, picture, tag
+
+# Bars are placed on whole steps, which keeps the markup small however many events there are.
+STEPS = 1000
+READABLE_EVENTS = 600
+MOST_CORES = 3
+TRANSFERS = ("mte2", "mte3", "cube_mte2", "mte1", "fixpipe")
+ARITHMETIC = ("vector", "cube")
+
+
+def timeline(result: parts.Result, until_us: float | None = None) -> View:
+    """What each pipe does, and when. Hovering over a bar gives its source line."""
+    if until_us is not None and not until_us > 0:
+        raise InputError(_("until_us must be above 0, not {value}.", value=until_us))
+
+    def draw(profile: Profile) -> View:
+        if not profile.timeline:
+            return parts.lacks(profile, _("timeline"))
+        chart, alt = lanes(profile, until_us)
+        hint = tag("div.small", _("Hover over a bar for its source line."))
+        heading = parts.heading(_("Timeline"), profile)
+        details = (parts.timed(profile),)
+        return captioned(alt, heading, chart, hint, parts.conditions(profile), details=details)
+
+    return parts.each_launch(result, draw)
+
+
+def lanes(
+    profile: Profile, until_us: float | None = None, most_events: int = READABLE_EVENTS
+) -> tuple[Markup, str]:
+    """The chart and its conclusion. With no `until_us` it ends where bars would get too fine."""
+    cores = _cores_to_show(profile.timeline)
+    events = sorted((e for e in profile.timeline if e.core in cores), key=lambda e: e.start_us)
+    origin = events[0].start_us
+    whole = max(event.start_us + event.duration_us for event in events) - origin
+    readable = events[most_events].start_us - origin if len(events) > most_events else whole
+    span = min(until_us or readable or whole, whole) or 1.0
+    shown = [event for event in events if event.start_us - origin < span]
+    cells = []
+    for core in cores:
+        if len(cores) > 1:
+            cells.append(tag("div.label.across", core))
+        own = [event for event in shown if event.core == core]
+        marks = _block_marks(own, origin, span)
+        for pipe in parts.in_pipe_order(e.pipe for e in events if e.core == core):
+            bars = _bars([event for event in own if event.pipe == pipe], profile, origin, span)
+            box = {"viewBox": f"0 0 {STEPS} 9", "preserveAspectRatio": "none"}
+            named = {"role": "img", "aria_label": pipe_label(pipe)}
+            lane = tag("svg.lane", bars, marks, fill=parts.pipe_colour(pipe), **box, **named)
+            cells += [tag("span", pipe_label(pipe)), lane]
+    cells += [tag("span.small", "µs"), time_axis(span)]
+    alt = _conclusion(shown, origin + span, span)
+    remarks = []
+    if span < 0.99 * whole or len(events) > most_events or _stops_early(profile, whole):
+        remarks.append(_("Only the first {time} are drawn.", time=units.time(span)))
+    if len({event.block for event in shown} - {None}) > 1:
+        remarks.append(_("A dashed line marks the start of the next block."))
+    if (count := len({event.core for event in profile.timeline})) > len(cores):
+        remarks.append(_("{shown} of {count} cores are drawn.", shown=len(cores), count=count))
+    small_print = tag("div.small", " ".join(remarks)) if remarks else None
+    return join(picture(alt, tag("div.lanes", cells)), small_print), alt
+
+
+def time_axis(span: float) -> Markup:
+    steps = units.round_steps(span)
+    return tag(
+        "div.axis", (tag("span", f"{t:g}", style=f"left:{percent(t / span)}") for t in steps)
+    )
+
+
+def _stops_early(profile: Profile, drawn_us: float) -> bool:
+    return profile.core_time_us is not None and drawn_us < 0.7 * profile.core_time_us
+
+
+def _cores_to_show(events: Sequence[Event]) -> list[str]:
+    """One cube core first, then the vector cores that work with it."""
+    cube = list(dict.fromkeys(event.core for event in events if event.pipe == "cube"))
+    others = [core for core in dict.fromkeys(event.core for event in events) if core not in cube]
+    return [*cube[:1], *others][:MOST_CORES]
+
+
+def _bars(events: list[Event], profile: Profile, origin: float, span: float) -> list[Markup]:
+    """One path for all the bars of one operation on one line, so its tooltip is written once."""
+    paths: dict[tuple[str, str | None, int | None], list[str]] = {}
+    times: dict[tuple[str, str | None, int | None], list[float]] = {}
+    drawn_to = 0
+    for event in events:
+        key = (event.name, event.file, event.line)
+        times.setdefault(key, []).append(event.duration_us)
+        start = round((event.start_us - origin) / span * STEPS)
+        end = round((event.start_us + event.duration_us - origin) / span * STEPS)
+        start, end = max(start, drawn_to), min(max(end, start + 1), STEPS)
+        if end > start:
+            drawn_to = end
+            # A sliver is left off a long bar, to part it from the next.
+            width = end - start - (end - start > 6)
+            paths.setdefault(key, []).append(f"M{start} 0h{width}v9H{start}")
+    source = {(at.file, at.line): at.text.strip() for at in profile.source}
+    bars = []
+    for (name, file, line), path in paths.items():
+        each = times[name, file, line]
+        tip = f"{name}: {len(each)} × {units.time(sum(each) / len(each))}"
+        if line is not None:
+            tip += f"\n{_('line {line}', line=line)}  {source.get((file or '', line), '')}"
+        bars.append(tag("path", tag("title", tip), d="".join(path)))
+    return bars
+
+
+def _block_marks(events: list[Event], origin: float, span: float) -> Markup | None:
+    starts: dict[int, int] = {}
+    for event in events:
+        if event.block is not None:
+            starts.setdefault(event.block, round((event.start_us - origin) / span * STEPS))
+    later = sorted(set(starts.values()))[1:]
+    return tag("path.mark", d="".join(f"M{x} 0v9" for x in later)) if later else None
+
+
+def _busy_time(events: Iterable[Event], end: float) -> float:
+    """The time in which any of these events, sorted by start, is under way."""
+    total, reached = 0.0, -float("inf")
+    for event in events:
+        stop = min(event.start_us + event.duration_us, end)
+        total += max(0.0, stop - max(event.start_us, reached))
+        reached = max(reached, stop)
+    return total
+
+
+def _conclusion(events: list[Event], end: float, span: float) -> str:
+    def lane(event: Event) -> tuple[str, str]:
+        return event.core, event.pipe
+
+    by_lane = itertools.groupby(sorted(events, key=lane), lane)
+    time, pipe = max((_busy_time(group, end), pipe) for (_core, pipe), group in by_lane)
+    busiest = _(
+        "{pipe} is busy for {share} of the time drawn.",
+        pipe=pipe_label(pipe),
+        share=units.share(time / span),
+    )
+    moving, computing, either = (
+        _busy_time((event for event in events if event.pipe in pipes), end)
+        for pipes in (TRANSFERS, ARITHMETIC, TRANSFERS + ARITHMETIC)
+    )
+    if not (moving and computing):
+        return busiest
+    both = max(0.0, round((moving + computing - either) / span, 6))
+    overlap = _("Transfers and arithmetic overlap for {share} of it.", share=units.share(both))
+    return f"{busiest} {overlap}"

@@ -1,0 +1,175 @@
+"""A result at a glance: how long it took, which pipes were busy, and how far from its floor."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from npulab.diagnose.pipes import pipe_label
+from npulab.language import _
+from npulab.results import Profile, Trace
+from npulab.views import parts, units
+from npulab.views.markup import View, bar, captioned, join, legend, note, picture, tag
+from npulab.views.parts import Result
+
+MOST_FINDINGS = 4
+MOST_ROWS = 12
+
+
+def summary(result: Result) -> View:
+    """Duration, pipe bars, UB gauge and findings: how a result shows by itself."""
+    trace = parts.trace_of(result)
+    if not trace.profiles:
+        return note(parts.untimed_note(trace))
+    findings = parts.by_severity(dict.fromkeys(trace.findings))
+    cards = [parts.finding_card(finding) for finding in findings[: 10 * MOST_FINDINGS]]
+    if folded := cards[MOST_FINDINGS:]:
+        more = tag("summary", _("More findings ({count})", count=len(folded)))
+        cards[MOST_FINDINGS:] = [tag("details", more, folded)]
+    details = [*parts.pipe_lines(parts.pipe_ratios(trace)), *(f.message for f in findings)]
+    body = join(dashboard(trace), cards, parts.conditions(trace))
+    return View(body, conclusion(trace), tuple(details))
+
+
+def conclusion(trace: Trace) -> str:
+    took = _("{name}: {facts}.", name=_name(trace), facts=parts.timed(trace))
+    ratios = parts.pipe_ratios(trace)
+    return f"{took} {_busiest(ratios)}" if ratios else took
+
+
+def dashboard(trace: Trace) -> Markup:
+    """The summary without its findings."""
+    time = _("untimed") if trace.duration_us is None else units.time(trace.duration_us)
+    head = tag(
+        "div.head",
+        tag("span.big", time),
+        parts.badge(trace),
+        tag("span.small", parts.band(trace)),
+        tag("b.mono.end", _name(trace)),
+    )
+    ratios = parts.pipe_ratios(trace)
+    panels = (
+        [[tag("div.label", _("Time each pipe is busy")), parts.pipe_bars(ratios)]] if ratios else []
+    )
+    panels.append(_launch_panel(trace[0]) if len(trace) == 1 else _launches_panel(trace))
+    untimed = tag("div.note", parts.untimed_note(trace)) if trace.untimed else None
+    return join(head, tag("div.columns", (tag("div", panel) for panel in panels if panel)), untimed)
+
+
+def _name(trace: Trace) -> str:
+    return trace[0].kernel if len(trace) == 1 else _("{count} launches", count=len(trace))
+
+
+def _busiest(ratios: dict[str, float]) -> str:
+    pipe = max(ratios, key=ratios.__getitem__)
+    return _(
+        "The busiest pipe is {pipe}, at {share}.",
+        pipe=pipe_label(pipe),
+        share=units.share(ratios[pipe]),
+    )
+
+
+def _launch_panel(profile: Profile) -> list[Markup]:
+    panel = []
+    if profile.ub_bytes is not None and (available := parts.capacity(profile.chip)):
+        panel += [tag("div.label", _("UB in use")), parts.gauge(profile.ub_bytes, available)]
+    if doubling := parts.double_buffering(profile):
+        panel.append(tag("div.dim", doubling))
+    facts = []
+    if profile.block_dim is not None:
+        facts.append(_("blocks: {count}", count=profile.block_dim))
+    if profile.verdict:
+        verdicts = {
+            "memory": _("memory-bound"),
+            "compute": _("compute-bound"),
+            "latency": _("latency-bound"),
+        }
+        facts.append(verdicts[profile.verdict])
+    if profile.floor_us and profile.duration_us:
+        facts.append(
+            _("{factor} its floor", factor=units.factor(profile.duration_us / profile.floor_us))
+        )
+    if facts:
+        panel.append(tag("div.chips", (tag("span", fact) for fact in facts)))
+    return panel
+
+
+def _launches_panel(trace: Trace) -> list[Markup]:
+    times: dict[str, list[float]] = {}
+    for profile in trace:
+        if profile.duration_us is not None:
+            times.setdefault(profile.kernel, []).append(profile.duration_us)
+    cells = [
+        (
+            tag("span.mono", name, f" ×{len(each)}" if len(each) > 1 else None),
+            tag("div.track", bar(0, sum(each) / (trace.duration_us or 1), parts.ACCENT)),
+            tag("span.number", units.time(sum(each))),
+        )
+        for name, each in sorted(times.items(), key=lambda item: -sum(item[1]))[:MOST_ROWS]
+    ]
+    return [tag("div.label", _("Longest kernels")), tag("div.bars", cells)] if cells else []
+
+
+def pipes(result: Result) -> View:
+    """The share of a core's time that each pipe is busy."""
+    return parts.each_launch(result, _pipes)
+
+
+def _pipes(profile: Profile) -> View:
+    ratios = parts.pipe_ratios(profile)
+    if not ratios:
+        return parts.lacks(profile, _("pipe ratios"))
+    return captioned(
+        _busiest(ratios),
+        parts.heading(_("Time each pipe is busy"), profile),
+        parts.pipe_bars(ratios),
+        tag("div.small", _("Pipes work side by side, so the shares can add up to over 100%.")),
+        parts.conditions(profile),
+        details=(parts.timed(profile), *parts.pipe_lines(ratios)),
+    )
+
+
+def floor(result: Result | Mapping[str, Result]) -> View:
+    """How far each launch, or each labelled result, is from the least time that the chip needs."""
+    traces = parts.labelled(result)
+    floors = {
+        label: (sum(p.floor_us or 0.0 for p in trace), trace.duration_us)
+        for label, trace in traces.items()
+        if trace.duration_us and all(p.floor_us for p in trace)
+    }
+    missing = [
+        parts.lacks(trace[0], _("floor"), False)
+        if trace.profiles
+        else note(parts.untimed_note(trace))
+        for label, trace in traces.items()
+        if label not in floors
+    ]
+    if not floors:
+        return missing[0] if missing else note(parts.untimed_note(Trace(())))
+    end = max(max(pair) for pair in floors.values())
+    rows, sentences = [], []
+    for label, (least, took) in floors.items():
+        trace = traces[label]
+        by_cube = any(p.floor_us == p.cube_floor_us for p in trace)
+        sentence = _(
+            "{name} takes {time}: {factor} its floor of {floor}, which {cause} set.",
+            name=label,
+            time=parts.timed(trace),
+            factor=units.factor(took / least),
+            floor=units.time(least),
+            cause=_("the matrix products") if by_cube else _("the transfers"),
+        )
+        fill = [bar(0, took / end, "var(--warning)"), bar(0, min(least, took) / end, parts.ACCENT)]
+        stamp = tag("span.end", units.time(took), parts.badge(trace), title=parts.band(trace))
+        head = tag("div.line", tag("span", label), tag("b", units.factor(took / least)), stamp)
+        rows.append(picture(sentence, head, tag("div.track.tall", fill)))
+        sentences.append(sentence)
+    return captioned(
+        " ".join(sentences),
+        tag("div.head", tag("b", _("Distance from the floor"))),
+        rows,
+        legend([(parts.ACCENT, _("floor (estimated)")), ("var(--warning)", _("time above it"))]),
+        [view.body for view in missing[:MOST_ROWS]],
+        parts.conditions(*traces.values()),
+    )

@@ -1,0 +1,233 @@
+"""Pieces that several views share: a time with its provenance, pipe bars, the UB gauge."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from markupsafe import Markup
+
+from npulab.chips import Chip, match_chip
+from npulab.diagnose.pipes import PIPE_COLOURS, pipe_label
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.results import PIPES, Finding, Profile, Trace, as_trace, provenance_label
+from npulab.views import units
+from npulab.views.markup import View, bar, join, note, picture, stacked, tag
+
+Result = Profile | Trace
+
+ACCENT = "var(--accent)"
+MUTED = "var(--faint)"
+# For programs, buffers and curves. Dark text can be read on each.
+SERIES = ("#5b9cf0", "#f0a04b", "#4dbf9a", "#d98bc8", "#c9bb3c", "#62c4dd", "#ec8578", "#a79bf0")
+MOST_LAUNCHES = 6
+
+
+def series_colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]
+
+
+def pipe_colour(pipe: str) -> str:
+    return PIPE_COLOURS.get(pipe, MUTED)
+
+
+def in_pipe_order(names: Iterable[str]) -> list[str]:
+    return sorted(set(names), key=lambda n: (PIPES.index(n) if n in PIPES else len(PIPES), n))
+
+
+def trace_of(result: Result) -> Trace:
+    if not isinstance(result, Profile | Trace):
+        raise InputError(
+            _("This view draws a profile, not a {kind}.", kind=type(result).__name__),
+            _("Pass what npulab.profile(...) returned."),
+        )
+    return as_trace(result)
+
+
+def labelled(results: Result | Mapping[str, Result]) -> dict[str, Trace]:
+    """A result with no label gives one entry a launch, under the kernel's name."""
+    if isinstance(results, Mapping):
+        return {str(label): trace_of(result) for label, result in results.items()}
+    launches = trace_of(results).profiles
+    numbered = len(launches) > 1
+    return {f"{i}. " * numbered + p.kernel: as_trace(p) for i, p in enumerate(launches, 1)}
+
+
+def untimed_note(trace: Trace) -> str:
+    if not trace.untimed:
+        return _("No kernel was launched, so there is nothing to draw.")
+    return _(
+        "Timing torch's own operators needs a board: {names}.",
+        names=", ".join(dict.fromkeys(operator.name for operator in trace.untimed)),
+    )
+
+
+def each_launch(result: Result, draw: Callable[[Profile], View]) -> View:
+    trace = trace_of(result)
+    if not trace.profiles:
+        return note(untimed_note(trace))
+    views = [draw(profile) for profile in trace.profiles[:MOST_LAUNCHES]]
+    if (rest := len(trace) - MOST_LAUNCHES) > 0:
+        views.append(note(_("{count} more launches: pick one, as in result[-1].", count=rest)))
+    return stacked(views)
+
+
+def lacks(profile: Profile, what: str, simulator_has_it: bool = True) -> View:
+    """The same cells run on a board, whose profiles hold less than the model's."""
+    why = _(
+        "{kernel}: this {provenance} profile has no {what}.",
+        kernel=profile.kernel,
+        provenance=provenance(profile),
+        what=what,
+    )
+    if profile.provenance == "estimated":
+        return note(why)
+    if simulator_has_it:
+        return note(_('{why} Profile with target="cpu" or target="npu-sim" to see it.', why=why))
+    return note(_('{why} Profile with target="cpu" to see it.', why=why))
+
+
+def provenance(result: Result) -> str:
+    labels = (provenance_label(p.provenance, p.target) for p in as_trace(result))
+    return " + ".join(dict.fromkeys(labels))
+
+
+def badge(*results: Result) -> Markup:
+    """Where the times came from. It stands beside each."""
+    profiles = [profile for result in results for profile in as_trace(result)]
+    kinds = {provenance(profile): profile.provenance for profile in profiles}
+    marks = [tag(f"span.badge.{kind}", label) for label, kind in kinds.items()]
+    if any(profile.calibrated is False for profile in profiles):
+        marks.append(tag("span.badge.uncalibrated", _("uncalibrated")))
+    return join(marks)
+
+
+def timed(result: Result) -> str:
+    """As in "7.12 µs (estimated)"."""
+    if result.duration_us is None:
+        return _("untimed")
+    return _("{time} ({source})", time=units.time(result.duration_us), source=provenance(result))
+
+
+def band(result: Result) -> str | None:
+    bands = [profile.band_us for profile in as_trace(result)]
+    if not bands or None in bands:
+        return None
+    low, high = (sum(each[end] for each in bands if each) for end in (0, 1))
+    return _("on a board, expect {low} to {high}", low=units.time(low), high=units.time(high))
+
+
+def conditions(*results: Result) -> Markup:
+    """Small print: the chip, the compiler behind an estimate, and what the model did not know."""
+    profiles = [profile for result in results for profile in as_trace(result)]
+    estimates = [profile for profile in profiles if profile.provenance == "estimated"]
+    facts = [profile.chip for profile in profiles if profile.chip]
+    facts += [f"{tool} {version}" for p in estimates for tool, version in p.tools.items()]
+    if unknown := sorted({name for p in estimates for name in p.unknown_operations}):
+        facts.append(_("operations of unknown cost: {names}", names=", ".join(unknown)))
+    if loops := sorted({str(at) for p in estimates for at in p.unknown_trip_counts}):
+        facts.append(_("loops of unknown length: {places}", places=", ".join(loops)))
+    return tag("div.small", " · ".join(dict.fromkeys(facts))) if facts else Markup()
+
+
+def heading(title: str, profile: Profile) -> Markup:
+    time = None if profile.duration_us is None else units.time(profile.duration_us)
+    stamp = tag("span.end", time, badge(profile), title=band(profile))
+    return tag("div.head", tag("b", title), tag("span.mono.dim", profile.kernel), stamp)
+
+
+def pipe_ratios(result: Result) -> dict[str, float]:
+    """Over several launches, each counts by its duration."""
+    known = [p for p in as_trace(result) if p.busiest_pipe is not None]
+    total = sum(profile.duration_us or 1.0 for profile in known)
+    ratios: dict[str, float] = {}
+    for profile in known:
+        weight = (profile.duration_us or 1.0) / total
+        for name, pipe in profile.pipes.items():
+            if pipe.ratio is not None:
+                ratios[name] = ratios.get(name, 0.0) + pipe.ratio * weight
+    return {name: ratios[name] for name in in_pipe_order(ratios)}
+
+
+def pipe_lines(ratios: dict[str, float]) -> list[str]:
+    return [f"{pipe_label(name)}: {units.share(ratio)}" for name, ratio in ratios.items()]
+
+
+def pipe_bars(ratios: dict[str, float], names: Iterable[str] = ()) -> Markup:
+    """`names` keeps the rows level with those of a neighbour that has other pipes."""
+    busiest = max(ratios, key=ratios.__getitem__)
+    cells = []
+    for name in in_pipe_order([*ratios, *names]):
+        ratio = ratios.get(name)
+        text = "b" if name == busiest else "span"
+        cells += [
+            tag(text, pipe_label(name)),
+            tag("div.track", None if ratio is None else bar(0, ratio, pipe_colour(name))),
+            tag(f"{text}.number", "–" if ratio is None else units.share(ratio)),
+        ]
+    return picture(", ".join(pipe_lines(ratios)), tag("div.bars", cells))
+
+
+def capacity(chip_name: str | None, space: str = "ub") -> int | None:
+    """The chip's own figure, or the one that the whole family shares."""
+    size: int | None = getattr(match_chip(chip_name) or Chip, f"{space}_bytes", None)
+    return size
+
+
+def usage(used: int, available: int) -> str:
+    return _(
+        "{used} of {available} ({share})",
+        used=units.size(used),
+        available=units.size(available),
+        share=units.share(used / available),
+    )
+
+
+def gauge(used: int, available: int) -> Markup:
+    """What does not fit is drawn beyond the limit."""
+    end = max(used, available)
+    colour = "var(--warning)" if used > 0.8 * available else ACCENT
+    fill = [bar(0, min(used, available) / end, colour)]
+    if used > available:
+        fill.append(bar(available / end, 1, "var(--error)", "hatched"))
+    text = usage(used, available)
+    return picture(text, tag("div.track.tall", fill), tag("div", text))
+
+
+def double_buffering(profile: Profile) -> str | None:
+    return {
+        "on": _("Double buffering is on."),
+        "lost": _("Double buffering was lost: the compiler dropped it to fit UB."),
+        "off": _("No buffer is doubled."),
+    }.get(profile.double_buffering or "")
+
+
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(
+        findings, key=lambda finding: ("error", "warning", "hint").index(finding.severity)
+    )
+
+
+def prose(text: str) -> Markup:
+    """Messages mark code with backticks."""
+    pieces = text.split("`")
+    if len(pieces) % 2 == 0:
+        return join(text)
+    return join(tag("span.mono", piece) if i % 2 else piece for i, piece in enumerate(pieces))
+
+
+def finding_card(finding: Finding) -> Markup:
+    severity = {"error": _("error"), "warning": _("warning"), "hint": _("hint")}[finding.severity]
+    facts = [severity, finding.rule]
+    if finding.line is not None:
+        facts.append(_("line {line}", line=finding.line))
+    if finding.expected_gain:
+        facts.append(_("gain: up to {gain} (estimated)", gain=units.factor(finding.expected_gain)))
+    if finding.chapter is not None:
+        facts.append(_("chapter {chapter}", chapter=finding.chapter))
+    return tag(
+        f"div.finding.{finding.severity}",
+        tag("div.small", " · ".join(facts)),
+        tag("div", prose(finding.message)),
+        tag("div.dim", prose(_("Fix: {fix}", fix=finding.fix))) if finding.fix else None,
+    )
