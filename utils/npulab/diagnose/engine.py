@@ -25,8 +25,11 @@ def diagnose(trace: Trace | Profile) -> Trace:
     Earlier findings of these rules are replaced; those of other rules are kept.
     """
     trace = as_trace(trace)
+    return diagnose_kinds(trace, kinds_of(trace.profiles))
+
+
+def diagnose_kinds(trace: Trace, kinds: list[Kind]) -> Trace:
     profiles = list(trace.profiles)
-    kinds = kinds_of(profiles)
     for position in _to_examine(profiles, kinds):
         profiles[position] = _examine(profiles[position])
     found = _foreign(trace.run_findings)
