@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from npulab.errors import InputError, SetupError
@@ -21,20 +22,25 @@ class Board:
     device_count: int
 
 
-def find_board() -> Board | None:
-    """Where the driver shows no device, this only lists one folder."""
-    files = cann.device_files()
+def visible_device_files() -> list[Path]:
     # An empty list of visible devices is how one hides a board on purpose.
-    if not files or os.environ.get(VISIBLE_DEVICES) == "":
-        return None
+    return [] if os.environ.get(VISIBLE_DEVICES) == "" else cann.device_files()
+
+
+def check_access(files: list[Path]) -> None:
     if not any(os.access(file, os.R_OK | os.W_OK) for file in files):
         raise SetupError(
             _("There is a board, but you may not open {path}.", path=files[0]),
-            _(
-                "Ask to be added to the group that owns it (usually HwHiAiUser), "
-                "then log in again."
-            ),
+            _("Ask to join the group that owns it (usually HwHiAiUser), then log in again."),
         )
+
+
+def find_board() -> Board | None:
+    """Where the driver shows no device, this only lists one folder."""
+    files = visible_device_files()
+    if not files:
+        return None
+    check_access(files)
     npu = _import_torch_npu().npu
     try:
         count = npu.device_count()

@@ -19,7 +19,7 @@ from npulab.msprof.running.process import run_logged
 
 QUIET_AT_MOST_S = 15
 # Each would make the program report a launch that never reached the device.
-_NO_REAL_LAUNCH = ("TRITON_INTERPRET", "TRITON_COMPILE_ONLY", "TRITON_REGISTER_TENSOR_MSPROF")
+NO_REAL_LAUNCH = ("TRITON_INTERPRET", "TRITON_COMPILE_ONLY", "TRITON_REGISTER_TENSOR_MSPROF")
 
 
 class Progress:
@@ -71,7 +71,7 @@ def run_msprof(
 
 
 def _environment() -> dict[str, str]:
-    environment = {k: value for k, value in os.environ.items() if k not in _NO_REAL_LAUNCH}
+    environment = {k: value for k, value in os.environ.items() if k not in NO_REAL_LAUNCH}
     # `msprof op` finds msopprof by this name alone, and exits 0 when it cannot.
     environment.setdefault("ASCEND_TOOLKIT_HOME", str(cann.require_home()))
     if "PYTHONPATH" in environment:  # The program starts in another folder.

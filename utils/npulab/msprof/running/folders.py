@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -60,9 +61,13 @@ def run_folder() -> Iterator[RunFolder]:
         folder.inputs.mkdir(mode=0o700)
         folder.output.mkdir(mode=0o700)
         folder.log.touch()
-        yield folder
-    finally:
-        _keep(folder)
+        try:
+            yield folder
+        finally:
+            _keep(folder)
+    except KeyboardInterrupt:
+        print(folder.where_log_is(), file=sys.stderr)
+        raise
 
 
 def _make_private() -> Path:
@@ -80,6 +85,7 @@ def _make_private() -> Path:
 
 def _keep(folder: RunFolder) -> None:
     """Drops the tensors and raw dumps, which are large. If it cannot move, it stays."""
+    # A kernel may itself be called "dump"; then its launches' folders are inside.
     dumps = [path for path in folder.output.rglob("dump") if not any(path.glob("*/dump"))]
     for bulky in (folder.inputs, *dumps):
         shutil.rmtree(bulky, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,38 +65,47 @@ def _run(
     """Results for the launches that were reached, of which there is at least one."""
     seconds = timeout_s or _STARTING_S + mode.seconds_a_launch * len(launches)
     progress = command.Progress()
-    options = [
-        *mode.options,
-        f"--kernel-name={names.kernel_filter(launch.name for launch in launches)}",
-        f"--launch-count={len(launches)}",
-    ]
-    try:
-        with run_folder() as folder:
-            files = [str(folder.inputs / f"{number}.pt") for number in range(len(launches))]
-            for launch, file in zip(launches, files, strict=True):
-                launch.save(Path(file))
-            script = program.script_text(
-                "replay",
-                folder=str(folder.path),
-                files=files,
-                device=mode.device,
-                timeout_s=seconds,
-            )
-            finished = command.run_msprof(
-                folder,
-                options,
-                script,
-                timeout_s=seconds,
-                tick=lambda: progress.at(_stage(folder, launches)),
-                variables=mode.variables,
-                inherit=mode.inherit,
-            )
-    except KeyboardInterrupt:
-        progress.at(folder.where_log_is())
-        raise
+    with run_folder() as folder:
+        files = _save(launches, folder.inputs)
+        launches = launches[: len(files)]
+        options = [
+            *mode.options,
+            f"--kernel-name={names.kernel_filter(launch.name for launch in launches)}",
+            f"--launch-count={len(launches)}",
+        ]
+        script = program.script_text(
+            "replay",
+            folder=str(folder.path),
+            files=files,
+            device=mode.device,
+            timeout_s=seconds,
+        )
+        finished = command.run_msprof(
+            folder,
+            options,
+            script,
+            timeout_s=seconds,
+            tick=lambda: progress.at(_stage(folder, launches)),
+            variables=mode.variables,
+            inherit=mode.inherit,
+        )
     if not finished:
         raise command.timed_out(folder, seconds, _stage(folder, launches))
     return _results(folder, launches, mode)
+
+
+def _save(launches: Sequence[Launch], inputs: Path) -> list[str]:
+    """As many as fit in half of the free disk space; the others get a run of their own."""
+    room = shutil.disk_usage(inputs).free // 2
+    files = []
+    for number, launch in enumerate(launches):
+        file = inputs / f"{number}.pt"
+        launch.save(file)
+        files.append(str(file))
+        room -= file.stat().st_size
+        if room < 0:
+            break
+    return files
 
 
 def _stage(folder: RunFolder, launches: Sequence[Launch]) -> str:

@@ -22,6 +22,11 @@ class Overwrites(TorchDispatchMode):
         # Storage -> a view of all of it, and a copy. The view keeps the storage's id from reuse.
         self._saved: dict[int, tuple[Any, Any]] = {}
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Otherwise torch imports its compiler, which takes seconds."""
+        return False
+
     def __torch_dispatch__(
         self, operator: Any, types: Any, args: tuple = (), kwargs: dict | None = None
     ) -> Any:

@@ -29,23 +29,19 @@ def measure(
         echo.more_of(folder.path / program.SCRIPT_OUTPUT)
         progress.at(_stage(folder, script))
 
-    try:
-        with run_folder() as folder:
-            text = program.script_text(
-                "run_script",
-                folder=str(folder.path),
-                script=os.path.abspath(script),
-                arguments=list(arguments),
-                cwd=os.getcwd(),
-                device=device,
-                timeout_s=seconds,
-            )
-            finished = command.run_msprof(
-                folder, _OPTIONS, text, timeout_s=seconds, tick=tick, inherit=[lock]
-            )
-    except KeyboardInterrupt:
-        progress.at(folder.where_log_is())
-        raise
+    with run_folder() as folder:
+        text = program.script_text(
+            "run_script",
+            folder=str(folder.path),
+            script=os.path.abspath(script),
+            arguments=list(arguments),
+            cwd=os.getcwd(),
+            device=device,
+            timeout_s=seconds,
+        )
+        finished = command.run_msprof(
+            folder, _OPTIONS, text, timeout_s=seconds, tick=tick, inherit=[lock]
+        )
     if not finished:
         raise command.timed_out(folder, seconds, _stage(folder, script))
     _check_script(folder, script)
