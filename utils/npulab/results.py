@@ -213,6 +213,7 @@ class Profile:
     operator_type: str | None = None
     # Set where a table's row sums several launches; `duration_us` is then their total.
     launches: int | None = None
+    longest_launch_us: float | None = None
     start_us: float | None = None
     core_time_us: float | None = None
     clock_mhz: float | None = None
