@@ -1,0 +1,100 @@
+"""Runs one launch on the CPU, a program at a time."""
+
+from __future__ import annotations
+
+import ast
+import traceback
+from typing import Any
+
+import numpy as np
+import triton.language as tl
+from triton.compiler.errors import CompilationError
+
+from npulab.emulator import limits
+from npulab.emulator.builder import Builder
+from npulab.emulator.regions import Region
+from npulab.emulator.rewrite import is_kernel_frame
+from npulab.emulator.runtime import Runtime
+from npulab.emulator.values import ARRAY_TYPES, Value
+from npulab.errors import CompileError, NpulabError
+from npulab.kernel_source import Rebuilt
+from npulab.language import _
+from npulab.launch import Launch, is_tensor
+from npulab.results import Access, Finding, Location
+
+
+class LanguageError(CompileError, CompilationError):
+    """The kernel breaks a rule of Triton. Code that catches Triton's own error catches this."""
+
+    def __init__(self, message: str, fix: str = "", **details: Any) -> None:
+        vars(self).update(vars(CompileError(message, fix, **details)))
+        self.args = (message,)
+        self.src, self.node, self.error_message = None, ast.Pass(), message
+
+    __reduce__ = Exception.__reduce__
+
+
+def execute(function: Any, launch: Launch, values: dict[str, Any]) -> list[Finding]:
+    builder = Builder(launch.grid)
+    _run(builder, function, launch, values)
+    return builder.hazards.findings
+
+
+def accesses(launch: Launch) -> list[Access]:
+    launch = launch.copied_to("cpu")
+    rebuilt = Rebuilt(launch.functions)
+    values = {name: rebuilt.decode(value) for name, value in launch.constants.items()}
+    builder = Builder(launch.grid)
+    noted = builder.memory.accesses = []
+    _run(builder, rebuilt.kernel, launch, values)
+    return noted
+
+
+def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]) -> None:
+    try:
+        limits.check_size(launch)
+        clock = limits.Clock()
+        kernel = Runtime(builder, clock).function(function)
+        arguments = {name: _parameter(builder, launch, name, values) for name in function.arg_names}
+        # Infinities, NaNs and wrapped integers are results on a chip, not events.
+        with np.errstate(all="ignore"):
+            for number in clock.paced(range(launch.blocks if min(launch.grid) > 0 else 0)):
+                builder.start_program(number)
+                kernel(**arguments)
+    except NpulabError as error:
+        known = error.location and (error.location.file, error.location.line)
+        error.location = _location(launch, error, known)
+        raise error.with_traceback(None) from None
+    except MemoryError:
+        raise limits.too_large(_("This machine ran out of memory for the launch.")) from None
+    except Exception as error:
+        reason = str(error) or type(error).__name__
+        failure = LanguageError(
+            _("Triton cannot run this line: {reason}", reason=reason),
+            location=_location(launch, error, None),
+            log="".join(traceback.format_exception(error)),
+        )
+        failure.compiler_message = reason
+        raise failure from None
+
+
+def _location(launch: Launch, error: Exception, known: Any) -> Location | None:
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [(frame.f_code.co_filename, line) for frame, line in frames if is_kernel_frame(frame)]
+    if not places:
+        return launch.call_site
+    return (known and launch.locate(*known)) or launch.locate(*places[-1]) or Location(*places[-1])
+
+
+def _parameter(builder: Builder, launch: Launch, name: str, values: dict[str, Any]) -> Any:
+    if name in launch.constants:
+        return tl.constexpr(values[name])
+    dtype, given = tl.str_to_ty(launch.signature[name]), launch.arguments[name]
+    if not is_tensor(given):
+        return tl.tensor(Value.scalar(given, dtype), dtype)
+    if dtype.element_ty.name not in ARRAY_TYPES:
+        raise TypeError(f"{name}: {dtype}")
+    pointer = Value(np.zeros(1, np.int64), dtype)
+    pointer.home = Region(name, given)
+    builder.memory.regions.append(pointer.home)
+    return tl.tensor(pointer, dtype)

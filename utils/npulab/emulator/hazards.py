@@ -1,0 +1,94 @@
+"""Faults that give right values here and may give wrong ones on a board.
+
+Suspect lanes are marked where they arise and follow the data. They are reported only when they
+reach memory, an address or a branch, so lanes that a mask or `tl.where` drops raise no alarm.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from npulab.emulator.rewrite import kernel_line
+from npulab.emulator.values import Cause, Value
+from npulab.language import _
+from npulab.results import Finding, Severity
+
+PADDING = "mask-no-other"
+WRAPPED = "offset-int32"
+INEXACT = "inexact-int-division"
+RACE = "store-race"
+_DEBUGGING_CHAPTER = 11
+
+
+def cause_here(rule: str) -> Cause:
+    return Cause(rule, *kernel_line())
+
+
+def explain(rule: str, used_at: int) -> tuple[str, str]:
+    """The message and the fix for marked lanes that were used on line `used_at`."""
+    if rule == PADDING:
+        return _(
+            "This load has a mask but no `other`, and its masked-off lanes reach the result on "
+            "line {line}. They are 0 here; on a board they may hold anything.",
+            line=used_at,
+        ), _(
+            'Pass `other`: 0 before a sum or a dot, -float("inf") before a maximum, '
+            'float("inf") before a minimum.'
+        )
+    if rule == WRAPPED:
+        return _(
+            "This int32 arithmetic passed 2³¹ and wrapped, and line {line} uses the result.",
+            line=used_at,
+        ), _("Widen an operand first, as in tl.program_id(0).to(tl.int64) * stride.")
+    return _(
+        "A vector int32 `//` is compiled as a float32 division, which gives another quotient for "
+        "some of these values (above 2²⁴). Line {line} uses the result, which is exact only here.",
+        line=used_at,
+    ), _("Divide in int64, shift if the divisor is a power of two, or keep the values below 2²⁴.")
+
+
+class Hazards:
+    """The findings of one launch, one for each rule and line."""
+
+    def __init__(self) -> None:
+        self._found: dict[Cause, Finding] = {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._found.values())
+
+    def used(self, value: Value, active: np.ndarray | None = None) -> None:
+        """The `active` lanes of `value` now have an effect outside the program."""
+        for cause, lanes in (value.marks or {}).items():
+            if cause not in self._found and (lanes if active is None else lanes & active).any():
+                self._add(cause, "warning", *explain(cause.rule, kernel_line()[1]))
+
+    def race(self, first: object, second: object, name: str, offset: int, harmless: bool) -> None:
+        cause = cause_here(RACE)
+        if cause in self._found and (harmless or self._found[cause].severity == "warning"):
+            return
+        place = f"{name}[{offset}]"
+        if harmless:
+            message = _(
+                "Programs {first} and {second} both store the same value to {place}. The result "
+                "is right, but the work is done twice.",
+                first=first,
+                second=second,
+                place=place,
+            )
+            fix = _("Give each element to one program.")
+        else:
+            message = _(
+                "Programs {first} and {second} both write to {place}. On a board they run in no "
+                "fixed order, so either may win.",
+                first=first,
+                second=second,
+                place=place,
+            )
+            fix = _("Make the offsets depend on tl.program_id, or combine with tl.atomic_add.")
+        self._add(cause, "hint" if harmless else "warning", message, fix)
+
+    def _add(self, cause: Cause, severity: Severity, message: str, fix: str) -> None:
+        self._found[cause] = Finding(
+            cause.rule, severity, message, fix, cause.line, cause.file, chapter=_DEBUGGING_CHAPTER
+        )

@@ -1,0 +1,240 @@
+"""Loads, stores and atomics. Every lane is checked before any is read or written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from npulab.emulator import limits
+from npulab.emulator.hazards import PADDING, WRAPPED, Hazards, cause_here, explain
+from npulab.emulator.regions import Region, region_at
+from npulab.emulator.rewrite import kernel_line
+from npulab.emulator.values import ARRAY_TYPES, Value, marks_through
+from npulab.errors import KernelError
+from npulab.language import _
+from npulab.results import Access, Location
+
+# A region, the offsets into it, and the lanes that they come from (None: all, in their shape).
+Part = tuple[Region, np.ndarray, Any]
+
+
+def element_type(pointer: Value) -> np.dtype:
+    return ARRAY_TYPES[pointer.dtype.element_ty.name]
+
+
+def addresses(pointer: Value) -> np.ndarray:
+    """A pointer with no home counts its elements from address 0."""
+    start = pointer.home.address if pointer.home else 0
+    return pointer.data * element_type(pointer).itemsize + start
+
+
+class Memory:
+    def __init__(self, grid: tuple[int, int, int], hazards: Hazards) -> None:
+        self.regions: list[Region] = []
+        # Set to a list to have each access noted in it.
+        self.accesses: list[Access] | None = None
+        self._noted = 0
+        self._grid = grid
+        self._programs = grid[0] * grid[1] * grid[2]
+        self._hazards = hazards
+        self._writers: dict[Any, np.ndarray] = {}
+        self.start_program(0)
+
+    def start_program(self, number: int) -> None:
+        self._number = number
+        self._did_atomic = False
+        # Once a program has taken a lock or waited for others, its stores are its own affair.
+        self.synchronised = False
+
+    def branched(self) -> None:
+        self.synchronised |= self._did_atomic
+
+    def program(self, number: int) -> tuple[int, int, int]:
+        rest, x = divmod(number, self._grid[0])
+        z, y = divmod(rest, self._grid[1])
+        return x, y, z
+
+    def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
+        dtype, active = element_type(pointer), _active(mask)
+        parts = self._reach(pointer, mask, active, "read")
+        if len(parts) == 1 and parts[0][2] is None:
+            return Value(parts[0][0].array(dtype).take(parts[0][1]), pointer.dtype.element_ty)
+        data = np.zeros(pointer.data.shape, dtype)
+        result = Value(data, pointer.dtype.element_ty)
+        if other is not None:
+            data[...] = other.data
+            if other.marks and active is not None:
+                result.marks = marks_through(lambda lanes: lanes & ~active, other)
+        elif active is not None:
+            result.marks = {cause_here(PADDING): ~active}
+        for region, offsets, lanes in parts:
+            data[lanes] = region.array(dtype).take(offsets)
+        return result
+
+    def store(self, pointer: Value, value: Value, mask: Value | None) -> None:
+        dtype, active = element_type(pointer), _active(mask)
+        parts = self._reach(pointer, mask, active, "write")
+        if value.marks:
+            self._hazards.used(value, active)
+        for region, offsets, lanes in parts:
+            data = value.data if lanes is None else value.data[lanes]
+            self._claim(region, dtype, offsets, data)
+            region.array(dtype)[offsets] = data
+
+    def atomic(
+        self, update: Callable[..., Any], pointer: Value, mask: Value | None, *operands: Value
+    ) -> Value:
+        """Sets each element to `update(old, *operands)`, and returns the old values."""
+        dtype, active, shape = element_type(pointer), _active(mask), pointer.data.shape
+        parts = self._reach(pointer, mask, active, "write")
+        for operand in operands:
+            self._hazards.used(operand, active)
+        self._did_atomic = True
+        before = np.zeros(shape, dtype)
+        for region, offsets, lanes in parts:
+            lanes = np.ones(shape, bool) if lanes is None else lanes
+            offsets, array = offsets.ravel(), region.array(dtype)
+            given = [np.broadcast_to(operand.data, shape)[lanes] for operand in operands]
+            self._claim(region, dtype, offsets, None)
+            old = np.empty(offsets.shape, dtype)
+            for turn in _turns(offsets):
+                old[turn] = array[offsets[turn]]
+                array[offsets[turn]] = update(old[turn], *(data[turn] for data in given))
+            before[lanes] = old
+        return Value(before, pointer.dtype.element_ty)
+
+    def _reach(self, pointer: Value, mask: Value | None, active: Any, direction: Any) -> list[Part]:
+        if pointer.marks:
+            self._hazards.used(pointer, active)
+        if mask is not None and mask.marks:
+            self._hazards.used(mask)
+        if pointer.home is None:
+            parts = self._find_homes(pointer, active, direction)
+        else:
+            offsets = pointer.data if active is None else pointer.data[active]
+            parts = [(pointer.home, offsets, active)]
+        item_bytes = element_type(pointer).itemsize
+        for region, offsets, lanes in parts:
+            outside = region.outside(offsets, item_bytes) if offsets.size else None
+            if outside is not None:
+                raise self._out_of_bounds(pointer, (region, offsets, lanes), outside, direction)
+            if self.accesses is not None:
+                masked_off = () if active is None or not pointer.home else pointer.data[~active]
+                self._note(region, direction, offsets, np.asarray(masked_off))
+        return parts
+
+    def _find_homes(self, pointer: Value, active: Any, direction: str) -> list[Part]:
+        """For pointers made from integers, or chosen lane by lane from two tensors."""
+        wanted, parts = addresses(pointer), []
+        left = np.ones(wanted.shape, bool) if active is None else active.copy()
+        while left.any():
+            address = int(wanted[left][0])
+            known = (region for region in self.regions if region.holds(address))
+            if (region := next(known, None)) is None:
+                if (region := region_at(address)) is None:
+                    raise KernelError(
+                        _(
+                            "Program {program} uses the address {address}, which is in no tensor.",
+                            program=self.program(self._number),
+                            address=hex(address),
+                        ),
+                        _("Check the offsets and the mask, and that the tensor is still alive."),
+                        fault="out-of-bounds",
+                    )
+                self.regions.append(region)
+            lanes = left & region.holds(wanted)
+            offsets = (wanted[lanes] - region.address) // element_type(pointer).itemsize
+            parts.append((region, offsets, lanes))
+            left &= ~lanes
+        return parts
+
+    def _out_of_bounds(self, pointer: Value, part: Part, outside: Any, direction: str) -> Any:
+        region, offsets, lanes = part
+        offset, count = int(offsets[outside][0]), region.bytes // element_type(pointer).itemsize
+        facts = {"program": self.program(self._number), "name": region.name, "offset": offset}
+        if direction == "read":
+            what = _("Out of bounds: program {program} loads {name} at offset {offset}.", **facts)
+        else:
+            what = _(
+                "Out of bounds: program {program} stores to {name} at offset {offset}.", **facts
+            )
+        if 0 <= offset < count:
+            why = _(
+                "That lies between the elements of this view (shape {shape}, strides {strides}).",
+                shape=region.shape,
+                strides=region.strides,
+            )
+            fix = _("Pass the tensor's strides and use them, or call .contiguous() first.")
+        else:
+            why = _("The tensor spans {count} elements.", count=count)
+            fix = _("Mask the lanes past the end, as in mask=offsets < n, and check the grid.")
+        for cause, marked in (pointer.marks or {}).items():
+            if (
+                cause.rule == WRAPPED
+                and (marked if lanes is None else marked[lanes])[outside].any()
+            ):
+                why, fix = explain(WRAPPED, kernel_line()[1])
+                location = Location(cause.file, cause.line)
+                return KernelError(f"{why} {what}", fix, location=location, fault=WRAPPED)
+        return KernelError(f"{what} {why}", fix, fault="out-of-bounds")
+
+    def _claim(self, region: Region, dtype: np.dtype, offsets: Any, data: Any) -> None:
+        """Notes who writes each element: program n as n + 1, or as -(n + 1) for an atomic."""
+        if self._programs == 1 or self.synchronised:
+            return
+        writers = self._writers_of(region, dtype.itemsize)
+        me, earlier = self._number + 1, writers.take(offsets)
+        writers[offsets] = me if data is not None else -me
+        if not np.count_nonzero(earlier):
+            return
+        clash = (earlier != 0 if data is not None else earlier > 0) & (np.abs(earlier) != me)
+        if not clash.any():
+            return
+        differs = clash
+        if data is not None:
+            old = region.array(dtype).take(offsets)
+            differs = clash & ((earlier < 0) | ((old != data) & ((old == old) | (data == data))))
+        shown = differs if differs.any() else clash
+        first, second = self.program(abs(int(earlier[shown][0])) - 1), self.program(self._number)
+        self._hazards.race(first, second, region.name, int(offsets[shown][0]), not differs.any())
+
+    def _writers_of(self, region: Region, item_bytes: int) -> np.ndarray:
+        if (region, item_bytes) not in self._writers:
+            # One table a storage, so that two arguments that overlap share it.
+            start = region.storage.data_ptr()
+            if (start, item_bytes) not in self._writers:
+                kind = np.min_scalar_type(-self._programs - 1)
+                self._writers[start, item_bytes] = np.zeros(len(region.storage) // item_bytes, kind)
+            skipped = (region.address - start) // item_bytes
+            self._writers[region, item_bytes] = self._writers[start, item_bytes][skipped:]
+        return self._writers[region, item_bytes]
+
+    def _note(self, region: Region, direction: Any, offsets: Any, masked_off: Any) -> None:
+        assert self.accesses is not None
+        self._noted += offsets.size + masked_off.size
+        if self._noted > limits.MOST_ACCESSED_ELEMENTS:
+            raise limits.too_many_accesses()
+        touched, skipped = tuple(offsets.ravel().tolist()), tuple(masked_off.tolist())
+        program = self.program(self._number)
+        self.accesses.append(
+            Access(region.name, direction, program, touched, skipped, kernel_line()[1])
+        )
+
+
+def _active(mask: Value | None) -> np.ndarray | None:
+    """None where every lane is on."""
+    if mask is None or np.count_nonzero(mask.data) == mask.data.size:
+        return None
+    return mask.data.astype(bool, copy=False)
+
+
+def _turns(offsets: np.ndarray) -> list[Any]:
+    """Splits the lanes so that no offset comes twice in one turn."""
+    if (offsets[1:] > offsets[:-1]).all():
+        return [slice(None)]
+    order = np.argsort(offsets, kind="stable")
+    ordered = offsets[order]
+    repeat = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    return np.split(order[np.argsort(repeat, kind="stable")], np.bincount(repeat).cumsum()[:-1])

@@ -1,0 +1,74 @@
+"""The memory behind a tensor argument, and which of it a kernel may touch."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import gc
+from typing import Any
+
+import numpy as np
+
+from npulab.errors import KernelError
+from npulab.language import _
+
+
+class Region:
+    """From a tensor's first element to its last. A strided view also has gaps in between."""
+
+    def __init__(self, name: str, tensor: Any) -> None:
+        if not tensor.is_cpu:
+            raise KernelError(
+                _("{name} is on the device {device}.", name=name, device=tensor.device),
+                _('Create it with device="npu".'),
+                fault="launch-arguments",
+            )
+        self.name = name
+        self.shape, self.strides = tuple(tensor.shape), tensor.stride()
+        self.address = tensor.data_ptr()
+        self.storage = tensor.untyped_storage()
+        self._element_bytes = tensor.element_size()
+        axes = sorted(zip(self.strides, self.shape, strict=True))
+        span, self.has_gaps = 1, False
+        for stride, size in axes:
+            self.has_gaps |= size > 1 and stride > span
+            span += (size - 1) * stride
+        self.bytes = span * self._element_bytes if tensor.numel() else 0
+        self._arrays: dict[np.dtype, np.ndarray] = {}
+
+    def array(self, dtype: np.dtype) -> np.ndarray:
+        if dtype not in self._arrays:
+            usable = self.bytes - self.bytes % dtype.itemsize
+            memory = (ctypes.c_char * usable).from_address(self.address) if usable else b""
+            self._arrays[dtype] = np.frombuffer(memory, np.uint8).view(dtype)
+        return self._arrays[dtype]
+
+    def outside(self, offsets: np.ndarray, item_bytes: int) -> np.ndarray | None:
+        """Which of `offsets` are no element of the tensor; None if all are."""
+        # Seen as unsigned, a negative offset is a huge one.
+        unsigned, count = offsets.view(np.uint64), self.bytes // item_bytes
+        if np.maximum.reduce(unsigned, None) >= count:
+            return unsigned >= count
+        if self.has_gaps:
+            gaps = ~self._elements[offsets * item_bytes // self._element_bytes]
+            return gaps if gaps.any() else None
+        return None
+
+    @functools.cached_property
+    def _elements(self) -> np.ndarray:
+        elements = np.zeros(self.bytes // self._element_bytes, bool)
+        np.lib.stride_tricks.as_strided(elements, self.shape, self.strides)[...] = True
+        return elements
+
+    def holds(self, address: Any) -> Any:
+        return (address >= self.address) & (address < self.address + self.bytes)
+
+
+def region_at(address: int) -> Region | None:
+    """The live tensor at an address that reached the kernel as a number, as in a pointer table."""
+    import torch
+
+    tensors = (item for item in gc.get_objects() if issubclass(type(item), torch.Tensor))
+    dense = (t for t in tensors if t.is_cpu and t.layout == torch.strided)
+    regions = (region for t in dense if (region := Region(hex(t.data_ptr()), t)).holds(address))
+    return max(regions, key=lambda region: region.bytes, default=None)

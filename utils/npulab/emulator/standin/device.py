@@ -1,0 +1,155 @@
+"""What `torch.npu` offers. There is one device, and it answers to any index."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from npulab.chips import DEFAULT_CHIP, Chip, find_chip
+from npulab.emulator.unsupported import no_timing
+
+__all__ = [
+    "Event",
+    "Stream",
+    "current_device",
+    "current_stream",
+    "default_stream",
+    "device",
+    "device_count",
+    "device_of",
+    "empty_cache",
+    "get_amp_supported_dtype",
+    "get_device_name",
+    "get_device_properties",
+    "get_rng_state",
+    "init",
+    "is_available",
+    "is_bf16_supported",
+    "is_initialized",
+    "manual_seed",
+    "manual_seed_all",
+    "set_compile_mode",
+    "set_device",
+    "set_rng_state",
+    "set_stream",
+    "stream",
+    "synchronize",
+]
+# The device types that mean the emulated NPU.
+NAMES = {"npu"}
+_MIB = 2**20
+
+
+@dataclass
+class _State:
+    chip: Chip | None = None
+
+
+_state = _State()
+
+
+def use_chip(chip: Chip) -> None:
+    _state.chip = chip
+
+
+def chip() -> Chip:
+    return _state.chip or find_chip(DEFAULT_CHIP)
+
+
+def is_npu(target: Any) -> bool:
+    if isinstance(target, str):
+        return target.partition(":")[0] in NAMES
+    return type(target) is int or getattr(target, "type", None) in NAMES
+
+
+def is_available(*args: Any, **kwargs: Any) -> bool:
+    return True
+
+
+is_initialized = is_bf16_supported = is_available
+
+
+def device_count() -> int:
+    return 1
+
+
+def current_device() -> int:
+    return 0
+
+
+def get_device_name(device: Any = None) -> str:
+    return chip().name
+
+
+def get_device_properties(device: Any = None) -> SimpleNamespace:
+    return SimpleNamespace(
+        name=chip().name,
+        total_memory=chip().hbm_gib * 1024 * _MIB,
+        cube_core_num=chip().cube_cores,
+        vector_core_num=chip().vector_cores,
+        L2_cache_size=chip().l2_mib * _MIB,
+    )
+
+
+def get_amp_supported_dtype() -> list[Any]:
+    return [torch.float16, torch.bfloat16]
+
+
+def synchronize(*args: Any, **kwargs: Any) -> None:
+    """Work is done by the time that its call returns, so there is nothing to wait for or set."""
+
+
+init = empty_cache = set_device = set_stream = set_compile_mode = synchronize
+
+
+def manual_seed(seed: int) -> None:
+    torch.default_generator.manual_seed(seed)
+
+
+manual_seed_all = manual_seed
+
+
+def get_rng_state(device: Any = None) -> Any:
+    return torch.get_rng_state()
+
+
+def set_rng_state(state: Any, device: Any = None) -> None:
+    torch.set_rng_state(state)
+
+
+def device(which: Any) -> contextlib.AbstractContextManager[None]:
+    return contextlib.nullcontext()
+
+
+stream = device_of = device
+
+
+class Event:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    record = wait = synchronize = synchronize
+    query = is_available
+
+    def elapsed_time(self, end: Event) -> float:
+        raise no_timing("torch.npu.Event.elapsed_time")
+
+
+class Stream(contextlib.nullcontext):
+    npu_stream = 0
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(self)
+
+    wait_event = wait_stream = synchronize = synchronize
+    query = is_available
+
+    def record_event(self, event: Event | None = None) -> Event:
+        return event or Event()
+
+
+current_stream = default_stream = Stream

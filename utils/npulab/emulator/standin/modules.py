@@ -1,0 +1,87 @@
+"""The `torch_npu` package. What it lacks can be imported and named, and refuses when called."""
+
+from __future__ import annotations
+
+import functools
+import importlib.abc
+import importlib.machinery
+import sys
+import types
+from typing import Any
+
+import torch
+from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
+
+from npulab.emulator.standin import attention, device, tensors
+from npulab.emulator.unsupported import no_timing, not_emulated
+
+_PACKAGES = {
+    "torch_npu",
+    "torch_npu._C",
+    "torch_npu.contrib",
+    "torch_npu.contrib.transfer_to_npu",
+    "torch_npu.npu",
+    "torch_npu.npu.amp",
+    "torch_npu.npu.utils",
+    "torch_npu.profiler",
+    "torch_npu.utils",
+}
+
+
+class _Missing:
+    """A name in torch_npu with nothing behind it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> _Missing:
+        if name.startswith("__") or name == "_name":
+            raise AttributeError(name)
+        return _Missing(f"{self._name}.{name}")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        refuse = no_timing if self._name.startswith("torch_npu.profiler") else not_emulated
+        raise refuse(self._name)
+
+
+class _Module(types.ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        path = f"{self.__name__}.{name}"
+        if path in _PACKAGES:
+            return importlib.import_module(path)
+        # torch looks for optional hooks on a device's module, and must not find any.
+        if name.startswith("__") or sys._getframe(1).f_globals["__name__"].startswith("torch."):
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        return _Missing(path)
+
+
+class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name.partition(".")[0] == "torch_npu":
+            return importlib.machinery.ModuleSpec(name, self, is_package=True)
+        return None
+
+    def create_module(self, spec: Any) -> types.ModuleType:
+        return _Module(spec.name)
+
+    def exec_module(self, module: Any) -> None:
+        name = module.__name__.removeprefix("torch_npu")
+        if name == "":
+            module.__version__ = f"{torch.__version__.partition('+')[0]}+emulated"
+            module.npu_fusion_attention = attention.npu_fusion_attention
+        elif name in (".npu", ".npu.utils"):
+            vars(module).update({member: getattr(device, member) for member in device.__all__})
+            module._is_in_bad_fork = lambda: False
+        elif name == "._C":
+            module._npu_getCurrentRawStream = lambda index: device.Stream.npu_stream
+        elif name == ".contrib.transfer_to_npu":
+            tensors.follow_cuda()
+
+
+@functools.cache
+def install() -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] == "torch_npu"]:
+        del sys.modules[name]
+    sys.meta_path.insert(0, _Importer())
+    # This makes torch.device("npu") valid, and the module `torch.npu`.
+    _setup_privateuseone_for_python_backend("npu", importlib.import_module("torch_npu.npu"))

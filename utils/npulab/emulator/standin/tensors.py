@@ -1,0 +1,166 @@
+"""Tensors on the `npu` device: CPU tensors of a subclass that says so and passes it on.
+
+Other tensors pay nothing for this. Moving to or from the device copies, as on a board.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.utils._device
+
+from npulab.emulator.standin import device
+
+_CREATORS = (
+    "arange as_tensor asarray bartlett_window blackman_window empty empty_like empty_permuted "
+    "empty_strided eye full full_like hamming_window hann_window kaiser_window linspace logspace "
+    "normal ones ones_like rand rand_like randint randint_like randn randn_like randperm range "
+    "scalar_tensor tensor tril_indices triu_indices zeros zeros_like"
+).split()
+_METHODS = ("new_empty", "new_empty_strided", "new_full", "new_ones", "new_tensor", "new_zeros")
+_GET_DEVICE = torch.Tensor.device.__get__
+_as_plain = torch._C.DisableTorchFunctionSubclass
+_torch_to = torch.Tensor.to
+
+
+class NpuTensor(torch.Tensor):
+    @classmethod
+    def __torch_function__(
+        cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        # Answered here and not by a property, so that torch's own operators still see the CPU.
+        if function == _GET_DEVICE:
+            return torch.device("npu", device.current_device())
+        with _as_plain():
+            result = function(*args, **(kwargs or {}))
+        if (args and result is args[0]) or (kwargs and "device" in kwargs):
+            return result
+        return _on_npu(result)
+
+    def cpu(self, *args: Any, **kwargs: Any) -> Any:
+        return self.to("cpu", *args, **kwargs)
+
+    def get_device(self) -> int:
+        return device.current_device()
+
+    def __repr__(self, **unused: Any) -> str:
+        with _as_plain():
+            text = repr(self.as_subclass(torch.Tensor).detach())
+        return f"{text[:-1]}, device='npu:{device.current_device()}')"
+
+
+class NpuParameter(NpuTensor, torch.nn.Parameter):
+    """A module's parameter after the module has moved."""
+
+    __torch_function__ = vars(NpuTensor)["__torch_function__"]
+
+
+def _on_npu(result: Any) -> Any:
+    if type(result) is torch.Tensor:
+        result.__class__ = NpuTensor
+    elif isinstance(result, tuple | list):
+        for item in result:
+            _on_npu(item)
+    return result
+
+
+def _to(tensor: Any, *args: Any, **kwargs: Any) -> Any:
+    target = kwargs.get("device", args[0] if args else None)
+    if target is None or isinstance(target, torch.dtype):
+        return _torch_to(tensor, *args, **kwargs)
+    is_tensor = isinstance(target, torch.Tensor)
+    to_npu = isinstance(target, NpuTensor) if is_tensor else device.is_npu(target)
+    if to_npu and not is_tensor:
+        args, kwargs = (
+            (args, {**kwargs, "device": "cpu"})
+            if "device" in kwargs
+            else (
+                ("cpu", *args[1:]),
+                kwargs,
+            )
+        )
+    with _as_plain():
+        result = _torch_to(tensor, *args, **kwargs)
+        if result is tensor and to_npu != isinstance(tensor, NpuTensor):
+            result = tensor.clone()
+    return _on_npu(result) if to_npu else result
+
+
+def _npu(movable: Any, device: Any = None, non_blocking: bool = False, **kwargs: Any) -> Any:
+    return movable.to("npu", **kwargs)
+
+
+def _creator(create: Callable[..., Any], has_default: bool) -> Callable[..., Any]:
+    @functools.wraps(create)
+    def creating(*args: Any, **kwargs: Any) -> Any:
+        target = kwargs.get("device")
+        if target is None and has_default:
+            target = torch.utils._device.CURRENT_DEVICE
+        if target is None or not device.is_npu(target):
+            return create(*args, **kwargs)
+        result = create(*args, **{**kwargs, "device": "cpu"})
+        # `as_tensor` may hand back its argument, or share memory with an array.
+        if create.__name__.startswith("as") and not isinstance(args[0], NpuTensor):
+            result = result.clone()
+        return _on_npu(result)
+
+    return creating
+
+
+def _moving_parameters(apply: Callable[..., Any]) -> Callable[..., Any]:
+    """A module keeps its parameter objects when it moves, so their class has to follow."""
+
+    @functools.wraps(apply)
+    def applying(module: Any, convert: Any, *args: Any, **kwargs: Any) -> Any:
+        def follow(tensor: Any) -> Any:
+            result = convert(tensor)
+            if type(tensor) in (torch.nn.Parameter, NpuParameter):
+                on_npu = isinstance(result, NpuTensor)
+                tensor.__class__ = NpuParameter if on_npu else torch.nn.Parameter
+            return result
+
+        return apply(module, follow, *args, **kwargs)
+
+    return applying
+
+
+class _GeneratorType(type(torch.Generator)):  # type: ignore[misc]
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return isinstance(instance, torch._C.Generator)
+
+
+class _Generator(torch.Generator, metaclass=_GeneratorType):
+    def __new__(cls, device: Any = "cpu") -> Any:
+        return torch._C.Generator(_really(device))
+
+
+def _really(target: Any) -> Any:
+    return "cpu" if device.is_npu(target) else target
+
+
+def follow_cuda() -> None:
+    """What importing `torch_npu.contrib.transfer_to_npu` does: `cuda` comes to mean `npu`."""
+    device.NAMES.add("cuda")
+    torch.Tensor.cuda = torch.nn.Module.cuda = _npu
+    torch.Tensor.is_cuda = torch.Tensor.is_npu
+    for name in device.__all__:
+        setattr(torch.cuda, name, getattr(device, name))
+
+
+@functools.cache
+def install() -> None:
+    # torch caches the functions that follow the default device; it must see the originals.
+    with_default = torch.utils._device._device_constructors()
+    for owner, names in ((torch, _CREATORS), (torch.Tensor, _METHODS)):
+        for name in names:
+            create = getattr(owner, name)
+            setattr(owner, name, _creator(create, create in with_default))
+    torch.Tensor.to = _to
+    torch.Tensor.npu = torch.nn.Module.npu = _npu
+    torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
+    torch.nn.Module._apply = _moving_parameters(torch.nn.Module._apply)
+    torch.Generator = _Generator
+    torch.serialization.add_safe_globals([NpuTensor, NpuParameter])

@@ -1,0 +1,21 @@
+"""The one error for all that needs a real board."""
+
+from __future__ import annotations
+
+from npulab import capture
+from npulab.errors import SetupError
+from npulab.language import _
+
+
+def not_emulated(name: str, fix: str = "") -> SetupError:
+    return SetupError(
+        _("{name} needs an Ascend board; the emulator does not have it.", name=name),
+        fix or _("Run this on a board, or write it with plain torch or Triton operations."),
+        location=capture.learners_line(),
+        fault="not-emulated",
+    )
+
+
+def no_timing(name: str) -> SetupError:
+    fix = _("CPU time says nothing of an NPU. Use npulab.profile or `npulab profile` instead.")
+    return not_emulated(name, fix)
