@@ -12,6 +12,8 @@ from npulab.results import Evidence, Profile, Severity
 
 # The smallest kernels published take this long on a board, whatever they do.
 LAUNCH_US = 2.2
+# Published timings of large grids fit about this cost for each block, chip-wide.
+DISPATCH_US = 0.037
 # A fix is worth a hint, or a warning, when it could give this factor and save this much time.
 HINT_GAIN, HINT_SAVING_US = 1.15, 1.5
 WARNING_GAIN, WARNING_SAVING_US = 1.3, 2.5
@@ -44,6 +46,11 @@ class Case:
     @property
     def active_cores(self) -> int:
         return min(self.profile.block_dim or self.core_range[1], self.core_range[1])
+
+    @property
+    def dispatch_us(self) -> float:
+        """What the blocks beyond one for each core cost to start."""
+        return max((self.profile.block_dim or 0) - self.core_range[1], 0) * DISPATCH_US
 
     @property
     def in_family(self) -> bool:

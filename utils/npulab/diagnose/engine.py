@@ -8,7 +8,7 @@ from dataclasses import replace
 from npulab.diagnose.case import Case
 from npulab.diagnose.operators import Kind, is_library, kinds_of
 from npulab.diagnose.rules import EXPLAINED_BY, RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES
-from npulab.diagnose.rules.run import Run, waits_in
+from npulab.diagnose.rules.run import Run, activity
 from npulab.diagnose.verdict import judge
 from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace
@@ -34,7 +34,7 @@ def diagnose_kinds(trace: Trace, kinds: list[Kind]) -> Trace:
         profiles[position] = _examine(profiles[position])
     found = _foreign(trace.run_findings)
     if not any(kind.launches[0].target == "cuda" for kind in kinds):
-        run = Run(trace.profiles, kinds, waits_in(trace.profiles))
+        run = Run(kinds, *activity(trace.profiles))
         found += [finding for rule in RUN_RULES.values() for finding in rule(run)]
     return replace(trace, profiles=tuple(profiles), run_findings=by_importance(found))
 
@@ -69,7 +69,7 @@ def _examine(profile: Profile) -> Profile:
     case, found = Case(profile), _foreign(profile.findings)
     if profile.target != "cuda":
         slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))
-        found += map(_for_library, slow) if is_library(profile) else slow
+        found += _for_library(slow) if is_library(profile) else slow
         found += (finding for rule in SOUNDNESS_RULES.values() for finding in rule(case))
     judgement = judge(case)
     verdict = judgement.verdict if judgement else None
@@ -96,9 +96,11 @@ def _fold(findings: Iterable[Finding]) -> list[Finding]:
     return kept
 
 
-def _for_library(finding: Finding) -> Finding:
+def _for_library(findings: list[Finding]) -> list[Finding]:
+    """Only the worst warning, as a hint: there is little that a learner can do about it."""
     fix = _(
         "This is one of CANN's own operators, so its tiling is not yours to change. Try another "
         "shape, layout or dtype, or fuse it with its neighbours in a kernel of your own."
     )
-    return replace(finding, severity="hint", fix=fix)
+    worst = by_importance(findings)[:1]
+    return [replace(f, severity="hint", fix=fix) for f in worst if f.severity == "warning"]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from npulab.results import Profile
 
-LIBRARY_PREFIXES = ("aclnn", "aclop", "hcom_", "trans_")
+COMMUNICATION_PREFIXES = ("hcom", "Hcom", "Hccl")
+LIBRARY_PREFIXES = ("aclnn", "aclop", "trans_Cast", "trans_Trans", *COMMUNICATION_PREFIXES)
 
 
 def is_library(profile: Profile) -> bool:
@@ -19,9 +20,14 @@ def is_library(profile: Profile) -> bool:
     their API call, or after their type and a number, as in Conv2D4.
     """
     name, kind = profile.kernel, profile.operator_type
-    if name.startswith(LIBRARY_PREFIXES):
+    if name.startswith(LIBRARY_PREFIXES) or name.endswith("_MemSet"):
         return True
-    return bool(kind and re.fullmatch(rf"(.*/)?{re.escape(kind)}(-op)?\d+", name))
+    if not kind or not kind[0].isupper():
+        return False
+    if name == kind:
+        # A table of totals has the type alone.
+        return profile.launches is not None and "_" not in kind
+    return "/" in name or name.endswith(kind) or name.rstrip("0123456789") == kind
 
 
 def operator_name(profile: Profile) -> str:
@@ -34,10 +40,12 @@ class Kind:
 
     positions: list[int]
     launches: list[Profile]
+    # Of one launch each; a row that sums several launches gives their mean.
     durations: list[float]
     total_us: float
+    count: int
 
-    @property
+    @cached_property
     def typical(self) -> int:
         """The place among `launches` of the median one, with sound counters if any has them."""
         places = range(len(self.launches))
@@ -63,4 +71,8 @@ def kinds_of(profiles: Sequence[Profile]) -> list[Kind]:
 def _kind(profiles: Sequence[Profile], positions: list[int]) -> Kind:
     launches = [profiles[position] for position in positions]
     durations = [p.duration_us for p in launches if p.duration_us is not None]
-    return Kind(positions, launches, durations, sum(durations))
+    total_us, count = sum(durations), len(launches)
+    if launches[0].launches:
+        durations = [p.duration_us / (p.launches or 1) for p in launches if p.duration_us]
+        count = sum(p.launches or 1 for p in launches)
+    return Kind(positions, launches, durations, total_us, count)

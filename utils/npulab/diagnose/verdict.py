@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, SCALAR_PIPES, TRANSFER_PIPES, Case
 from npulab.diagnose.pipes import pipe_label
-from npulab.diagnose.wording import percent
+from npulab.diagnose.wording import percent, timed
 from npulab.language import _
 from npulab.results import Evidence, Verdict
 
@@ -45,8 +45,9 @@ def _by_floor(case: Case) -> Judgement | None:
     if not case.floor_us or not case.duration_us or case.floor_us < NEAR_FLOOR * case.duration_us:
         return None
     reason = _(
-        "The floor for this work is {share} of the duration.",
-        share=percent(case.floor_us / case.duration_us),
+        "The kernel takes {duration}, and this work cannot take less than {floor}.",
+        duration=case.time(case.duration_us),
+        floor=timed(case.floor_us, _("estimated")),
     )
     verdict: Verdict = "memory" if case.floor_us == case.transfer_floor_us else "compute"
     return Judgement(verdict, reason, (case.cite_duration(), *case.cite_bytes()))
@@ -61,23 +62,35 @@ def _by_pipes(case: Case) -> Judgement:
     scalar = case.busy_us(control) / whole
     bandwidth = case.transfer_floor_us / whole if case.transfer_floor_us else None
 
+    if case.dispatch_us >= NEAR_FLOOR * whole > max(case.compute_us, case.floor_us or 0.0):
+        reason = _(
+            "Starting {blocks} blocks is enough to explain the duration.",
+            blocks=case.profile.block_dim,
+        )
+        return Judgement("latency", reason, (case.cite_blocks(), case.cite_duration()))
     if scalar >= BINDING and scalar > max(compute, transfer):
         reason = _(
-            "The scalar unit is busy for {share} of the duration, and the other pipes wait for it.",
-            share=case.share(scalar),
+            "The scalar unit leads, busy for {share} of the duration ({source}).",
+            share=percent(scalar),
+            source=case.source,
         )
         return Judgement("latency", reason, case.cite_pipes(control, unit, mover))
     # Loads and stores may overlap each other, so arithmetic is held against the busier one.
     if compute >= BINDING and case.compute_us >= case.busy_us(mover):
         reason = _(
-            "The {pipe} pipe is busy for {share} of the duration.",
+            "The {pipe} pipe is busy for {share} of the duration ({source}).",
             pipe=pipe_label(unit),
-            share=case.share(compute),
+            share=percent(compute),
+            source=case.source,
         )
         return Judgement("compute", reason, case.cite_pipes(unit, mover))
     evidence = case.cite_pipes(*dict.fromkeys((mover, "mte2", "mte3", unit)))
     if transfer >= BINDING and (bandwidth is None or bandwidth >= LOW_USE or compute >= BINDING):
-        reason = _("Data is moving for {share} of the duration.", share=case.share(transfer))
+        reason = _(
+            "Data is moving for {share} of the duration ({source}).",
+            share=percent(transfer),
+            source=case.source,
+        )
         return Judgement("memory", reason, evidence)
     if 0 < case.duration_us < 2 * LAUNCH_US:
         reason = _(
@@ -85,13 +98,16 @@ def _by_pipes(case: Case) -> Judgement:
         )
     elif transfer >= BINDING and bandwidth is not None:
         reason = _(
-            "The transfer pipes are busy, but use only {share} of the chip's bandwidth.",
-            share=case.share(bandwidth),
+            "The transfer pipes are busy, but use only {share} of the bandwidth ({source}).",
+            share=percent(bandwidth),
+            source=case.source,
         )
     else:
         reason = _(
-            "No pipe is kept busy: transfers take {transfer} of the time, arithmetic {compute}.",
-            transfer=case.share(transfer),
-            compute=case.share(compute),
+            "No pipe is kept busy: transfers take {transfer} of the time, arithmetic {compute} "
+            "({source}).",
+            transfer=percent(transfer),
+            compute=percent(compute),
+            source=case.source,
         )
     return Judgement("latency", reason, evidence)

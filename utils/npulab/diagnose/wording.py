@@ -28,6 +28,10 @@ def marked(figure: str, source: str) -> str:
     return _("{figure} ({source})", figure=figure, source=source)
 
 
+def labelled(name: str, value: str) -> str:
+    return _("{name}: {value}", name=name, value=value)
+
+
 def timed(us: float, source: str) -> str:
     return marked(bare_time(us), source)
 

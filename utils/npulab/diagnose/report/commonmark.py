@@ -16,6 +16,7 @@ from npulab.diagnose.report.blocks import (
     printable,
 )
 from npulab.diagnose.report.terminal import bars_as_table
+from npulab.diagnose.wording import labelled
 from npulab.language import _
 
 # An underscore inside a word is no emphasis, so that most names can stay as they are.
@@ -65,8 +66,8 @@ def _table(table: Table) -> str:
 
 def _advice(advice: Advice) -> str:
     title = " · ".join(map(_text, filter(None, (advice.label, advice.rule, advice.place))))
-    items = [_("{name}: {value}", name=name, value=_prose(text)) for name, text in advice.details]
-    items += [_("{name}: {value}", name=_("Evidence"), value=_text(e)) for e in advice.evidence]
+    items = [labelled(name, _prose(text)) for name, text in advice.details]
+    items += [labelled(_("Evidence"), _text(e)) for e in advice.evidence]
     parts = (
         f"#### {title}",
         _code(printable(advice.code)) if advice.code else "",

@@ -19,7 +19,7 @@ OPERATORS_COMPARED = 10
 def comparison_blocks(before: Summary, after: Summary) -> Iterator[Block]:
     against_torch = not before.own_kinds and bool(before.kinds and after.own_kinds)
     names = ("torch_npu", "Triton") if against_torch else (_("Before"), _("After"))
-    yield Heading(_("{before} and {after}", before=names[0], after=names[1]), 2)
+    yield Heading(_("torch_npu and Triton") if against_torch else _("Before and after"), 2)
     yield from _headline(before, after, against_torch)
     yield from _caveats(before, after)
 
@@ -52,7 +52,7 @@ def _headline(before: Summary, after: Summary, against_torch: bool) -> Iterator[
     else:
         meaning = _("Speed-up = time before / time after. Above 1, the change helped.")
     yield Paragraph(meaning, lead=factor)
-    if len(before.kinds) == len(after.kinds) == 1 and len(before.trace) != len(after.trace):
+    if len(before.kinds) == len(after.kinds) == 1 and before.launches != after.launches:
         old, new = before.operators[0].median_us, after.operators[0].median_us
         if old and new:
             yield Paragraph(
@@ -79,9 +79,9 @@ def _main_kind(side: Summary) -> Kind:
 
 def _column(side: Summary) -> dict[str, str]:
     rows = {}
-    if len(side.trace) != 1:
+    if side.launches != 1:
         rows[_("Device time")] = timed(side.total_us, side.source) if side.total_us else "–"
-        rows[_("Launches")] = str(len(side.trace))
+        rows[_("Launches")] = str(side.launches)
     if not side.kinds:
         return rows
     profile = side.typical(_main_kind(side))

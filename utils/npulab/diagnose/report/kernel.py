@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from npulab.diagnose.case import COMPUTE_PIPES, Case
@@ -21,6 +22,7 @@ from npulab.diagnose.rules.buffers import ub_capacity
 from npulab.diagnose.verdict import LOW_USE, judge, verdict_label
 from npulab.diagnose.wording import (
     bare_time,
+    labelled,
     listed,
     marked,
     number,
@@ -66,7 +68,7 @@ def _method(profile: Profile) -> str:
     tools = [f"{tool} {version}".strip() for tool, version in profile.tools.items()]
     details = listed([part for part in (how, *tools) if part])
     source = source_of(profile)
-    return _("{name}: {value}", name=source, value=details) if details else source
+    return labelled(source, details) if details else source
 
 
 def basics(profile: Profile) -> dict[str, str]:
@@ -89,15 +91,15 @@ def basics(profile: Profile) -> dict[str, str]:
     return {name: value for name, value in rows.items() if value}
 
 
-def _use(ratio: float) -> str:
-    return (
-        _("{share} (low: under 30%)", share=percent(ratio)) if ratio < LOW_USE else percent(ratio)
-    )
+def _use(case: Case, ratio: float) -> str:
+    return f"{case.share(ratio)} · {_('low')}" if ratio < LOW_USE else case.share(ratio)
 
 
 def metrics(case: Case) -> dict[str, str]:
     profile, rows = case.profile, {}
     rows[_("Duration")] = case.time(case.duration_us) if case.duration_us else _("not recorded")
+    if profile.launches:
+        rows[_("Launches in that time")] = str(profile.launches)
     if profile.band_us:
         low, high = map(bare_time, profile.band_us)
         rows[_("Expected on a board")] = marked(
@@ -121,7 +123,7 @@ def metrics(case: Case) -> dict[str, str]:
         rate = f"{number(case.bytes_moved / case.duration_us / 1e3)} GB/s"
         rows[_("Bandwidth")] = marked(rate, case.source)
     if case.transfer_floor_us and case.duration_us:
-        rows[_("Bandwidth utilisation")] = _use(case.transfer_floor_us / case.duration_us)
+        rows[_("Bandwidth utilisation")] = _use(case, case.transfer_floor_us / case.duration_us)
     if profile.cube_flops and case.duration_us:
         rate = f"{number(profile.cube_flops / case.duration_us / 1e6)} TFLOPS"
         rows[_("Cube throughput")] = marked(rate, case.source)
@@ -139,7 +141,7 @@ def metrics(case: Case) -> dict[str, str]:
 
 
 def _spread(case: Case, kind: Kind) -> dict[str, str]:
-    if len(kind.durations) < 2:
+    if len(kind.durations) < 2 or case.profile.launches:
         return {}
     spread = _(
         "{count}, from {low} to {high} ({source}); shown here is the median one",
@@ -167,7 +169,7 @@ def _bar(profile: Profile, pipe: str) -> Bar:
         return Bar(None, "".join(parts) or "–")
     caption = " · ".join([percent(figures.ratio), *parts])
     if pipe in COMPUTE_PIPES and figures.ratio < LOW_USE:
-        caption = _("{share} (low: under 30%)", share=caption)
+        caption += f" · {_('low')}"
     return Bar(min(max(figures.ratio, 0.0), 1.0), caption)
 
 
@@ -198,9 +200,8 @@ def _bottleneck(case: Case) -> Iterator[Block]:
     yield Heading(_("Bottleneck"), 3)
     if judgement := judge(case):
         yield Paragraph(judgement.reason, lead=verdict_label(judgement.verdict))
-        if judgement.evidence:
-            cited = _("; ").join(_citations(judgement.evidence, case.source))
-            yield Paragraph(_("{name}: {value}", name=_("Evidence"), value=cited))
+        for cited in _citations(judgement.evidence, case.source):
+            yield Paragraph(labelled(_("Evidence"), cited))
     else:
         yield Paragraph(
             _(
@@ -211,22 +212,25 @@ def _bottleneck(case: Case) -> Iterator[Block]:
 
 
 def _citations(evidence: tuple[Evidence, ...], source: str) -> list[str]:
-    cited = []
+    """One entry for each file, with each figure's column beside it."""
+    by_file: dict[str | None, list[str]] = defaultdict(list)
     for item in evidence:
         figure = f"{item.name} = {item.value}"
-        if item.file:
-            where = _("{file}, column {column}", file=item.file, column=item.column)
-            cited.append(marked(figure, listed([source, where if item.column else item.file])))
-        else:
-            cited.append(figure if isinstance(item.value, str) else marked(figure, source))
+        column = _("column {name}", name=item.column) if item.column else ""
+        by_file[item.file].append(marked(figure, column) if column else figure)
+    cited = []
+    for file, figures in by_file.items():
+        joined = _("; ").join(figures)
+        where = marked(file, source) if file else ""
+        cited.append(labelled(where, joined) if where else marked(joined, source))
     return cited
 
 
 def advice(finding: Finding, source: str, profile: Profile | None = None) -> Advice:
     labels = {"error": _("error"), "warning": _("warning"), "hint": _("hint")}
     details = [(_("Fix"), finding.fix)] if finding.fix else []
-    if finding.expected_gain and finding.expected_gain > 1:
-        gain = _("at most about {gain}× faster (estimated)", gain=number(finding.expected_gain))
+    if finding.expected_gain and finding.expected_gain >= 1.05:
+        gain = _("a speed-up of {gain}× at most (estimated)", gain=f"{finding.expected_gain:.1f}")
         details.append((_("Expected gain"), gain))
     if finding.chapter is not None:
         details.append((_("Read"), _("chapter {number}", number=finding.chapter)))

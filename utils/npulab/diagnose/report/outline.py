@@ -24,9 +24,10 @@ LIBRARY_KERNELS_SHOWN = 3
 def outline(result: Trace | Profile, before: Trace | Profile | None) -> Iterator[Block]:
     summary = Summary(result)
     yield Heading(_("Performance report"), 1)
+    yield from map(Paragraph, summary.trace.notes)
     if before is not None:
         yield from comparison_blocks(Summary(before), summary)
-    if not summary.kinds:
+    if not summary.kinds and not summary.trace.notes:
         yield Paragraph(_("No kernel ran on the device."))
     if len(summary.kinds) > 1:
         yield from _operators(summary)
@@ -41,7 +42,7 @@ def outline(result: Trace | Profile, before: Trace | Profile | None) -> Iterator
     detailed = _in_detail(summary)
     for kind in detailed:
         yield from kernel_blocks(summary.typical(kind), kind, summary.findings(kind))
-    if len(detailed) < len(summary.kinds):
+    if 0 < len(detailed) < len(summary.kinds):
         yield Paragraph(
             _(
                 "{shown} of {count} kinds of launch are shown in detail. The JSON output has "
@@ -57,7 +58,7 @@ def _operators(summary: Summary) -> Iterator[Block]:
     yield Paragraph(
         _(
             "Launches: {launches}. Operators: {operators}. Device time: {time}.",
-            launches=len(summary.trace),
+            launches=summary.launches,
             operators=len(summary.operators),
             time=timed(summary.total_us, summary.source) if summary.total_us else "–",
         )
@@ -106,6 +107,6 @@ def _in_detail(summary: Summary) -> list[Kind]:
     telling = (
         kind
         for kind in candidates
-        if kind.launches[0].pipes or summary.findings(kind) or summary.typical(kind).pipes
+        if (typical := summary.typical(kind)).pipes or typical.lines or summary.findings(kind)
     )
     return sorted(islice(telling, limit), key=lambda kind: kind.positions[0])

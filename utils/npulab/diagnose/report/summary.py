@@ -21,7 +21,7 @@ class Operator:
 
     @property
     def launches(self) -> int:
-        return sum(len(kind.positions) for kind in self.kinds)
+        return sum(kind.count for kind in self.kinds)
 
     @property
     def total_us(self) -> float:
@@ -43,6 +43,7 @@ class Summary:
         self.kinds = kinds_of(trace.profiles)
         self.trace = diagnose_kinds(trace, self.kinds)
         self.total_us = sum(kind.total_us for kind in self.kinds)
+        self.launches = sum(kind.count for kind in self.kinds)
         groups: dict[tuple[str, str], list[Kind]] = defaultdict(list)
         sources: dict[tuple[str, str | None], str] = {}
         for kind in self.kinds:

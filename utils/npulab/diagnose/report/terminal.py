@@ -10,6 +10,7 @@ from itertools import zip_longest
 
 from npulab.diagnose.pipes import pipe_label
 from npulab.diagnose.report.blocks import Advice, Bars, Block, Heading, Paragraph, Table, printable
+from npulab.diagnose.wording import labelled
 from npulab.language import _
 
 MAX_WIDTH = 100
@@ -36,7 +37,7 @@ def _lines(block: Block, width: int) -> Iterator[str]:
             if level < 3:
                 yield ("═" if level == 1 else "─") * min(_width(printable(text)), width)
         case Paragraph(text, lead):
-            whole = _("{name}: {value}", name=lead, value=text) if lead else text
+            whole = labelled(lead, text) if lead else text
             yield from _wrap(whole, "  ", width)
         case Table():
             yield from _table(block, width)
@@ -107,8 +108,8 @@ def _advice(advice: Advice, width: int) -> Iterator[str]:
         yield f"    > {printable(advice.code)}"
     yield from _wrap(advice.message, "    ", width)
     for name, value in advice.details:
-        yield from _wrap(value, "    " + _("{name}: {value}", name=name, value=""), width)
-    start = "    " + _("{name}: {value}", name=_("Evidence"), value="")
+        yield from _wrap(value, "    " + labelled(name, ""), width)
+    start = "    " + labelled(_("Evidence"), "")
     for citation in advice.evidence:
         yield from _wrap(citation, start, width)
         start = " " * _width(start)

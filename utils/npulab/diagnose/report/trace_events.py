@@ -59,7 +59,7 @@ def _add_launch(tracks: Tracks, profile: Profile, start: float) -> float:
     source = source_of(profile)
     if profile.duration_us is not None:
         tracks.add(
-            marked(_("Operators"), source),
+            marked(_("Operators on the device"), source),
             _("Launches"),
             profile.kernel,
             start,

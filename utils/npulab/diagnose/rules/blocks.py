@@ -11,16 +11,10 @@ from npulab.diagnose.wording import timed
 from npulab.language import _
 from npulab.results import Core, Finding
 
-# Published timings of large grids fit about this cost for each block, chip-wide.
-DISPATCH_US = 0.037
 DISPATCH_SHARE = 0.1
 FEW_BLOCKS = 0.75
 FEW_BLOCKS_WORK_US = 5.0
 UNEVEN = 1.25
-
-
-def dispatch_us(case: Case) -> float:
-    return max((case.profile.block_dim or 0) - case.core_range[1], 0) * DISPATCH_US
 
 
 def _cores(case: Case) -> str:
@@ -31,7 +25,7 @@ def _cores(case: Case) -> str:
 
 
 def too_many_blocks(case: Case) -> Iterator[Finding]:
-    cost_us = dispatch_us(case)
+    cost_us = case.dispatch_us
     if cost_us < max(DISPATCH_SHARE * case.duration_us, 1.0):
         return
     # Larger tiles also shorten the transfers, but only a floor can say by how much.
@@ -44,7 +38,7 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
             severity,
             _(
                 "The kernel launches {blocks} blocks. {cores} The rest queue, and starting them "
-                "costs about {cost} of {duration}.",
+                "may cost {cost} of {duration}.",
                 blocks=case.profile.block_dim,
                 cores=_cores(case),
                 cost=timed(min(cost_us, case.duration_us), _("estimated")),
@@ -65,7 +59,8 @@ def too_few_blocks(case: Case) -> Iterator[Finding]:
     work_us = min(case.core_us, case.duration_us - LAUNCH_US)
     if not blocks or blocks > FEW_BLOCKS * cores or work_us < FEW_BLOCKS_WORK_US:
         return
-    if case.profile.chip and not case.chip:
+    # A stranger's core count is unknown, and AI CPU or communication tasks use no such cores.
+    if not case.chip and (case.profile.chip or not (case.profile.kind or case.profile.pipes)):
         return
     gain = case.gain(work_us * (1 - blocks / cores))
     if severity := case.severity(gain):

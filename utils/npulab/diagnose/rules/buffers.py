@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from npulab.chips import Chip
 from npulab.diagnose.case import COMPUTE_PIPES, Case
-from npulab.diagnose.wording import listed, percent, sentences, size
+from npulab.diagnose.wording import listed, marked, percent, sentences, size
 from npulab.language import _
 from npulab.results import Buffer, Evidence, Finding, Location
 
@@ -34,7 +34,7 @@ def _name(buffer: Buffer) -> str:
     copies = f"{len(buffer.offsets)} × " if len(buffer.offsets) > 1 else ""
     where = [str(buffer.location)] if buffer.location else []
     details = listed([copies + size(buffer.size_bytes), *where])
-    return _("{figure} ({source})", figure=buffer.description, source=details)
+    return marked(buffer.description, details)
 
 
 def _name_largest(case: Case) -> str:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
-from npulab.diagnose.wording import listed, sentences
+from npulab.diagnose.wording import listed, percent, sentences
 from npulab.language import _
 from npulab.results import Evidence, Finding, ScalarLoop
 
@@ -149,9 +149,10 @@ def scalar_bound(case: Case) -> Iterator[Finding]:
         severity,
         _(
             "The scalar unit is busy for {scalar} of the time, and no other pipe for more than "
-            "{rival}.",
-            scalar=case.share(case.ratio(pipe)),
-            rival=case.share(case.ratio(rival)),
+            "{rival} ({source}).",
+            scalar=percent(case.ratio(pipe)),
+            rival=percent(case.ratio(rival)),
+            source=case.source,
         ),
         sentences(
             _(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
 from npulab.diagnose.rules.scalar import LOOP_SHARE, LOOP_US
-from npulab.diagnose.wording import listed, sentences, size
+from npulab.diagnose.wording import listed, percent, sentences, size
 from npulab.language import _
 from npulab.results import Evidence, Finding, Transfer
 
@@ -226,7 +226,11 @@ def low_l2_hits(case: Case) -> Iterator[Finding]:
             "low-l2-hits",
             severity if known else "hint",
             sentences(
-                _("Only {share} of accesses hit the L2 cache.", share=case.share(hits)),
+                _(
+                    "Only {share} of accesses hit the L2 cache ({source}).",
+                    share=percent(hits),
+                    source=case.source,
+                ),
                 _("The kernel reads its inputs more than once, and pays for HBM each time.")
                 if known
                 else _("That is as it should be if each byte is read only once."),

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from npulab.chips import known_chips
-from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, TRANSFER_PIPES, Case
+from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, SCALAR_PIPES, TRANSFER_PIPES, Case
+from npulab.diagnose.rules.scalar import SCALAR_RATIO
 from npulab.diagnose.verdict import LOW_USE
-from npulab.diagnose.wording import number, sentences, size, timed
+from npulab.diagnose.wording import number, percent, sentences, size, timed
 from npulab.language import _
-from npulab.results import Evidence, Finding
+from npulab.results import Finding
 
 # Pipes that take turns have ratios that add up to 1 at most; a little more is start-up overlap.
 TAKING_TURNS = 1.1
@@ -46,9 +47,10 @@ def no_overlap(case: Case) -> Iterator[Finding]:
         severity,
         _(
             "Transfers and arithmetic take turns: their ratios add up to only {total}, and the "
-            "busiest is at work for {busiest} of the time.",
-            total=case.share(sum(lanes)),
-            busiest=case.share(max(lanes)),
+            "busiest is at work for {busiest} of the time ({source}).",
+            total=percent(sum(lanes)),
+            busiest=percent(max(lanes)),
+            source=case.source,
         ),
         fix,
         evidence=case.cite_pipes("mte2", "cube_mte2", *COMPUTE_PIPES, "mte3"),
@@ -101,6 +103,8 @@ def cube_idle(case: Case) -> Iterator[Finding]:
     if not (severity := case.severity(gain)):
         return
     busiest = case.profile.busiest_pipe or "cube"
+    # The scalar unit has a rule of its own, and has to be dealt with first.
+    held_up = busiest in SCALAR_PIPES and case.ratio(busiest) >= SCALAR_RATIO
     if case.busy_us("cube") == 0:
         fix = _(
             "The kernel holds cube cores and multiplies no matrices. Build it as a vector kernel."
@@ -117,14 +121,15 @@ def cube_idle(case: Case) -> Iterator[Finding]:
         )
     yield Finding(
         "cube-idle",
-        severity if case.ratio("cube") < CUBE_ASLEEP else "hint",
+        severity if case.ratio("cube") < CUBE_ASLEEP and not held_up else "hint",
         _(
-            "The cube multiplies for only {share} of the time.",
-            share=case.share(case.ratio("cube")),
+            "The cube multiplies for only {share} of the time ({source}).",
+            share=percent(case.ratio("cube")),
+            source=case.source,
         ),
         fix,
         evidence=case.cite_pipes(*dict.fromkeys(("cube", busiest))),
-        expected_gain=gain,
+        expected_gain=None if held_up else gain,
         chapter=7,
     )
 
@@ -136,13 +141,14 @@ def bank_conflicts(case: Case) -> Iterator[Finding]:
     gain = case.gain(ratio * case.core_us, *TRANSFER_PIPES)
     if ratio * case.core_us < 1.0:
         return
-    evidence: Evidence = case.cite("bank_conflict_ratio", _("Bank conflict ratio"), ratio)
+    evidence = case.cite("bank_conflict_ratio", _("Bank conflict ratio"), ratio)
     yield Finding(
         "bank-conflicts",
         case.severity(gain) or "hint",
         _(
-            "Vector instructions stall on UB bank conflicts for {share} of the time.",
-            share=case.share(ratio),
+            "Vector instructions stall on UB bank conflicts for {share} of the time ({source}).",
+            share=percent(ratio),
+            source=case.source,
         ),
         _(
             "Work along the tile's last axis, not down its columns. If rows are a large power of "
