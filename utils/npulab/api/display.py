@@ -11,7 +11,7 @@ from npulab.language import _
 from npulab.results import Profile, Trace, as_trace
 
 if TYPE_CHECKING:
-    from npulab.views.base import View
+    from npulab.views import View
 
 
 def register_display() -> None:

@@ -20,7 +20,7 @@ from npulab.results import Trace
 from npulab.targets.settings import Settings
 
 if TYPE_CHECKING:
-    from npulab.views.base import View
+    from npulab.views import View
 
 
 def setup(

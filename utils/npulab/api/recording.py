@@ -9,9 +9,8 @@ from typing import Any
 
 from npulab import capture, targets
 from npulab.api import checks
-from npulab.compiler import diagnostics
 from npulab.diagnose import diagnose
-from npulab.errors import KernelError, NpulabError
+from npulab.errors import KernelError
 from npulab.launch import Launch, is_tensor
 from npulab.results import Finding, Profile, Trace, Untimed
 from npulab.targets.settings import Outcome, Settings
@@ -31,25 +30,23 @@ class Recording:
         self._hazards: dict[int, list[Finding]] = {}
         self._untimed: list[Untimed] = []
         self._copies: dict[str, Launch] = {}
-        self._running: Launch | None = None
         # Held so that a freed tensor's identity is not given to another.
         self._storages: list[Any] = []
 
     @contextlib.contextmanager
     def watching(self, *, operators: bool = False) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
+            if self.target == "npu":
+                board = targets.load("npu")
+                stack.enter_context(board.turn(self.settings.device))
+                stack.enter_context(board.explaining_refusals(self.settings.chip.name))
             watcher = capture.Watcher(self._before, self._after, self.values)
             stack.enter_context(capture.watching(watcher))
             if operators:
                 from npulab.api.operators import OperatorLog
 
                 stack.enter_context(OperatorLog(self._note_operator))
-            try:
-                yield
-            except Exception as error:
-                if self._running is None or isinstance(error, NpulabError):
-                    raise
-                raise _refused_by_device(self._running, error, self.target) from None
+            yield
 
     def _note_operator(self, name: str) -> None:
         self._untimed.append(Untimed(name, len(self._entries)))
@@ -66,7 +63,6 @@ class Recording:
         if self._wanted(launch):
             self._entries.append(self._entry(launch))
             self._storages += _weak_storages(launch)
-        self._running = launch
 
     def _entry(self, launch: Launch) -> Profile | Launch:
         if self.target == "cpu":
@@ -80,7 +76,6 @@ class Recording:
         return self._copies[key]
 
     def _after(self, launch: Launch, hazards: list[Finding]) -> None:
-        self._running = None
         if self._wanted(launch):
             self._hazards[len(self._entries) - 1] = hazards
 
@@ -124,12 +119,3 @@ def number_storages(profiles: list[Profile]) -> tuple[Profile, ...]:
         )
         for profile in profiles
     )
-
-
-def _refused_by_device(launch: Launch, error: Exception, target: str) -> Exception:
-    """The installed Triton's own exception, when it is a refusal to compile for a board."""
-    log = f"{type(error).__name__}: {error}\n"
-    printed = getattr(error, "stderr", None)
-    log += printed.decode(errors="replace") if isinstance(printed, bytes) else ""
-    compiling = "Compil" in type(error).__name__ or printed is not None
-    return diagnostics.from_log(launch, log) if compiling and target != "cuda" else error

@@ -505,6 +505,52 @@ store-race:
     - 两个程序写同一个地址
     - 程序的执行顺序不固定，最后留下哪个值全凭运气。
     - 让每个程序只写输出中属于自己的部分，或改用 tl.atomic_add 等原子操作。
+inexact-int-division:
+  area: run
+  chapter: 5
+  en:
+    - Integer division is inexact above 2²⁴
+    - The compiler turns `//` on an int32 tile into a float32 division. This is read from its output; it has not been seen on a board.
+    - Keep the dividend below 2²⁴, divide a scalar rather than a tile, or use a shift.
+  zh:
+    - 整数除法超过 2²⁴ 后不精确
+    - 编译器把 int32 分块上的 `//` 变成了 float32 除法。这一点是从编译结果中读出的，尚未上板验证。
+    - 让被除数小于 2²⁴，或改为对标量做除法，或改用移位。
+
+# With no board
+too-large:
+  area: emulator
+  chapter: 1
+  en:
+    - Too large to interpret
+    - The interpreter runs programs one after another on the CPU, so it refuses very large grids and tensors.
+    - Check values on a smaller shape, and time the large one with `values=False` or `--no-values`.
+  zh:
+    - 规模太大，无法解释执行
+    - 解释器在 CPU 上逐个运行程序，因此会拒绝过大的网格和张量。
+    - 用较小的形状检查数值，大形状则加上 `values=False` 或 `--no-values` 只计时。
+endless-loop:
+  area: emulator
+  chapter: 11
+  en:
+    - A loop seems endless
+    - Its body never changes its condition, or it waits for a program that runs later.
+    - Check the condition, and the step of the loop.
+  zh:
+    - 循环似乎没有尽头
+    - 循环体从未改变循环条件，或者它在等待一个更晚才运行的程序。
+    - 检查循环的条件和步长。
+not-emulated:
+  area: emulator
+  chapter: 1
+  en:
+    - This needs a board
+    - Fused torch_npu operators and the profiler are CANN's own code, which the emulator does not have.
+    - Write the reference with plain torch operators, or run this part on a board.
+  zh:
+    - 这一步需要板卡
+    - torch_npu 的融合算子和性能采集都是 CANN 自己的实现，模拟器里没有。
+    - 用普通的 torch 算子写参考实现，或把这部分放到板卡上运行。
 
 # Profiling
 msprof-first:

@@ -1,0 +1,119 @@
+"""`npulab profile` and `npulab run`. The scripts in cases/ show faults that users have reported."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from npulab import cli
+
+CASES = Path(__file__).parent / "cases"
+GOOD = CASES / "bf16-multiply.py"
+
+
+def npulab(capfd, *arguments):
+    status = cli.main([str(argument) for argument in arguments])
+    return status, *capfd.readouterr()
+
+
+def marked_line(script):
+    return next(n for n, text in enumerate(script.read_text().splitlines(), 1) if "# FAULT" in text)
+
+
+def test_json_is_alone_on_stdout_for_an_unmodified_script(tmp_path):
+    script = tmp_path / "我的 script.py"
+    script.write_text(GOOD.read_text() + "import os, sys; os.system('echo child'); print(sys.argv)")
+    command = [sys.executable, "-m", "npulab", "profile", script, "--json", "--", "--size", "3"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    document = json.loads(done.stdout)
+    (profile,) = document["profiles"]
+    assert document["format"] == 1
+    assert (profile["kernel"], profile["provenance"]) == ("weigh", "estimated")
+    assert (profile["chip"], profile["block_dim"], profile["findings"]) == ("Ascend910B3", 1, [])
+    assert {"vector", "scalar", "mte2", "mte3"} <= profile["pipes"].keys()
+    assert all(words in done.stderr for words in ("got 4.5", "child", "'--size', '3'"))
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("align-tail", "Rows of 6 bytes occupy 32"),
+        ("branch-return", "one `return`"),
+        ("chained-or", "parentheses"),
+        ("cumsum-bool", ".to(tl.int32)"),
+        ("dtype-fp64", "no float64"),
+        ("grid-limit", "260 × 256 = 66560"),
+        ("grid-zero", "no programs"),
+        ("ub-block", "TILE=24576"),
+    ],
+)
+def test_a_refused_script_gets_cause_line_and_fix(capfd, case, words):
+    script = CASES / f"{case}.py"
+    status, out, _ = npulab(capfd, "profile", script, "--json")
+    error = json.loads(out)["error"]
+    assert (status, error["fault"], error["file"]) == (1, case, str(script))
+    assert words in error["message"] + error["fix"]
+    # An overflow points at the largest buffer, which the marked line only sizes.
+    assert error["line"] == marked_line(script) or case in ("align-tail", "ub-block")
+    status, _, err = npulab(capfd, "run", script)
+    assert status == 1 and words in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize(
+    ("case", "rule"),
+    [
+        ("mask-lower-bound", "compiled-overrun"),
+        ("mask-no-other", "mask-no-other"),
+        ("offset-int32", "offset-int32"),
+        ("scalar-int64", "scalar-fallback"),
+        ("ub-retry", "double-buffering-lost"),
+    ],
+)
+def test_a_script_that_runs_but_is_wrong_gets_a_finding(capfd, case, rule):
+    script = CASES / f"{case}.py"
+    status, out, _ = npulab(capfd, "profile", script, "--json")
+    lines = {f["rule"]: f["line"] for f in json.loads(out)["profiles"][0]["findings"]}
+    assert status == 0 and rule in lines
+    assert lines[rule] == marked_line(script) or case == "ub-retry"
+    status, _, err = npulab(capfd, "run", script)
+    assert status == 0 and f"[{rule}]" in err
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "words"),
+    [
+        ("x = 1\nraise ValueError('bad size')\n", 1, "s.py:2: The script raised ValueError: bad"),
+        ("x = 1\ndef f(:\n", 1, "s.py:2: The script raised SyntaxError"),
+        ("import sys\nsys.exit(3)\n", 1, "s.py:2: The script exited with 3"),
+        ("import no_such_package\n", 2, "s.py:1: The script raised ModuleNotFoundError"),
+        ("import triton.language.extra.cann.extension\n", 1, "3.2.1 moved"),
+        ("import triton\n@triton.jit\ndef k(p):\n    pass\n", 2, "s.py:3: The script ran to its"),
+    ],
+)
+def test_a_script_that_fails_gets_a_short_message(capfd, tmp_path, text, status, words):
+    (tmp_path / "s.py").write_text(text)
+    got, _, err = npulab(capfd, "profile", tmp_path / "s.py")
+    assert got == status and words in err and "Traceback" not in err
+
+
+def test_launches_before_a_failure_are_kept(capfd, tmp_path):
+    (tmp_path / "s.py").write_text(GOOD.read_text() + "assert False\n")
+    status, out, _ = npulab(capfd, "profile", tmp_path / "s.py", "--json")
+    assert (status, len(json.loads(out)["profiles"])) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((GOOD, "--kernel", "wiegh"), "weigh (bf16-multiply.py:"),
+        ((GOOD, "--chip", "Ascend310P3"), "Ascend910B3"),
+        ((GOOD, "--whole"), "needs a board"),
+        ((GOOD, "--target", "cuda"), "GPU"),
+        (("missing.py",), "no file missing.py"),
+    ],
+)
+def test_bad_input_exits_with_2(capfd, arguments, words):
+    status, _, err = npulab(capfd, "profile", *arguments)
+    assert status == 2 and words in err
