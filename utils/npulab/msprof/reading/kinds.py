@@ -38,7 +38,6 @@ _TABLES = (
     (Kind.LAUNCHES, {"name", "duration", "task_type"}),
     (Kind.LAUNCHES, {"name", "duration", "start", "blocks"}),
     (Kind.OP_BASIC, {"name", "duration", "blocks"}),
-    (Kind.OP_BASIC, {"name", "duration", "type"}),
     (Kind.TASKS, {"name", "task_time", "task_type"}),
     (Kind.STATISTICS, {"type", "total_time", "count"}),
     (Kind.HOST_OPERATORS, {"name", "device_time"}),
@@ -55,6 +54,10 @@ def recognise(source: Source) -> Kind | None:
         return _json_kind(source)
     header = find_header(source.head)
     keys = set(header.columns if header else ())
+    if {"name", "duration"} <= keys and source.path.name.startswith(
+        ("op_summary", "kernel_details")
+    ):
+        return Kind.LAUNCHES
     kind = next((kind for kind, needed in _TABLES if needed <= keys), None)
     # The tables of a 310P have no block columns.
     counters = {"aic.time", "aiv.time"} & keys or any(key.startswith("l2_rate") for key in keys)

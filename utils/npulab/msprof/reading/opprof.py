@@ -115,8 +115,20 @@ class _Launch:
 
     def profile(self) -> Profile:
         self._add_cores(max(self.counters, key=_pipe_column_count))
+        short = [c for c in self.counters if 0 < _blocks(c.table) < (self.basic.block_dim or 0)]
+        if short:
+            self.notes.append(
+                _(
+                    "{file} has rows for {count} of the launch's {blocks} blocks: it is truncated, "
+                    "or the rest were not collected. Means cover those rows; totals are left out.",
+                    file=short[0].table.file,
+                    count=_blocks(short[0].table),
+                    blocks=self.basic.block_dim,
+                )
+            )
         for counters in self.counters:
-            self._add_totals(counters)
+            if counters not in short:
+                self._add_totals(counters)
             self._add_ratios(counters)
         rejected = list(self.basic.rejected)
         for counters in self.counters:
@@ -165,22 +177,10 @@ class _Launch:
 
     def _add_totals(self, counters: Counters) -> None:
         table = counters.table
-        blocks = len(set(table.text("block_id")) - {""})
-        if 0 < blocks < (self.basic.block_dim or 0):
-            self.notes.append(
-                _(
-                    "{file} has rows for {count} of the launch's {blocks} blocks: it is truncated, "
-                    "or the rest were not collected. Means cover those rows; totals are left out.",
-                    file=table.file,
-                    count=blocks,
-                    blocks=self.basic.block_dim,
-                )
-            )
-        elif counters.trusted.all():
-            for name in filter(table.__contains__, ("bytes_read", "bytes_written", "cube_flops")):
-                values = counters.total(name, [name])
-                if np.isfinite(values).any():
-                    self._set(name, round(np.nansum(values)), table.origin(name))
+        for name in filter(table.__contains__, ("bytes_read", "bytes_written", "cube_flops")):
+            values = counters.total(name, [name])
+            if np.isfinite(values).any() and not counters.rejected:
+                self._set(name, round(np.nansum(values)), table.origin(name))
 
     def _add_ratios(self, counters: Counters) -> None:
         table = counters.table
@@ -195,6 +195,10 @@ class _Launch:
         elif keys := table.family("l2_rate"):
             rates = counters.total("l2_hit_ratio", keys, is_ratio=True)
             self._set("l2_hit_ratio", numbers.mean(rates), table.origin(*keys, joined_by=", "))
+
+
+def _blocks(table: Table) -> int:
+    return len(set(table.text("block_id")) - {""})
 
 
 def _pipe_column_count(counters: Counters) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import hashlib
 import re
 from collections import defaultdict
 from pathlib import PurePosixPath
@@ -67,10 +68,7 @@ def _read_program(files: dict[Kind, list[Source]], chip: str | None) -> list[Lau
     parts: list[Launches] = []
     for kind in filter(files.__contains__, _PROGRAM):
         read = timeline.read_launches if kind is Kind.TIMELINE else summary.read_launches
-        sources = files[kind]
-        if kind is Kind.STATISTICS:
-            # Totals have no start time by which a second export could be told.
-            sources = list({source.content(): source for source in sources}.values())
+        sources = _distinct(files[kind])
         found = [read(source, chip) for source in sources]
         if all("_slice_" in source.path.name for source in sources):
             found = on_one_clock(found)
@@ -78,6 +76,16 @@ def _read_program(files: dict[Kind, list[Source]], chip: str | None) -> list[Lau
             return found
         parts += found
     return parts
+
+
+def _distinct(sources: list[Source]) -> list[Source]:
+    """Exporting a run again writes the same file under a new time stamp."""
+    if len({source.size for source in sources}) == len(sources):
+        return sources
+    first: dict[bytes, Source] = {}
+    for source in sources:
+        first.setdefault(hashlib.sha256(source.content()).digest(), source)
+    return list(first.values())
 
 
 def _saved(source: Source, chip: str | None) -> Trace:

@@ -6,7 +6,7 @@ import csv
 import io
 import itertools
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,8 @@ from npulab.msprof.reading.sources import Source, encoding_of, truncated
 from npulab.results import Evidence, Origin
 
 MAX_LINES = 2_000_000
+# Below this, importing pandas takes longer than it saves.
+BULK_BYTES = 4 << 20
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
 # Rows are turned into columns a few at a time, while they are still in the CPU's cache.
@@ -100,6 +102,52 @@ def read_table(source: Source) -> Table:
             _("Profile fewer steps, or name a smaller file of the same run."),
         )
     table = Table(str(source), header.columns)
+    if not (len(data) > BULK_BYTES and _fill_in_bulk(table, header, data)):
+        _fill_row_by_row(table, header, data)
+    if not table.rows:
+        raise InputError(
+            _("{file} has a header and no rows: no kernel ran, or it is truncated.", file=source),
+            _("Check the profiler's log and its --kernel-name, then profile again."),
+        )
+    return table
+
+
+def _fill_in_bulk(table: Table, header: Header, data: bytes) -> bool:
+    """Several times as quick, for a file just as the profiler wrote it. False for any other."""
+    import pandas as pd
+
+    if header.delimiter != "," or header.line or not data.endswith(b"\n"):
+        return False
+    types: dict[Hashable, str] = dict.fromkeys(range(len(header.cells)), "S1")
+    types |= {
+        i: "O" if header.columns[key].is_text else "f8" for key, i in header.positions.items()
+    }
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(data),
+            header=None,
+            skiprows=1,
+            dtype=types,
+            keep_default_na=False,
+            na_values={i: ["N/A", "NA"] for i, kind in types.items() if kind == "f8"},
+        )
+    except (ValueError, IndexError):
+        return False
+    # pandas fills a short row up with empty cells.
+    last_cells = set(frame.iloc[:, -1].tolist())
+    if frame.shape[1] != len(header.cells) or last_cells & {b"", ""}:
+        return False
+    table.rows = len(frame)
+    for key, position in header.positions.items():
+        column = header.columns[key]
+        if column.is_text:
+            table._text[key] = list(map(str.strip, frame[position].tolist()))
+        else:
+            table._numbers[key] = frame[position].to_numpy(np.float64) * column.scale
+    return True
+
+
+def _fill_row_by_row(table: Table, header: Header, data: bytes) -> None:
     parts: dict[str, list[Numbers]] = {k: [] for k, c in header.columns.items() if not c.is_text}
     for chunk in _Rows(table, header, data).chunks():
         cells = list(zip(*chunk, strict=True))
@@ -115,13 +163,7 @@ def read_table(source: Source) -> Table:
                 kept = stripped if key == "start" else map(sys.intern, stripped)
                 table._text.setdefault(key, []).extend(kept)
         table.rows += len(chunk)
-    if not table.rows:
-        raise InputError(
-            _("{file} has a header and no rows: no kernel ran, or it is truncated.", file=source),
-            _("Check the profiler's log and its --kernel-name, then profile again."),
-        )
-    table._numbers = {key: np.concatenate(arrays) for key, arrays in parts.items()}
-    return table
+    table._numbers = {key: np.concatenate(arrays) for key, arrays in parts.items() if arrays}
 
 
 def _parse(table: Table, column: Column, cells: tuple[str, ...]) -> Numbers:

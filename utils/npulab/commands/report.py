@@ -1,0 +1,152 @@
+"""`npulab report`: read profiler output or a saved profile, diagnose it, and render it."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import dataclasses
+import fnmatch
+import gc
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from npulab import chips, msprof, storage
+from npulab.diagnose import diagnose, report
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.results import Profile, Trace
+
+NAMES_LISTED = 20
+LARGE_TRACE = 50_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", type=Path, metavar="PATH", help=_("a folder, one file or a zip"))
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--json", action="store_true", help=_("print the profiles and findings as JSON"))
+    form("--html", type=Path, metavar="F", help=_("write the report as one HTML page"))
+    form("--markdown", type=Path, metavar="F", help=_("write the report as Markdown"))
+    add("--against", type=Path, metavar="BEFORE", help=_("show an earlier profile beside it"))
+    add("--kernel", metavar="NAME", help=_("keep one kernel's launches: a name, prefix or glob"))
+    add("--chip", help=_("the chip that it ran on, which the profiler's files do not say"))
+    add("--perfetto", type=Path, metavar="F", help=_("also write the timeline for Perfetto"))
+    add("--csv", type=Path, metavar="F", help=_("also write a row for each launch as CSV"))
+
+
+def run(args: argparse.Namespace) -> int:
+    outputs = [path for path in (args.html, args.markdown, args.perfetto, args.csv) if path]
+    _check_outputs(outputs, [path for path in (args.path, args.against) if path])
+    chip = chips.find_chip(args.chip).name if args.chip else None
+    with _without_garbage_collection() as spared:
+        trace = _read(args.path, args.kernel, chip)
+        before = _read(args.against, args.kernel, chip) if args.against else None
+        if len(trace) > LARGE_TRACE:
+            spared.append(trace)
+        _render(args, trace, before)
+    return 0
+
+
+@contextlib.contextmanager
+def _without_garbage_collection() -> Iterator[list[object]]:
+    """What is put in the list is never freed: millions of objects go quicker with the process."""
+    spared: list[object] = []
+    gc.disable()
+    try:
+        yield spared
+    finally:
+        if spared:
+            spared.append(spared)
+            gc.freeze()
+        gc.enable()
+
+
+def _render(args: argparse.Namespace, trace: Trace, before: Trace | None) -> None:
+    if args.perfetto:
+        _write(args.perfetto, json.dumps(report.perfetto(trace), ensure_ascii=False))
+    if args.kernel:
+        trace, before = _without_gaps(trace), before and _without_gaps(before)
+    if args.csv:
+        _write(args.csv, report.csv(trace))
+    if args.html:
+        _write(args.html, report.html(trace, before))
+    elif args.markdown:
+        _write(args.markdown, report.markdown(trace, before))
+    elif args.json:
+        document = storage.to_document(diagnose(trace))
+        if before is not None:
+            document["before"] = storage.to_document(diagnose(before))
+        print(json.dumps(document, ensure_ascii=False))
+        for note in trace.notes:
+            print(note, file=sys.stderr)
+    else:
+        print(report.text(trace, before))
+
+
+def _without_gaps(trace: Trace) -> Trace:
+    """Other kernels ran between one kernel's launches, so that time must not pass for idle."""
+    profiles = tuple(dataclasses.replace(profile, start_us=None) for profile in trace)
+    return dataclasses.replace(trace, profiles=profiles)
+
+
+def _write(path: Path, content: str) -> None:
+    try:
+        storage.write_atomically(path, content)
+    except OSError as error:
+        raise InputError(
+            _("{path} cannot be written: {why}.", path=path, why=error.strerror),
+            _("Choose another file name."),
+        ) from None
+    print(_("Wrote {path}", path=path), file=sys.stderr)
+
+
+def _read(path: Path, kernel: str | None, chip: str | None) -> Trace:
+    trace = msprof.read(path, chip)
+    return Trace(_launches_of(kernel, trace, path), notes=trace.notes) if kernel else trace
+
+
+def _launches_of(wanted: str, trace: Trace, path: Path) -> tuple[Profile, ...]:
+    """By exact name, else by operator type, else by prefix or glob, as msprof matches."""
+    names = list(dict.fromkeys(profile.kernel for profile in trace))
+    whole = {wanted, f"{wanted}_mix_aic", f"{wanted}_mix_aiv"}
+    loose = {name for name in names if name.startswith(wanted) or fnmatch.fnmatchcase(name, wanted)}
+    launches = (
+        tuple(p for p in trace if p.kernel in whole)
+        or tuple(p for p in trace if p.operator_type == wanted)
+        or tuple(p for p in trace if p.kernel in loose)
+    )
+    if not launches:
+        # Users look for their own kernels, which CANN's operators would crowd out.
+        names.sort(key=lambda name: name.startswith("aclnn"))
+        listed = ", ".join(names[:NAMES_LISTED]) + ", …" * (len(names) > NAMES_LISTED)
+        raise InputError(
+            _("{path} has no kernel named {name}.", path=path, name=wanted),
+            _("Its kernels are: {names}", names=listed) if names else "",
+        )
+    return launches
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+    for output in outputs:
+        if any(_would_overwrite(output, source.expanduser()) for source in inputs):
+            problem = _("{path} is part of the input, so it is not overwritten.", path=output)
+        elif [other.resolve() for other in outputs].count(output.resolve()) > 1:
+            problem = _("{path} is named for two outputs.", path=output)
+        elif output.exists() and not output.is_file():
+            problem = _("{path} is a folder or a device, not a file.", path=output)
+        else:
+            continue
+        raise InputError(problem, _("Choose another file name."))
+
+
+def _would_overwrite(output: Path, source: Path) -> bool:
+    if not (output.exists() and source.exists()):
+        return False
+    if source.is_dir():
+        # The profiler writes no such file, so one found there is an earlier report.
+        is_report = output.resolve().suffix.lower() in (".html", ".htm", ".md")
+        places = (output.resolve(), output.parent.resolve() / output.name)
+        return not is_report and any(place.is_relative_to(source.resolve()) for place in places)
+    return any(map(output.samefile, (source, *source.parent.glob("OpBasicInfo*.csv"))))
