@@ -40,9 +40,6 @@ def fingerprint(cells: list[myst.Cell]) -> str:
 
 
 def _relabel(cell: myst.Cell, labels: dict[str, str]) -> myst.Cell:
-    if "alt" in cell.metadata:
-        alt = labels.get(cell.metadata["alt"], "")
-        cell = dataclasses.replace(cell, metadata=cell.metadata | {"alt": alt})
     if not labels or "definition" in cell.tags:
         return cell
     literal = '"(' + "|".join(map(re.escape, labels)) + ')"'
@@ -105,7 +102,7 @@ def check(page: Path) -> None:
     stamped, labels = _read(page)[:2]
     english = _english(page)
     code = [c.source for c in english if c.kind == "code" and "definition" not in c.tags]
-    for label in labels.keys() - {cell.metadata.get("alt") for cell in english}:
+    for label in labels:
         if not any(f'"{label}"' in source for source in code):
             raise InputError(
                 _('{path}: no cell has the label "{label}".', path=twin(page), label=label),

@@ -84,6 +84,12 @@ async def _run_cell(client: NotebookClient, index: int, cell: Cell, page: Page) 
         raise KernelError(f"{message}\n{traceback}", location=where)
     if expected and not error:
         raise KernelError(_("This cell is tagged raises-exception but ran well."), location=where)
+    if any("missing from font" in o.get("text", "") for o in client.nb.cells[index].outputs):
+        raise KernelError(
+            _("This plot's font lacks some of its characters."),
+            _("Show it through `npulab.views.figure`, which uses the reader's fonts."),
+            location=where,
+        )
     seconds = time.monotonic() - started
     if seconds > SLOW_CELL_S:
         slow = {"name": page.name, "line": cell.line, "seconds": seconds}

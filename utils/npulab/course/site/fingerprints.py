@@ -13,8 +13,10 @@ from npulab.course import content, notebooks
 from npulab.course.site.pages import Page
 
 TOOLS = ("ascendnpu-ir", "matplotlib", "numpy", "pandas", "torch", "torch-npu", "triton-ascend")
-# These choose where results are kept or which edition is built, not what the results are.
-NEUTRAL_VARIABLES = ("NPULAB_CACHE", "NPULAB_LANG", "NPULAB_STATIC")
+# These choose where things are kept or which edition is built, not what the results are.
+NEUTRAL_VARIABLES = {
+    f"NPULAB_{name}" for name in ("CACHE", "INSTALL", "LANG", "STATIC", "TORCH_INDEX", "VENV")
+}
 SITE_CODE = Path(__file__).resolve().parent
 
 

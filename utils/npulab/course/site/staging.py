@@ -43,7 +43,7 @@ def _executed_notebook(page: Page, outputs: execution.Outputs) -> dict[str, Any]
             heading = [heading, *re.findall(r"^#+ (.*)", cell["source"], re.MULTILINE)][-1]
             continue
         cell["outputs"] = next(remaining)
-        alt = cell["metadata"].get("alt") or _("Figure for “{heading}”", heading=heading)
+        alt = _("Figure for “{heading}”", heading=heading)
         cell["metadata"]["mystnb"] = {"image": {"alt": alt}} | cell["metadata"].get("mystnb", {})
         for data in (output.get("data", {}) for output in cell["outputs"]):
             data.pop(WIDGET, None)

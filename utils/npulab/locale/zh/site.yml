@@ -42,6 +42,8 @@
 "Python died in this cell.": "Python 进程在运行这个单元时退出了。"
 "This cell failed ({lang}).": "这个单元运行失败（{lang}）。"
 "This cell is tagged raises-exception but ran well.": "这个单元带有 raises-exception 标签，却没有抛出异常。"
+"This plot's font lacks some of its characters.": "这张图所用的字体缺少部分字形。"
+"Show it through `npulab.views.figure`, which uses the reader's fonts.": "请通过 `npulab.views.figure` 显示，它会使用读者本机的字体。"
 "FAILED": "失败"
 "Rendering the pages.": "正在生成页面。"
 "Sphinx found faults ({lang}):": "Sphinx 发现了问题（{lang}）："

@@ -1,0 +1,82 @@
+"""The commands of `./course`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from bootstrap import ROOT, Refusal, machine, say, words
+from bootstrap.environment import Environment
+
+USAGE = """\
+usage: ./course COMMAND [ARGUMENTS]
+
+  build   run every chapter and write the site to _build/html
+  lab     open JupyterLab on your own copy of the notebooks, in workspace/ (--lang zh for Chinese)
+  test    run the tests; arguments go to pytest
+  setup   only install (--dev adds the test tools)
+  ...     any other npulab command, such as doctor, profile or check
+
+The first use installs everything into .venv."""
+
+USAGE_ZH = """\
+用法：./course 命令 [参数]
+
+  build   运行所有章节，把站点写到 _build/html
+  lab     在 workspace/ 里生成你自己的笔记本，并打开 JupyterLab（中文版加 --lang zh）
+  test    运行测试，参数会传给 pytest
+  setup   只安装（加 --dev 会同时安装测试工具）
+  ...     其他任何 npulab 命令，例如 doctor、profile、check
+
+首次使用时会把所需的一切安装到 .venv。"""
+
+
+def _run(command: str, arguments: list[str]) -> int:
+    machine.require_supported_system()
+    language = argparse.ArgumentParser(prog="./course", add_help=False, allow_abbrev=False)
+    language.add_argument("--lang", choices=("en", "zh"))
+    chosen, others = language.parse_known_args(arguments)
+    if chosen.lang:
+        os.environ["NPULAB_LANG"] = chosen.lang
+    machine.enter_cann()
+    environment = Environment(Path(os.environ.get("NPULAB_VENV") or ROOT / ".venv").resolve())
+    for_tests = command == "test" or (command == "setup" and "--dev" in arguments)
+    environment.ensure({"book", "dev"} if for_tests else {"book"})
+    if command == "setup":
+        return 0
+
+    os.environ["PATH"] = f"{environment.folder / 'bin'}{os.pathsep}{os.environ.get('PATH', '')}"
+    npulab = str(environment.folder / "bin" / "npulab")
+    line = [npulab, command, *arguments]
+    if command == "test":
+        if ROOT not in (Path.cwd(), *Path.cwd().parents):
+            os.chdir(ROOT)
+        line = [environment.python, "-m", "pytest", *arguments]
+    elif command == "lab":
+        workspace = ROOT / "workspace"
+        choice = ["--lang", chosen.lang] if chosen.lang else []
+        status = subprocess.run([npulab, "init", str(workspace), *choice]).returncode
+        if status:
+            return status
+        os.chdir(workspace)
+        # A borrowed board usually logs one in as root. Jupyter still asks for its token.
+        as_root = ["--allow-root"] if os.geteuid() == 0 else []
+        line = [environment.python, "-m", "jupyterlab", *as_root, *others]
+    return os.execv(line[0], line)
+
+
+def main(argv: list[str]) -> int:
+    if not argv or argv[0] in ("-h", "--help", "help"):
+        print(words(USAGE, USAGE_ZH))
+        return 0 if argv else 2
+    try:
+        return _run(argv[0], argv[1:])
+    except (Refusal, OSError) as error:
+        print(f"course: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        say("Interrupted. Run this again to go on from here.", "已中断。重新运行即可继续。")
+        return 130
