@@ -1,13 +1,14 @@
 """Pictures of results. Each displays in a notebook and on the site; docs/views.md lists them."""
 
 from npulab.views.comparison import compare
+from npulab.views.costs import lines
 from npulab.views.display import register_display
 from npulab.views.elements import accesses
 from npulab.views.figures import figure, subplots
 from npulab.views.hardware import chip
 from npulab.views.lanes import timeline
 from npulab.views.launches import operators
-from npulab.views.listings import diff, ir, lines
+from npulab.views.listings import diff, ir
 from npulab.views.markup import View
 from npulab.views.memory import error, ub
 from npulab.views.overview import floor, pipes, summary

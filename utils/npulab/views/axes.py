@@ -68,7 +68,7 @@ def text(
     x: float, y: float, words: object, anchor: str = "middle", colour: str = "", **offsets: float
 ) -> Markup:
     left, top = _at(x, y)
-    style = f"fill:{colour};font-weight:700" if colour else None
+    style = f"fill:{colour};font-weight:700;font-size:12px" if colour else None
     return tag("text", words, x=left, y=top, text_anchor=anchor, style=style, **offsets)
 
 

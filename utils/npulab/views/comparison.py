@@ -58,7 +58,7 @@ def compare(results: Mapping[str, Result]) -> View:
         rows,
         _pipes_side_by_side(traces),
         tag("div.small", apart) if len(baselines) > 1 else None,
-        parts.conditions(*traces.values()),
+        parts.conditions(*traces.values(), with_band=False),
         details=details if sentences else (),
     )
 

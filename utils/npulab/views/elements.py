@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -22,13 +23,16 @@ MOST_ELEMENTS = 2**16
 MOST_GHOSTS = 64
 MOST_KEYS = 16
 
+Place = tuple[int, int]
+
 
 @dataclass
 class _Touches:
     """For one tensor and direction: the programs at each offset."""
 
     active: dict[int, set[int]] = field(default_factory=dict)
-    masked: dict[int, set[int]] = field(default_factory=dict)
+    # By row and column, which may lie beyond the tensor's edge.
+    masked: dict[Place, set[int]] = field(default_factory=dict)
     masked_lanes: int = 0
 
 
@@ -46,18 +50,17 @@ def accesses(records: Iterable[Access], shapes: Mapping[str, tuple[int, ...]]) -
     programs = sorted({record.program for record in records})
     number = {program: index for index, program in enumerate(programs)}
     touches: dict[tuple[str, str], _Touches] = {}
-    for record in records:
+    for record in (record for record in records if record.argument in shapes):
         own = touches.setdefault((record.argument, record.direction), _Touches())
         own.masked_lanes += len(record.masked_off)
-        for offsets, table in ((record.offsets, own.active), (record.masked_off, own.masked)):
-            for offset in offsets:
-                table.setdefault(offset, set()).add(number[record.program])
+        for offset in record.offsets:
+            own.active.setdefault(offset, set()).add(number[record.program])
+        for place in _masked_places(record, tuple(shapes[record.argument])):
+            own.masked.setdefault(place, set()).add(number[record.program])
     rank = 1 + max((axis for p in programs for axis in range(3) if p[axis]), default=0)
     labels = [",".join(map(str, program[:rank])) for program in programs]
     panels, sentences = [], [_("Programs: {count}.", count=len(programs))]
     for (name, direction), own in touches.items():
-        if name not in shapes:
-            continue
         shape = tuple(shapes[name])
         verb = _("loads") if direction == "read" else _("stores")
         sentences.append(_describe(f"{name} ({verb})", shape, own))
@@ -79,6 +82,25 @@ def accesses(records: Iterable[Access], shapes: Mapping[str, tuple[int, ...]]) -
         legend(keys[:MOST_KEYS]),
         tag("div.small", " ".join(hints)),
     )
+
+
+def _masked_places(record: Access, shape: tuple[int, ...]) -> list[Place]:
+    """Lanes past the end of a row point into the next one, but belong beside their own."""
+    if len(shape) < 2 or not shape[-1]:
+        return [(0, offset) for offset in record.masked_off]
+    columns, lanes = shape[-1], Counter(record.masked_off)
+    rows = {offset // columns for offset in record.offsets if offset % columns == columns - 1}
+
+    def overhang(row: int) -> int:
+        return next(n for n in itertools.count() if not lanes[(row + 1) * columns + n])
+
+    width = min(map(overhang, rows), default=0)
+    places, row = [], min(rows, default=0)
+    while width and overhang(row) >= width:
+        places += [(row, columns + n) for n in range(width)]
+        lanes.subtract(range((row + 1) * columns, (row + 1) * columns + width))
+        row += 1
+    return places + [divmod(offset, columns) for offset in lanes.elements()]
 
 
 def _describe(name: str, shape: tuple[int, ...], own: _Touches) -> str:
@@ -103,23 +125,38 @@ def _tensor(shape: tuple[int, ...], own: _Touches, labels: list[str]) -> Markup:
         )
     if size > MOST_SQUARES or columns > MOST_COLUMNS:
         return _dots(size, columns or min(size, 128), own, labels)
-    beyond = sorted(offset for offset in {*own.masked, *own.active} if not 0 <= offset < size)
-    inside = [_square(offset, own, labels, True) for offset in range(size)]
-    ghosts = [_square(offset, own, labels, False) for offset in beyond[:MOST_GHOSTS]]
-    more = "…" if len(beyond) > MOST_GHOSTS else None
+    strays = sorted(offset for offset in own.active if not 0 <= offset < size)
     if not columns:
-        return tag("div.squares", inside, ghosts, more)
-    style = f"grid-template-columns:repeat({columns},minmax(19px,28px))"
-    outside = (tag("div.small", _("Outside the tensor:")), tag("div.squares", ghosts, more))
-    return join(
-        tag("div.scroll", tag("div.squares.matrix", inside, style=style)),
-        outside if ghosts else None,
+        beyond = sorted(
+            {offset for _row, offset in own.masked if not 0 <= offset < size} | {*strays}
+        )
+        offsets = sorted([*range(size), *beyond[:MOST_GHOSTS]])
+        squares = (_square((0, o), o, 0 <= o < size, own, labels) for o in offsets)
+        return tag("div.squares", squares, "…" if len(beyond) > MOST_GHOSTS else None)
+    rows = size // columns
+    places = [*own.masked, *(divmod(offset, columns) for offset in strays), (rows - 1, columns - 1)]
+    height = min(1 + max(row for row, _column in places), rows + MOST_COLUMNS)
+    width = min(1 + max(column for _row, column in places), columns + MOST_COLUMNS)
+    squares = (
+        _square(
+            (row, column),
+            row * columns + column if column < columns else None,
+            row < rows and column < columns,
+            own,
+            labels,
+        )
+        for row, column in itertools.product(range(height), range(width))
     )
+    style = f"grid-template-columns:repeat({width},minmax(19px,28px))"
+    return tag("div.scroll", tag("div.squares.matrix", squares, style=style))
 
 
-def _square(offset: int, own: _Touches, labels: list[str], inside: bool) -> Markup:
-    """Shows its offset. In a matrix a masked lane often points at the next row's element."""
-    active, masked = sorted(own.active.get(offset, ())), sorted(own.masked.get(offset, ()))
+def _square(
+    place: Place, offset: int | None, inside: bool, own: _Touches, labels: list[str]
+) -> Markup:
+    """Shows its offset from the pointer. A square past the end of a row has none of its own."""
+    active = [] if offset is None else sorted(own.active.get(offset, ()))
+    masked = sorted(own.masked.get(place, ()))
     styles, tips = [], []
     if active:
         colours = [parts.series_colour(program) for program in active[: len(parts.SERIES)]]
@@ -133,7 +170,8 @@ def _square(offset: int, own: _Touches, labels: list[str], inside: bool) -> Mark
     if active and not inside:
         styles.append("border:2px solid var(--error)")
     kind = "span" if inside else "span.ghost"
-    return tag(kind, offset, style=";".join(styles) or None, title="\n".join(tips) or None)
+    text = offset if inside or active or masked else None
+    return tag(kind, text, style=";".join(styles) or None, title="\n".join(tips) or None)
 
 
 def _dots(size: int, columns: int, own: _Touches, labels: list[str]) -> Markup:

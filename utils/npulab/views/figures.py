@@ -46,8 +46,9 @@ def subplots(
     """As pyplot's, but laid out by itself and shown only through `figure`."""
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
-    colours = matplotlib.rcsetup.cycler(color=parts.SERIES)
+    colours = cycler(color=parts.SERIES)
     with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": colours}):
         fig = Figure(figsize=figsize, layout="constrained")
         return fig, fig.subplots(nrows, ncols, **options)

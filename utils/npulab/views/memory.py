@@ -114,7 +114,11 @@ def error(problem: NpulabError) -> View:
         body.append(tag("div.quote", f"{at}  {at.text.strip()}"))
     if isinstance(problem, CompileError) and problem.compiler_message:
         body += [
-            tag("div.label", _("The compiler's own words"), " ", problem.compiler_version),
+            tag(
+                "div.label",
+                _("The compiler's own words"),
+                tag("span.small", " ", problem.compiler_version),
+            ),
             tag("div.quote", problem.compiler_message),
         ]
         details.append(problem.compiler_message)

@@ -28,7 +28,7 @@ def summary(result: Result) -> View:
         more = tag("summary", _("More findings ({count})", count=len(folded)))
         cards[MOST_FINDINGS:] = [tag("details", more, folded)]
     details = [*parts.pipe_lines(parts.pipe_ratios(trace)), *(f.message for f in findings)]
-    body = join(dashboard(trace), cards, parts.conditions(trace))
+    body = join(dashboard(trace), cards, parts.conditions(trace, with_band=False))
     return View(body, conclusion(trace), tuple(details))
 
 

@@ -117,12 +117,15 @@ def band(result: Result) -> str | None:
     return _("on a board, expect {low} to {high}", low=units.time(low), high=units.time(high))
 
 
-def conditions(*results: Result) -> Markup:
+def conditions(*results: Result, with_band: bool = True) -> Markup:
     """Small print: the chip, the compiler behind an estimate, and what the model did not know."""
     profiles = [profile for result in results for profile in as_trace(result)]
     estimates = [profile for profile in profiles if profile.provenance == "estimated"]
     facts = [profile.chip for profile in profiles if profile.chip]
     facts += [f"{tool} {version}" for p in estimates for tool, version in p.tools.items()]
+    facts += [p.tools["source"] for p in profiles if "source" in p.tools]
+    if with_band and len(results) == 1 and (expected := band(results[0])):
+        facts.append(expected)
     if unknown := sorted({name for p in estimates for name in p.unknown_operations}):
         facts.append(_("operations of unknown cost: {names}", names=", ".join(unknown)))
     if loops := sorted({str(at) for p in estimates for at in p.unknown_trip_counts}):
@@ -132,7 +135,7 @@ def conditions(*results: Result) -> Markup:
 
 def heading(title: str, profile: Profile) -> Markup:
     time = None if profile.duration_us is None else units.time(profile.duration_us)
-    stamp = tag("span.end", time, badge(profile), title=band(profile))
+    stamp = tag("span.end", time, badge(profile))
     return tag("div.head", tag("b", title), tag("span.mono.dim", profile.kernel), stamp)
 
 

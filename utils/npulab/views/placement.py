@@ -58,6 +58,7 @@ def _blocks(profile: Profile) -> View:
         legend(keys[: 1 + bool(idle)]),
         tag("div.small", _("Blocks are drawn as dealt in turn; a board may deal them otherwise.")),
         _core_times(profile),
+        parts.conditions(profile),
     )
 
 

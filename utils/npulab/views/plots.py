@@ -172,7 +172,7 @@ def roofline(
             spots[label] = (intensity, speed)
             peak = cube if any("cube" in p.pipes or p.cube_flops for p in trace) else vector
             sentence = _(
-                "{name} does {intensity} operations a byte and reaches {share} of the "
+                "{name} does {intensity} operations per byte and reaches {share} of the "
                 "{roof} roof ({source}).",
                 name=label,
                 intensity=units.number(intensity),
@@ -216,7 +216,7 @@ def roofline(
         ]
         keys.append((colour, join(f"{index + 1}. {label}", parts.badge(traces[label]))))
     ridges = _(
-        "Transfers set the limit below {vector} operations a byte on the vector cores, and below "
+        "Transfers set the limit below {vector} operations per byte on the vector cores, and below "
         "{cube} on the cube cores.",
         vector=units.number(vector / bandwidth),
         cube=units.number(cube / bandwidth),
@@ -227,7 +227,7 @@ def roofline(
         tag("div.head", tag("b", _("Roofline")), tag("span.dim", device.name)),
         axes.plot(
             alt,
-            (_("operations a byte of GM traffic"), across.ticks()),
+            (_("operations per byte of GM traffic"), across.ticks()),
             ("TFLOP/s", up.ticks()),
             marks,
         ),

@@ -55,7 +55,9 @@ def draw(axes: Axes, known: Mapping[Position, Point], position: Position) -> Vie
             chart, _alt = lanes.lanes(longest, most_events=TIMELINE_EVENTS)
             body += [tag("div.label", _("Timeline"), name), chart]
         body += [parts.finding_card(finding) for finding in parts.by_severity(trace.findings)[:1]]
-        view = View(join(body, parts.conditions(trace)), overview.conclusion(trace))
+        view = View(
+            join(body, parts.conditions(trace, with_band=False)), overview.conclusion(trace)
+        )
     standing = _standing(known, point)
     strips = (_strip(axes, known, position, axis) for axis in range(len(axes)))
     among = join(tag("div.columns", strips), tag("div.dim", standing))

@@ -132,7 +132,12 @@ def _heat_map(results: Sweep) -> Markup:
             math.log(max(times) / min(times)) or 1
         )
         style = f"background:color-mix(in srgb,#4dbf9a70,#f0783c90 {percent(slowness)})"
-        return tag("td", "★ " * (settings in starred), units.number(point.duration_us), style=style)
+        return tag(
+            "td",
+            "★\N{NO-BREAK SPACE}" * (settings in starred),
+            units.number(point.duration_us),
+            style=style,
+        )
 
     head = [tag("th", f"{down} ↓"), *(tag("th", str(v), scope="col") for v in column_values)]
     rows = [
