@@ -13,7 +13,7 @@ from triton.runtime.interpreter import InterpreterBuilder
 
 from npulab.emulator import libdevice
 from npulab.emulator.hazards import INEXACT, WRAPPED, cause_here
-from npulab.emulator.values import ARRAY_TYPES, Value, marks_through, merged_marks, widened
+from npulab.emulator.values import ARRAY_TYPES, Value, marks_through, merged_marks, rounded, widened
 
 _BOOL, _INT32 = np.dtype(bool), np.dtype(np.int32)
 _EXACT_IN_FLOAT32 = 2**24
@@ -156,7 +156,7 @@ class Arithmetic(InterpreterBuilder):
     def cast_impl(self, source: Value, dtype: Any) -> Value:
         dtype = dtype.scalar
         array_type = ARRAY_TYPES[dtype.name]
-        result = Value(source.data.astype(array_type), dtype, source.marks)
+        result = Value(rounded(source.data.astype(array_type), dtype), dtype, source.marks)
         if array_type.kind in "iu":
             result.before_cast = source.data
         return result
@@ -166,7 +166,7 @@ class Arithmetic(InterpreterBuilder):
         if rounding == ir.ROUNDING_MODE.RTZ:
             grew = np.abs(result.data.astype(source.data.dtype)) > np.abs(source.data)
             bits = result.data.view(f"u{result.data.itemsize}")
-            bits -= grew
+            bits[grew] -= 1 << 8 * bits.itemsize - result.dtype.primitive_bitwidth
         return result
 
     def create_annotation(self, value: Value, name: str, setting: Any) -> None:

@@ -13,11 +13,11 @@ import triton.language as tl
 from triton._C.libtriton import ir
 from triton.runtime.interpreter import InterpreterOptions
 
-from npulab.emulator.hazards import Hazards
+from npulab.emulator.hazards import INEXACT, Hazards
 from npulab.emulator.memory import Memory, addresses, element_type
 from npulab.emulator.tiles import Tiles
 from npulab.emulator.unsupported import not_emulated
-from npulab.emulator.values import ARRAY_TYPES, Value, merged_marks, widened
+from npulab.emulator.values import STORED_TYPES, Value, from_stored, merged_marks, to_stored
 from npulab.errors import KernelError
 from npulab.language import _
 
@@ -112,11 +112,13 @@ class Builder(Tiles):
 
     def create_addptr(self, pointer: Value, offset: Value) -> Value:
         marks = merged_marks((pointer, offset)) if pointer.marks or offset.marks else None
+        # The compiler works out an address that involves a division in exact scalar code.
+        marks = marks and {cause: on for cause, on in marks.items() if cause.rule != INEXACT}
         moved = pointer.data + offset.data.astype(np.int64, copy=False)
         return _pointer(moved, pointer.dtype, pointer.home, marks)
 
     def create_ptr_to_int(self, pointer: Value, dtype: Any) -> Value:
-        data = addresses(pointer).astype(ARRAY_TYPES[dtype.scalar.name])
+        data = addresses(pointer).astype(STORED_TYPES[dtype.scalar.name])
         return Value(data, dtype.scalar, pointer.marks)
 
     def create_int_to_ptr(self, address: Value, dtype: Any) -> Value:
@@ -126,10 +128,11 @@ class Builder(Tiles):
         dtype = dtype.scalar
         if dtype.is_ptr():
             return self._from_bytes(source.data * element_type(source).itemsize, source, dtype)
-        return Value(source.data.view(ARRAY_TYPES[dtype.name]), dtype, source.marks)
+        bits = to_stored(source.data, source.dtype).view(STORED_TYPES[dtype.name])
+        return Value(from_stored(bits, dtype), dtype, source.marks)
 
     def _from_bytes(self, offsets: np.ndarray, source: Value, dtype: Any) -> Value:
-        elements, spare = np.divmod(offsets, ARRAY_TYPES[dtype.element_ty.name].itemsize)
+        elements, spare = np.divmod(offsets, STORED_TYPES[dtype.element_ty.name].itemsize)
         if spare.any():
             raise not_emulated(_("A misaligned {dtype}", dtype=dtype))
         return _pointer(elements, dtype, source.home, source.marks)
@@ -216,8 +219,9 @@ class Builder(Tiles):
     def create_print(self, prefix: str, in_hex: Any, values: list[Value], signed: Any) -> None:
         label = f"{self.grid_idx}{prefix}"
         for value in values:
-            bits = value.data.view(f"u{value.data.itemsize}")
-            data, formatter = (bits, {"all": hex}) if in_hex else (widened(value.data), None)
+            stored = to_stored(value.data, value.dtype)
+            bits = stored.view(f"u{stored.itemsize}")
+            data, formatter = (bits, {"all": hex}) if in_hex else (value.data, None)
             print(label + np.array2string(data, threshold=sys.maxsize, formatter=formatter))  # type: ignore[arg-type]
         if not values:
             print(label)

@@ -93,7 +93,9 @@ def _parameter(builder: Builder, launch: Launch, name: str, values: dict[str, An
     if not is_tensor(given):
         return tl.tensor(Value.scalar(given, dtype), dtype)
     if dtype.element_ty.name not in ARRAY_TYPES:
-        raise TypeError(f"{name}: {dtype}")
+        raise TypeError(
+            _("{name} points to {dtype}, which this chip lacks", name=name, dtype=dtype.element_ty)
+        )
     pointer = Value(np.zeros(1, np.int64), dtype)
     pointer.home = Region(name, given)
     builder.memory.regions.append(pointer.home)

@@ -11,7 +11,7 @@ from npulab.emulator import limits
 from npulab.emulator.hazards import PADDING, WRAPPED, Hazards, cause_here, explain
 from npulab.emulator.regions import Region, region_at
 from npulab.emulator.rewrite import kernel_line
-from npulab.emulator.values import ARRAY_TYPES, Value, marks_through
+from npulab.emulator.values import STORED_TYPES, Value, from_stored, marks_through, to_stored
 from npulab.errors import KernelError
 from npulab.language import _
 from npulab.results import Access, Location
@@ -21,7 +21,7 @@ Part = tuple[Region, np.ndarray, Any]
 
 
 def element_type(pointer: Value) -> np.dtype:
-    return ARRAY_TYPES[pointer.dtype.element_ty.name]
+    return STORED_TYPES[pointer.dtype.element_ty.name]
 
 
 def addresses(pointer: Value) -> np.ndarray:
@@ -59,19 +59,19 @@ class Memory:
     def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
         dtype, active = element_type(pointer), _active(mask)
         parts = self._reach(pointer, mask, active, "read")
+        element = pointer.dtype.element_ty
         if len(parts) == 1 and parts[0][2] is None:
-            return Value(parts[0][0].array(dtype).take(parts[0][1]), pointer.dtype.element_ty)
-        data = np.zeros(pointer.data.shape, dtype)
-        result = Value(data, pointer.dtype.element_ty)
+            return Value(from_stored(parts[0][0].array(dtype).take(parts[0][1]), element), element)
+        data, marks = from_stored(np.zeros(pointer.data.shape, dtype), element), None
         if other is not None:
             data[...] = other.data
             if other.marks and active is not None:
-                result.marks = marks_through(lambda lanes: lanes & ~active, other)
+                marks = marks_through(lambda lanes: lanes & ~active, other)
         elif active is not None:
-            result.marks = {cause_here(PADDING): ~active}
+            marks = {cause_here(PADDING): ~active}
         for region, offsets, lanes in parts:
-            data[lanes] = region.array(dtype).take(offsets)
-        return result
+            data[lanes] = from_stored(region.array(dtype).take(offsets), element)
+        return Value(data, element, marks)
 
     def store(self, pointer: Value, value: Value, mask: Value | None) -> None:
         dtype, active = element_type(pointer), _active(mask)
@@ -79,7 +79,7 @@ class Memory:
         if value.marks:
             self._hazards.used(value, active)
         for region, offsets, lanes in parts:
-            data = value.data if lanes is None else value.data[lanes]
+            data = to_stored(value.data if lanes is None else value.data[lanes], value.dtype)
             self._claim(region, dtype, offsets, data)
             region.array(dtype)[offsets] = data
 
@@ -92,7 +92,7 @@ class Memory:
         for operand in operands:
             self._hazards.used(operand, active)
         self._did_atomic = True
-        before = np.zeros(shape, dtype)
+        element, before = pointer.dtype.element_ty, np.zeros(shape, dtype)
         for region, offsets, lanes in parts:
             lanes = np.ones(shape, bool) if lanes is None else lanes
             offsets, array = offsets.ravel(), region.array(dtype)
@@ -101,9 +101,10 @@ class Memory:
             old = np.empty(offsets.shape, dtype)
             for turn in _turns(offsets):
                 old[turn] = array[offsets[turn]]
-                array[offsets[turn]] = update(old[turn], *(data[turn] for data in given))
+                new = update(from_stored(old[turn], element), *(data[turn] for data in given))
+                array[offsets[turn]] = to_stored(new, element)
             before[lanes] = old
-        return Value(before, pointer.dtype.element_ty)
+        return Value(from_stored(before, element), element)
 
     def _reach(self, pointer: Value, mask: Value | None, active: Any, direction: Any) -> list[Part]:
         if pointer.marks:

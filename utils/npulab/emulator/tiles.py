@@ -10,7 +10,7 @@ import triton.language as tl
 from npulab.emulator import reductions
 from npulab.emulator.arithmetic import Arithmetic
 from npulab.emulator.memory import addresses, element_type
-from npulab.emulator.values import Value, marks_through, splat, widened
+from npulab.emulator.values import Value, marks_through, rounded, splat, widened
 from npulab.errors import KernelError
 from npulab.language import _
 
@@ -89,6 +89,7 @@ class Tiles(Arithmetic):
 
     def create_select(self, condition: Value, left: Value, right: Value) -> Value:
         result = _assembled(lambda a, b: np.where(condition.data, a, b), left, right)
+        result.data = rounded(result.data, result.dtype)
         for cause, lanes in (condition.marks or {}).items():
             result.mark(cause, lanes)
         return result
@@ -134,7 +135,9 @@ class Tiles(Arithmetic):
             # Exact for int8, and BLAS is far quicker than NumPy's integer product.
             product = (left.data.astype(np.float64) @ right.data.astype(np.float64)).astype(int)
         else:
-            product = widened(left.data) @ widened(right.data)
+            product = widened(rounded(left.data, left.dtype)) @ widened(
+                rounded(right.data, right.dtype)
+            )
         marks = marks_through(
             lambda a, b, c: a.any(-1, keepdims=True) | b.any(-2, keepdims=True) | c,
             *(left, right, total),

@@ -5,21 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 
-_ARRAY_TYPES = {
-    "int1": np.bool_,
-    "fp16": np.float16,
-    "bf16": ml_dtypes.bfloat16,
-    "fp32": np.float32,
-    "fp64": np.float64,
-    "fp8e5": ml_dtypes.float8_e5m2,
-    "fp8e4nv": ml_dtypes.float8_e4m3fn,
-    **{name: name for bits in (8, 16, 32, 64) for name in (f"int{bits}", f"uint{bits}")},
+# By the name of Triton's scalar type. The chip has no bf16 arithmetic: its compiler works in
+# float32 and rounds only at a cast, a select, a dot or a store. So does the emulator.
+ARRAY_TYPES: dict[str, np.dtype] = {
+    "int1": np.dtype(bool),
+    "bf16": np.dtype(np.float32),
+    **{f"fp{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
+    **{name: np.dtype(name) for n in (8, 16, 32, 64) for name in (f"int{n}", f"uint{n}")},
 }
-# By the name of Triton's scalar type.
-ARRAY_TYPES: dict[str, np.dtype] = {name: np.dtype(kind) for name, kind in _ARRAY_TYPES.items()}  # type: ignore[call-overload]
+STORED_TYPES = {**ARRAY_TYPES, "bf16": np.dtype(np.uint16)}
+
+
+def to_stored(data: np.ndarray, dtype: Any) -> np.ndarray:
+    """As memory holds it. A bf16 is the upper half of a float32, rounded to the nearest even."""
+    if dtype.name != "bf16":
+        return data
+    bits = np.where(data == data, data, np.float32("nan")).view(np.uint32)
+    return ((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16).astype(np.uint16)
+
+
+def from_stored(data: np.ndarray, dtype: Any) -> np.ndarray:
+    return (data.astype(np.uint32) << 16).view(np.float32) if dtype.name == "bf16" else data
+
+
+def rounded(data: np.ndarray, dtype: Any) -> np.ndarray:
+    return from_stored(to_stored(data, dtype), dtype) if dtype.name == "bf16" else data
 
 
 class Cause(NamedTuple):
@@ -50,7 +62,7 @@ class Value:
 
     @classmethod
     def scalar(cls, number: Any, dtype: Any) -> Value:
-        value = cls(np.array([number]).astype(ARRAY_TYPES[dtype.name]), dtype)
+        value = cls(rounded(np.array([number]).astype(ARRAY_TYPES[dtype.name]), dtype), dtype)
         if type(number) is int:
             value.bound = abs(number)
         return value
@@ -104,8 +116,8 @@ def merged_marks(values: Iterable[Value]) -> Marks | None:
 
 
 def widened(data: np.ndarray) -> np.ndarray:
-    """Narrow floats as float32, in which the chip accumulates them."""
-    return data.astype(np.float32) if data.itemsize < 4 and data.dtype.kind in "fV" else data
+    """fp16 as float32, which is quicker in NumPy and is what the chip accumulates in."""
+    return data.astype(np.float32) if data.dtype.char == "e" else data
 
 
 def splat(data: np.ndarray, shape: Any) -> np.ndarray:
