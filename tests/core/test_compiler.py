@@ -93,6 +93,8 @@ def mistakes(x_ptr, n, CASE: tl.constexpr):
         x = tl.zeros([2048, 1024], tl.float32)  # tile-too-large
     if CASE == "dtype-fp64":
         x = tl.sum(x.to(tl.float64)).to(tl.float32) + x  # dtype-fp64
+    if CASE == "python-on-tile":
+        x = x**2  # python-on-tile
     if CASE == "loop-type":
         total = 0.0
         for _ in range(n):  # loop-type
@@ -113,6 +115,48 @@ def test_a_refusal_names_the_fault_and_the_learners_line(fault):
         line_of(launch, f"# {fault}"),
     )
     assert len(str(caught.value).splitlines()) <= 4
+
+
+@triton.jit
+def doubled_if(x, flag):
+    if flag > 0:
+        return x * 2
+    return x + 1
+
+
+@triton.jit
+def crashes(x_ptr, y_ptr, n, CASE: tl.constexpr):
+    i = tl.arange(0, 64)
+    x = tl.load(x_ptr + i)
+    if CASE == 0:
+        x = doubled_if(x, n)
+    if CASE == 1:
+        x = tl.load(tl.where(i < n, x_ptr + i, y_ptr + i))
+    if CASE == 2:
+        x = (x.to(tl.uint64) // 3).to(tl.float32)
+    if CASE == 3:
+        x += tl.argmax(x > 0, 0)
+    if CASE == 4:  # noqa: SIM102
+        if x > 0:
+            x += 1
+    tl.store(y_ptr + i, x)
+
+
+@pytest.mark.parametrize(
+    ("case", "fault", "text"),
+    [
+        (0, "branch-return", "return x * 2"),
+        (1, "branch-return", "tl.where"),
+        (2, "operand-dtype", "uint64"),
+        (3, "operand-dtype", "argmax"),
+        (4, "tile-condition", "if x > 0"),
+    ],
+)
+def test_a_crash_that_names_no_line_is_traced_to_one(case, fault, text):
+    launch = launch_of(crashes[(1,)], X, X, 5, case)
+    with pytest.raises(CompileError) as caught:
+        compile_launch(launch, CHIP)
+    assert (caught.value.fault, caught.value.location.line) == (fault, line_of(launch, text))
 
 
 def test_a_cached_refusal_follows_the_language():

@@ -17,7 +17,16 @@ _OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits av
 _ERROR = re.compile(r"(?:error: |LLVM ERROR: |Assertion .)(.*)")
 # Printed around every failure, and by good offline runs too.
 _NOISE = re.compile(r"Failed to run|External hivmc|Failures have been detected|Pipeline failed")
-_UNSUPPORTED_TYPES = {"dtype-fp64": r"[ x<]f64\b", "dtype-fp8": r"[ x<]f8E\d"}
+_FLOAT64 = r"[ x<]f64\b"
+# These name no line of the learner's, or only the kernel's `def`.
+_VAGUE = ("branch-return", "compiler-crash", "compile-error")
+# TTIR that is known to end in one of those, and the fault behind it.
+_SUSPECTS = (
+    (r"^\s*}\) : \(tensor<\S*xi1>\) ->(?! i1)|scf\.condition.*\(tensor<\S*xi1>", "tile-condition"),
+    (r"scf\.if.*->.*!tt\.ptr|arith\.select.*!tt\.ptr", "branch-return"),
+    (r"arith\.(?:div|rem|shr)ui.*tensor", "operand-dtype"),
+    (r"^\s*}\) : \(tensor<\S*xi1>", "operand-dtype"),
+)
 
 
 def refusal(
@@ -95,24 +104,26 @@ def _padding_words(buffer: Buffer, ttir: str) -> str | None:
 
 def _other_refusal(launch: Launch, front: dict[str, Any], log: str) -> CompileError:
     said_on = next((n for n in log.splitlines() if _ERROR.search(n) and not _NOISE.search(n)), "")
+    crashed = "PLEASE submit a bug report" in log or "Assertion `" in log
     said = _shorten(match[1] if (match := _ERROR.search(said_on)) else log.strip())
+    if crashed and not match:
+        said = _("the compiler crashed")
     fault = next(iter(faults.recognise(said) or faults.recognise(log)), None)
     location = next(iter(locations.places_in(said_on, launch)), None)
     if "place" in front.get("failure", {}):
         location = locations.place(launch, *front["failure"]["place"])
 
     ttir = locations.locate_lines(front.get("ttir", ""), launch)
-    for fault_id, pattern in _UNSUPPORTED_TYPES.items():
-        if found := _first_use(pattern, ttir):
-            fault, location = faults.by_id(fault_id), found
-    if fault and fault.id in ("branch-return", "unsupported-control-flow"):
-        location = _early_return(launch) or location
+    if at := _first_use(_FLOAT64, ttir):
+        fault, location = faults.by_id("dtype-fp64"), at
+    elif "place" not in front.get("failure", {}) and (not fault or fault.id in _VAGUE):
+        fault, location = _suspect(launch, ttir) or (fault, location)
     if location in (None, launch.source[0]):
         later = (at for at in locations.places_in(log, launch) if at != launch.source[0])
         location = next(later, None) or _named_operation(said, ttir) or location
 
     heading = _("{kernel} does not compile: {said}", kernel=launch.name, said=said)
-    fault = fault or faults.by_id("compiler-crash" if "Stack dump" in log else "compile-error")
+    fault = fault or faults.by_id("compiler-crash" if crashed else "compile-error")
     if fault.id == "launch-option":
         location = launch.call_site
     error = CompileError(
@@ -132,6 +143,18 @@ def _shorten(text: str, most: int = 320) -> str:
     return text if len(text) <= most else text[:most] + "…"
 
 
+def _suspect(
+    launch: Launch, ttir: list[tuple[Location | None, str]]
+) -> tuple[faults.Fault, Location] | None:
+    branching = any("cf.cond_br" in text for _at, text in ttir)
+    if branching and (at := _early_return(launch)):
+        return faults.by_id("branch-return"), at
+    for pattern, fault_id in _SUSPECTS:
+        if at := _first_use(pattern, ttir):
+            return faults.by_id(fault_id), at
+    return None
+
+
 def _first_use(pattern: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
     operations = ((at, text) for at, text in ttir if not re.search(r"\.func|\.constant", text))
     return next((at for at, text in operations if at and re.search(pattern, text)), None)
@@ -145,8 +168,8 @@ def _named_operation(said: str, ttir: list[tuple[Location | None, str]]) -> Loca
 
 
 def _early_return(launch: Launch) -> Location | None:
-    """The first `return` inside a branch, looking in the helpers before the kernel."""
-    for number, function in reversed(list(enumerate(launch.functions))):
+    """The first `return` inside a helper's branch. The kernel's own early return is harmless."""
+    for number, function in enumerate(launch.functions[1:], 1):
         for node in ast.walk(ast.parse(function.text)):
             if isinstance(node, ast.If):
                 for inner in ast.walk(node):

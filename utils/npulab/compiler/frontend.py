@@ -6,31 +6,28 @@ This runs in the worker process, where the emulator's patches to `triton.languag
 from __future__ import annotations
 
 import subprocess
+from collections.abc import Iterator
 from typing import Any
 
 from npulab.compiler.locations import stand_in_file
 from npulab.kernel_source import FunctionSource, Rebuilt
 
 
-def lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
-    """The stages that were reached and, if one failed, `failure`: its text and line."""
-    stages: dict[str, Any] = {}
+def lower(program: dict[str, Any], chip_name: str) -> Iterator[dict[str, Any]]:
+    """Yields each stage as it is reached, since the next can crash the process, and after an
+    error `failure`: its text and line."""
     sources = tuple(FunctionSource(**function) for function in program["functions"])
     try:
-        _lower(stages, sources, program, chip_name)
+        yield from _stages(sources, program, chip_name)
     except subprocess.CalledProcessError as error:
-        stages["failure"] = {"text": error.stderr.decode(errors="replace")}
+        yield {"failure": {"text": error.stderr.decode(errors="replace")}}
     except Exception as error:
-        stages["failure"] = _describe(error, sources)
-    return stages
+        yield {"failure": _describe(error, sources)}
 
 
-def _lower(
-    stages: dict[str, Any],
-    sources: tuple[FunctionSource, ...],
-    program: dict[str, Any],
-    chip_name: str,
-) -> None:
+def _stages(
+    sources: tuple[FunctionSource, ...], program: dict[str, Any], chip_name: str
+) -> Iterator[dict[str, Any]]:
     from triton._C.libtriton import ir
     from triton.backends.ascend import compiler as ascend
     from triton.backends.compiler import GPUTarget
@@ -60,12 +57,14 @@ def _lower(
     module = ASTSource(rebuilt.kernel, signature, constants, attributes).make_ir(
         options, backend.get_codegen_implementation(), backend.get_module_map(), context
     )
+    yield {"ttir": str(module)}
     metadata = {"hash": "npulab", "target": target, **vars(options)}
     module = ascend.make_ttir(module, metadata, options)
-    stages["ttir"] = str(module)
+    yield {"ttir": str(module)}
     linalg = ascend.ttir_to_linalg(module, metadata, options, named_ops=True)
-    stages["linalg"], metadata = ascend._parse_linalg_metadata(linalg, metadata)
-    stages["options"] = {k: v for k, v in vars(options).items() if isinstance(v, int | str)}
+    linalg, metadata = ascend._parse_linalg_metadata(linalg, metadata)
+    chosen = {name: value for name, value in vars(options).items() if isinstance(value, int | str)}
+    yield {"linalg": linalg, "options": chosen}
 
 
 def _load_extension_dialects(context: Any) -> None:

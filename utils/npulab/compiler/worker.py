@@ -5,10 +5,11 @@ from __future__ import annotations
 import atexit
 import json
 import os
-import select
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -43,15 +44,24 @@ class _Worker:
         self.log.truncate(0)
         self.process.stdin.write(json.dumps(request).encode() + b"\n")
         self.process.stdin.flush()
-        if not select.select([self.process.stdout], [], [], TIME_LIMIT_S)[0]:
-            raise took_too_long()
-        line = self.process.stdout.readline()
+        started = time.monotonic()
+        timer = threading.Timer(TIME_LIMIT_S, self.process.kill)
+        timer.daemon = True
+        timer.start()
+        answer: dict[str, Any] = {}
+        # An empty line ends the answer; no line at all means that the worker has died.
+        try:
+            while len(line := self.process.stdout.readline()) > 1 and line.endswith(b"\n"):
+                answer |= json.loads(line)
+        finally:
+            timer.cancel()
         self.log.seek(0)
         printed = self.log.read().decode(errors="replace")
-        if not line:
-            self.stop()
-            return {"failure": {"text": printed}, "killed": self.process.returncode in (-9, -15)}
-        answer: dict[str, Any] = json.loads(line)
+        if line != b"\n":
+            status = self.process.wait()
+            if time.monotonic() - started >= TIME_LIMIT_S:
+                raise took_too_long()
+            return answer | {"failure": {"text": printed}, "killed": status in (-9, -15)}
         # MLIR's verifier prints its reason itself, and Python only learns that a pass failed.
         if "failure" in answer and "error:" in printed:
             answer["failure"]["text"] = f"{printed}\n{answer['failure']['text']}"
@@ -111,6 +121,7 @@ def serve() -> None:
     for line in sys.stdin:
         request = json.loads(line)
         os.environ.update(request["environment"])
-        answer = frontend.lower(request["program"], request["chip"])
+        for stage in frontend.lower(request["program"], request["chip"]):
+            print(json.dumps(stage), file=answers, flush=True)
         sys.stdout.flush()
-        print(json.dumps(answer), file=answers, flush=True)
+        print(file=answers, flush=True)

@@ -225,6 +225,30 @@ unsupported-control-flow:
     - 核函数不支持的 Python 语法
     - 核函数只支持 Python 的一个子集：不能用 `break`、`continue`、循环内的 `return`、推导式、`try` 和嵌套函数，循环也只能遍历 range。
     - 把条件并入循环边界、`while` 或掩码；辅助函数单独写成 @triton.jit 函数。
+tile-condition:
+  area: compile
+  chapter: 2
+  en:
+    - An `if` on a whole tile
+    - "`if` and `while` take one condition for the whole program, and this one has a value for each element."
+    - Choose per element with tl.where, or reduce the condition to a scalar first.
+  zh:
+    - 对整个分块使用 `if`
+    - "`if` 和 `while` 的条件对整个程序只能有一个值，而这里每个元素各有一个。"
+    - 用 tl.where 逐元素选择，或先把条件归约成标量。
+python-on-tile:
+  area: compile
+  pattern: 'unsupported tensor index|.tensor. object has no attribute .__\w+__|must be Tensor, not tensor|must be real number, not tensor'
+  example: "ValueError: unsupported tensor index: constexpr[3]"
+  chapter: 2
+  en:
+    - A tile is not a torch tensor
+    - A tile cannot be indexed, raised with `**`, or handed to torch or `math`.
+    - Use `tl` functions. Write `x * x`, and pick an element by loading it, with tl.where and tl.sum, or with tl.get_element.
+  zh:
+    - 分块不是 torch 张量
+    - 分块不能按下标取值，不能用 `**`，也不能传给 torch 或 `math` 的函数。
+    - 请用 `tl` 的函数：平方写成 `x * x`；取单个元素可以单独读入，或用 tl.where 加 tl.sum，或用 tl.get_element。
 slice-api:
   area: compile
   pattern: 'has no attribute .(?:insert_slice|extract_slice|get_element|compile_hint|parallel|multibuffer|sync_block\w*|sub_vec_id|cann|ascend).|No module named .triton\.(?:language\.extra|extension)|cannot import name .\w+. from .triton\.language'
@@ -305,7 +329,7 @@ shape-mismatch:
     - 行下标用 `[:, None]`，列下标用 `[None, :]`，并让掩码与指针的形状一致。
 operand-dtype:
   area: compile
-  pattern: 'Expected dtype|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? .*(?:type|uint)'
+  pattern: '(?:Unexpected|Expected) dtype|only supports|arg type does not match|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? .*(?:type|uint)'
   example: "ValueError: Expected dtype ['fp32', 'fp64'] but got int32"
   chapter: 11
   en:

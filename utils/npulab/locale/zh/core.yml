@@ -103,3 +103,4 @@
 "In the kernel: {line}": "核函数中：{line}"
 "See chapter {number}.": "参见第 {number} 章。"
 "Choose one of: {names}.": "可选：{names}。"
+"the compiler crashed": "编译器崩溃"
