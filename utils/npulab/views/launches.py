@@ -69,10 +69,7 @@ def operators(result: parts.Result) -> View:
         reached, idle = max(reached, start + duration), idle + gap
     cells += [_untimed(trace, len(trace)), tag("span.small", "µs"), time_axis(end)]
     alt = _conclusion(trace, passed, idle, end)
-    keys = [
-        (parts.ACCENT, _("vector kernel")),
-        (parts.pipe_colour("cube"), _("cube or mix kernel")),
-    ]
+    keys = list(dict.fromkeys(map(_kind, profiles)))
     remarks = (
         [] if real else [_("Start times are not known, so gaps between launches are not drawn.")]
     )
@@ -92,8 +89,16 @@ def operators(result: parts.Result) -> View:
     )
 
 
+def _kind(profile: Profile) -> tuple[str, str]:
+    if profile.kind in ("cube", "mix"):
+        return parts.pipe_colour("cube"), _("cube or mix kernel")
+    if profile.kind == "vector":
+        return parts.pipe_colour("vector"), _("vector kernel")
+    return parts.ACCENT, _("operator")
+
+
 def _operator(index: int, profile: Profile, start: float, gap: float, end: float) -> list[Markup]:
-    colour = parts.pipe_colour("cube") if profile.kind in ("cube", "mix") else parts.ACCENT
+    colour, _name = _kind(profile)
     fill = [bar(start, (profile.duration_us or 0.0) / end, colour, title=parts.timed(profile))]
     if gap:
         tip = f"{_('gap')} {units.time(gap)}"

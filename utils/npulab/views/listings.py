@@ -118,19 +118,26 @@ def ir(
         )
     located = [(None, text)] if isinstance(text, str) else text
     every = [(number, line) for number, piece in located for line in _ir_lines(piece)]
+    # MLIR writes a loop's location after its closing brace.
+    for i in reversed(range(len(every) - 1)):
+        if every[i][0] is None and "scf." in every[i][1]:
+            every[i] = (every[i + 1][0], every[i][1])
     python: dict[int | None, str] = {at.line: at.text.strip() for at in source}
     hits: set[int] = set()
     wanted, alt = list(range(len(every))), _("Lines of IR: {count}.", count=len(every))
     if around is not None:
-        hits = _matches(around, [(python.get(number, ""), line) for number, line in every])
-        if not hits:
+        hits = _matches(around, [line for _number, line in every])
+        found = hits | _matches(around, [python.get(number, "") for number, _line in every])
+        if not found:
             return note(_("No line of this IR matches {pattern}.", pattern=around))
-        near = {i + step for i in hits for step in range(-context, context + 1)}
-        wanted = [i for i in wanted if i in near]
+        wanted = [i for i in wanted if i in hits or "memref.cast" not in every[i][1]]
+        rank = [row for row, i in enumerate(wanted) if i in found]
+        near = {row + step for row in rank for step in range(-context, context + 1)}
+        wanted = [i for row, i in enumerate(wanted) if row in near]
         alt = _(
             "Lines that match {pattern}: {count} of {total}.",
             pattern=around,
-            count=len(hits),
+            count=len(found),
             total=len(every),
         )
     if len(wanted) > MOST_IR_LINES:
@@ -139,23 +146,26 @@ def ir(
     texts = dedented([_trimmed(every[i][1]) for i in wanted])
     rows, under = [], None
     for row, (i, line) in enumerate(zip(wanted, texts, strict=False)):
-        if row and i > wanted[row - 1] + 1:
+        skipped = every[wanted[row - 1] + 1 : i] if row else []
+        if any("memref.cast" not in line for _number, line in skipped):
             rows.append(code_row("", "⋮", ""))
         number = every[i][0]
         if number in python and number != under:
             rows.append(code_row("python", number, python[number]))
             under = number
         rows.append(code_row("hot" if i in hits else "", None if python else i + 1, line))
-    trimmed = tag("div.small", _("Locations, layouts and long lists of types are left out."))
+    trimmed = tag(
+        "div.small", _("Locations, layouts, memref.cast and long lists of types may be left out.")
+    )
     return captioned(alt, tag("div.code", rows), trimmed, details=texts)
 
 
-def _matches(around: str, rows: list[tuple[str, str]]) -> set[int]:
+def _matches(around: str, rows: list[str]) -> set[int]:
     """Text that is no regular expression is looked for as it stands."""
     try:
         pattern = re.compile(around)
     except re.error:
         pattern = re.compile(re.escape(around))
-    found = {i for i, row in enumerate(rows) if any(map(pattern.search, row))}
+    found = {i for i, row in enumerate(rows) if pattern.search(row)}
     # A library call is declared far from where it is used, and the reader wants the use.
-    return {i for i in found if "func.func private" not in rows[i][1]} or found
+    return {i for i in found if "func.func private" not in rows[i]} or found

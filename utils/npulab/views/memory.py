@@ -22,7 +22,7 @@ def ub(result: parts.Result | MemoryOverflow) -> View:
     head = tag(
         "div.head",
         tag("b", _("{space} by buffer", space=result.space.upper())),
-        tag("span.small.end", result.compiler_version),
+        tag("span.small.end", _compiler(result)),
     )
     buffers = [buffer for buffer in result.buffers if buffer.space == result.space]
     chart = _address_map(buffers, result.required_bytes, result.available_bytes)
@@ -105,33 +105,33 @@ def _address_map(buffers: Sequence[Buffer], used: int, available: int) -> Markup
     return join(total, (chart, tag("div.small", " ".join(remarks))) if shown else None)
 
 
+def _compiler(problem: CompileError) -> str | None:
+    version = problem.compiler_version
+    return _("compiler {version}", version=version) if version else None
+
+
 def error(problem: NpulabError) -> View:
     """An error as a card: the cause, the line, the compiler's own words and the fix."""
-    at = problem.location
-    body = [tag("div.lines", tag("b", parts.prose(problem.message)))]
-    details = str(problem).splitlines()
-    if at:
-        body.append(tag("div.quote", f"{at}  {at.text.strip()}"))
-    if isinstance(problem, CompileError) and problem.compiler_message:
-        body += [
-            tag(
-                "div.label",
-                _("The compiler's own words"),
-                tag("span.small", " ", problem.compiler_version),
-            ),
-            tag("div.quote", problem.compiler_message),
-        ]
-        details.append(problem.compiler_message)
+    headline, _newline, rest = problem.message.partition("\n")
+    quoted = problem.compiler_message if isinstance(problem, CompileError) else ""
+    gauge = None
     if isinstance(problem, MemoryOverflow) and problem.available_bytes:
-        body += [
+        # Its own first line only says in words what the card lays out.
+        headline = _shortfall(problem)
+        bits = tag("div.small", _("The compiler counts bits: 8192 bits are 1 KiB."))
+        gauge = join(
             parts.gauge(problem.required_bytes, problem.available_bytes),
-            tag(
-                "div.small",
-                _("The compiler counts bits: 8192 bits are 1 KiB."),
-                " ",
-                _shortfall(problem),
-            ),
-        ]
-    if problem.fix:
-        body.append(tag("div.lines", parts.prose(_("Fix: {fix}", fix=problem.fix))))
-    return View(tag("div.finding.error", body), details[0] if details else "", tuple(details[1:]))
+            bits if "bits" in quoted else None,
+        )
+    at = problem.location
+    body = [
+        tag("div", tag("b", parts.prose(headline))),
+        tag("div.quote", f"{at}  {at.text.strip()}") if at else None,
+    ]
+    if isinstance(problem, CompileError) and quoted:
+        label = tag("b", _("The compiler's own words"))
+        body += [tag("div.line.small", label, _compiler(problem)), tag("div.quote", quoted)]
+    fix = _("Fix: {fix}", fix=problem.fix) if problem.fix else ""
+    body += [gauge, *(tag("div.lines", parts.prose(text)) for text in (rest, fix) if text)]
+    details = (str(at or ""), quoted, rest, fix)
+    return View(tag("div.finding.error", body), headline, tuple(filter(None, details)))

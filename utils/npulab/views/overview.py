@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
 from markupsafe import Markup
@@ -22,13 +23,14 @@ def summary(result: Result) -> View:
     trace = parts.trace_of(result)
     if not trace.profiles:
         return note(parts.untimed_note(trace))
-    findings = parts.by_severity(dict.fromkeys(trace.findings))
-    cards = [parts.finding_card(finding) for finding in findings[: 10 * MOST_FINDINGS]]
+    findings = parts.findings(trace)
+    cards = [parts.finding_card(*pair) for pair in findings[: 10 * MOST_FINDINGS]]
     if folded := cards[MOST_FINDINGS:]:
         more = tag("summary", _("More findings ({count})", count=len(folded)))
         cards[MOST_FINDINGS:] = [tag("details", more, folded)]
-    details = [*parts.pipe_lines(parts.pipe_ratios(trace)), *(f.message for f in findings)]
-    body = join(dashboard(trace), cards, parts.conditions(trace, with_band=False))
+    details = [*parts.pipe_lines(parts.pipe_ratios(trace)), *(f.message for f, _kernel in findings)]
+    notes = (tag("div.note", text) for text in trace.notes)
+    body = join(dashboard(trace), notes, cards, parts.conditions(trace, with_band=False))
     return View(body, conclusion(trace), tuple(details))
 
 
@@ -58,7 +60,8 @@ def dashboard(trace: Trace) -> Markup:
 
 
 def _name(trace: Trace) -> str:
-    return trace[0].kernel if len(trace) == 1 else _("{count} launches", count=len(trace))
+    count = sum(profile.launches or 1 for profile in trace)
+    return trace[0].kernel if count == 1 else _("{count} launches", count=count)
 
 
 def _busiest(ratios: dict[str, float]) -> str:
@@ -96,17 +99,19 @@ def _launch_panel(profile: Profile) -> list[Markup]:
 
 
 def _launches_panel(trace: Trace) -> list[Markup]:
-    times: dict[str, list[float]] = {}
+    times: dict[str, float] = {}
+    counts: Counter[str] = Counter()
     for profile in trace:
         if profile.duration_us is not None:
-            times.setdefault(profile.kernel, []).append(profile.duration_us)
+            times[profile.kernel] = times.get(profile.kernel, 0.0) + profile.duration_us
+            counts[profile.kernel] += profile.launches or 1
     cells = [
         (
-            tag("span.mono", name, f" ×{len(each)}" if len(each) > 1 else None),
-            tag("div.track", bar(0, sum(each) / (trace.duration_us or 1), parts.ACCENT)),
-            tag("span.number", units.time(sum(each))),
+            tag("span.mono.clip", f"{counts[name]} × " * (counts[name] > 1), name, title=name),
+            tag("div.track", bar(0, time / (trace.duration_us or 1), parts.ACCENT)),
+            tag("span.number", units.time(time)),
         )
-        for name, each in sorted(times.items(), key=lambda item: -sum(item[1]))[:MOST_ROWS]
+        for name, time in sorted(times.items(), key=lambda item: -item[1])[:MOST_ROWS]
     ]
     return [tag("div.label", _("Longest kernels")), tag("div.bars", cells)] if cells else []
 

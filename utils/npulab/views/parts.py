@@ -21,6 +21,7 @@ MUTED = "var(--faint)"
 # For programs, buffers and curves. Dark text can be read on each.
 SERIES = ("#5b9cf0", "#f0a04b", "#4dbf9a", "#d98bc8", "#c9bb3c", "#62c4dd", "#ec8578", "#a79bf0")
 MOST_LAUNCHES = 6
+MOST_LABELS = 12
 
 
 def series_colour(index: int) -> str:
@@ -45,15 +46,19 @@ def trace_of(result: Result) -> Trace:
 
 
 def labelled(results: Result | Mapping[str, Result]) -> dict[str, Trace]:
-    """A result with no label gives one entry a launch, under the kernel's name."""
+    """A result with no label gives an entry for each launch, unless there are too many."""
     if isinstance(results, Mapping):
         return {str(label): trace_of(result) for label, result in results.items()}
     launches = trace_of(results).profiles
+    if len(launches) > MOST_LABELS:
+        return {_("{count} launches", count=len(launches)): as_trace(results)}
     numbered = len(launches) > 1
     return {f"{i}. " * numbered + p.kernel: as_trace(p) for i, p in enumerate(launches, 1)}
 
 
 def untimed_note(trace: Trace) -> str:
+    if trace.notes and not trace.profiles:
+        return " ".join(trace.notes)
     if not trace.untimed:
         return _("No kernel was launched, so there is nothing to draw.")
     return _(
@@ -205,10 +210,15 @@ def double_buffering(profile: Profile) -> str | None:
     }.get(profile.double_buffering or "")
 
 
-def by_severity(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(
-        findings, key=lambda finding: ("error", "warning", "hint").index(finding.severity)
-    )
+def findings(trace: Trace) -> list[tuple[Finding, str | None]]:
+    """The gravest first, once a kernel and line. Among several kernels each names its own."""
+    found: dict[object, tuple[Finding, str | None]] = {}
+    for profile in trace:
+        for finding in profile.findings:
+            key = (profile.kernel, finding.rule, finding.line)
+            found.setdefault(key, (finding, profile.kernel if len(trace) > 1 else None))
+    every = [*found.values(), *((finding, None) for finding in trace.run_findings)]
+    return sorted(every, key=lambda pair: ("error", "warning", "hint").index(pair[0].severity))
 
 
 def prose(text: str) -> Markup:
@@ -219,9 +229,9 @@ def prose(text: str) -> Markup:
     return join(tag("span.mono", piece) if i % 2 else piece for i, piece in enumerate(pieces))
 
 
-def finding_card(finding: Finding) -> Markup:
+def finding_card(finding: Finding, kernel: str | None) -> Markup:
     severity = {"error": _("error"), "warning": _("warning"), "hint": _("hint")}[finding.severity]
-    facts = [severity, finding.rule]
+    facts = [severity, finding.rule, *([kernel] if kernel else [])]
     if finding.line is not None:
         facts.append(_("line {line}", line=finding.line))
     if finding.expected_gain:

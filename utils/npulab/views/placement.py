@@ -30,7 +30,7 @@ def _blocks(profile: Profile) -> View:
             '{kernel}: the cores of this device are not known. Profile with target="cpu".',
             kernel=profile.kernel,
         )
-        return note(why)
+        return View(join(note(why).body, _core_times(profile)), why)
     on_cube = profile.kind in ("cube", "mix") or (profile.kind is None and "cube" in profile.pipes)
     cores = chip.cube_cores if on_cube else chip.vector_cores
     kind = _("cube cores") if on_cube else _("vector cores")

@@ -54,7 +54,7 @@ def draw(axes: Axes, known: Mapping[Position, Point], position: Position) -> Vie
             name = tag("span.mono", " ", longest.kernel) if len(trace) > 1 else None
             chart, _alt = lanes.lanes(longest, most_events=TIMELINE_EVENTS)
             body += [tag("div.label", _("Timeline"), name), chart]
-        body += [parts.finding_card(finding) for finding in parts.by_severity(trace.findings)[:1]]
+        body += [parts.finding_card(*pair) for pair in parts.findings(trace)[:1]]
         view = View(
             join(body, parts.conditions(trace, with_band=False)), overview.conclusion(trace)
         )
