@@ -88,11 +88,12 @@ def _required(error: CompileError) -> int | None:
 
 
 def run_error(launch: Launch, log: str, where_log_is: str = "") -> KernelError:
-    known = next(iter(faults.recognise(log)), None)
+    # After a crash the log is msprof's, which then complains of missing data too.
+    known = next((fault for fault in faults.recognise(log) if fault.area != "profiler"), None)
     said = known.seen if known else command.complaint_in(log)
     heading = _("{kernel} failed when it ran.", kernel=launch.name)
     return KernelError(
-        "\n".join(filter(None, [heading, said, known and known.cause, where_log_is])),
+        "\n".join(filter(None, [heading, said, known.cause if known else "", where_log_is])),
         known.fix if known else _("`npulab run` checks every load and store, and names the line."),
         location=launch.call_site or launch.source[0],
         fault=known.id if known else None,

@@ -87,7 +87,7 @@ def _check_script(folder: RunFolder, script: Path) -> None:
     else:
         message = _("{script} crashed.", script=script.name)
     raise KernelError(
-        "\n".join(filter(None, [message, known and known.cause, folder.where_log_is()])),
+        "\n".join(filter(None, [message, known.cause if known else "", folder.where_log_is()])),
         known.fix if known else "",
         location=Location(*last["place"]) if last.get("place") else None,
         fault=known.id if known else None,

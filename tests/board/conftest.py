@@ -1,0 +1,110 @@
+"""A make-believe machine with CANN and a board. The product has no hook for it: it comes in by
+environment variables, PYTHONPATH and the folders that the product looks in."""
+
+import importlib
+import json
+import os
+import platform
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from npulab.api import session
+from npulab.chips import find_chip
+from npulab.msprof.running import cann
+from npulab.targets.settings import Settings
+
+DOUBLE = Path(__file__).parent / "double"
+
+
+class Machine:
+    def __init__(self, root, monkeypatch):
+        self.root, self._monkeypatch = root, monkeypatch
+        self.cann = root / "Ascend" / "cann"
+        self.settings = Settings(find_chip("Ascend910B3"))
+
+    def write(self, name, text="", mode=0o644):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        path.chmod(mode)
+        return path
+
+    def install(self, name, version, metadata="", record=""):
+        """A package's metadata alone, in front of any real one."""
+        folder = f"packages/{name.replace('-', '_')}.dist-info"
+        self.write(f"{folder}/METADATA", f"Name: {name}\nVersion: {version}\n{metadata}")
+        self.write(f"{folder}/RECORD", record)
+        os.utime(self.root / "packages", ns=(0, len(os.listdir(self.root / "packages"))))
+
+    def set_cann_version(self, version):
+        info = f"Ascend/cann/{platform.machine()}-linux/ascend_toolkit_install.info"
+        self.write(info, f"package_name=Ascend-cann-toolkit\nversion={version}\ninnerversion=V1\n")
+
+    def play(self, failure):
+        self._monkeypatch.setenv("MSPROF_DOUBLE_PLAYS", failure)
+
+    @property
+    def calls(self):
+        """The arguments of each run of msprof."""
+        return [json.loads(line) for line in (self.root / "calls").read_text().splitlines()]
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("缓存 folder")
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch, cache):
+    """A machine with neither CANN nor a board."""
+    machine = Machine(tmp_path / "machine", monkeypatch)
+    for folder in ("dev", "packages", "locks"):
+        (machine.root / folder).mkdir(parents=True)
+    machine.write("calls")
+    monkeypatch.setattr(cann, "DEVICE_FOLDER", machine.root / "dev")
+    monkeypatch.setattr(cann, "SYSTEM_INSTALL", machine.root / "Ascend")
+    monkeypatch.setattr(session, "_current", None)
+    monkeypatch.syspath_prepend(DOUBLE)
+    monkeypatch.syspath_prepend(machine.root / "packages")
+    for name in [name for name in os.environ if name.startswith("ASCEND_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.delenv("NPULAB_TARGET", raising=False)
+    variables = {
+        "HOME": machine.root,
+        "NPULAB_CACHE": cache,
+        "NPULAB_LOCK_DIR": machine.root / "locks",
+        "BOARD_DOUBLE_ROOT": machine.root,
+        "MSPROF_DOUBLE_CALLS": machine.root / "calls",
+        "PYTHONPATH": f"{DOUBLE}{os.pathsep}{machine.root / 'packages'}",
+    }
+    for name, value in variables.items():
+        monkeypatch.setenv(name, str(value))
+    return machine
+
+
+@pytest.fixture
+def toolkit(bare, monkeypatch):
+    """CANN and torch_npu, but no board."""
+    double = f"#!/bin/sh\nexec '{sys.executable}' -E -S '{DOUBLE / 'msprof.py'}' \"$@\"\n"
+    bare.write("Ascend/cann/bin/msprof", double, 0o755)
+    bare.write("Ascend/cann/tools/msopprof/bin/msopprof", mode=0o755)
+    bare.write("Ascend/cann/tools/simulator/Ascend910B3/lib/libruntime_camodel.so")
+    bare.write("Ascend/cann/set_env.sh")
+    bare.set_cann_version("8.5.0")
+    bare.install("torch-npu", torch.__version__.partition("+")[0])
+    monkeypatch.setenv("ASCEND_HOME_PATH", str(bare.cann))
+    monkeypatch.setenv("CC", "c++")
+    importlib.import_module("make_believe_board").plug_in(monkeypatch.setattr)
+    return bare
+
+
+@pytest.fixture
+def machine(toolkit):
+    """With two devices, as a container has that was given the host's numbers 2 and 5."""
+    for name in ("davinci2", "davinci5", "davinci_manager"):
+        toolkit.write(f"dev/{name}")
+    toolkit.write("Ascend/driver/version.info", "Version=25.2.0\n")
+    return toolkit

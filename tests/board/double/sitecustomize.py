@@ -1,0 +1,9 @@
+"""Shows child processes the make-believe board's device files."""
+
+import os
+from pathlib import Path
+
+from npulab.msprof.running import cann
+
+cann.DEVICE_FOLDER = Path(os.environ["BOARD_DOUBLE_ROOT"], "dev")
+cann.SYSTEM_INSTALL = Path(os.environ["BOARD_DOUBLE_ROOT"], "Ascend")
