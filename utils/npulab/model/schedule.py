@@ -1,0 +1,114 @@
+"""Deals a grid's blocks over the cores: each goes, in order, to the core that is free first."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from npulab.model.steps import Block, Repeat, Trace, tally
+
+# Of a longer grid, this many waves are dealt out at each end, and the middle flows evenly.
+_WAVES_AT_EACH_END = 6
+
+
+class Overheads(NamedTuple):
+    """In cycles. Only one block on the chip can be reading its arguments at a time."""
+
+    arguments: float
+    block_start: float
+    first_block: float
+
+
+class Slot(NamedTuple):
+    """A block's stay on a core. From `taken` to `start` the scalar unit sets it up."""
+
+    number: int
+    block: Block
+    core: int
+    taken: float
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Deal:
+    """The blocks that are dealt out one by one, by their numbers, and those that are not."""
+
+    ends: list[tuple[int, Block]]
+    middle: Counter[Block]
+    cores: int
+
+
+@dataclass(frozen=True)
+class Schedule:
+    slots: list[Slot]
+    # The time that the middle of the grid adds.
+    middle: float
+
+    @property
+    def duration(self) -> float:
+        return max((slot.end for slot in self.slots), default=0) + self.middle
+
+
+def _in_order(grid: Trace, backwards: bool) -> Iterator[Block]:
+    for item in reversed(grid) if backwards else grid:
+        if type(item) is Repeat:
+            for _ in range(item.times):
+                yield from _in_order(item.body, backwards)
+        else:
+            yield item
+
+
+def deal(grid: Trace, cores: int, exhaustive: bool = False) -> Deal:
+    counts = tally(grid)
+    total = counts.total()
+    # Unequal blocks need longer to show how they pack.
+    head = cores * _WAVES_AT_EACH_END * (1 if len(counts) <= 2 else 4)
+    skipped = 0 if exhaustive else max(0, total - 2 * head) // cores * cores
+    head = head if skipped else total
+    first = list(zip(range(head), _in_order(grid, False), strict=False))
+    last = zip(range(total - 1, head + skipped - 1, -1), _in_order(grid, True), strict=False)
+    ends = first + list(last)[::-1]
+    return Deal(ends, counts - Counter(block for _, block in ends), min(cores, total))
+
+
+def schedule(dealt: Deal, durations: Mapping[Block, float], overheads: Overheads) -> Schedule:
+    free = [(0.0, core) for core in range(dealt.cores)]
+    slots: list[Slot] = []
+    served = 0.0
+    for number, block in dealt.ends:
+        taken, core = free[0]
+        served = max(served, taken + overheads.block_start) + overheads.arguments
+        start = served if taken else max(served, overheads.block_start + overheads.first_block)
+        slots.append(Slot(number, block, core, taken, start, start + durations[block]))
+        heapq.heapreplace(free, (slots[-1].end, core))
+    middle = max(_flowing(dealt, durations, overheads), dealt.middle.total() * overheads.arguments)
+    return Schedule(slots, middle)
+
+
+def _flowing(dealt: Deal, durations: Mapping[Block, float], overheads: Overheads) -> float:
+    each = overheads.block_start + overheads.arguments
+    return sum((durations[b] + each) * times / dealt.cores for b, times in dealt.middle.items())
+
+
+def under_ceiling(dealt: Deal, planned: Schedule, shared: Mapping[Block, float]) -> float:
+    """The duration when the chip slows down for as long as its blocks ask too much of memory.
+
+    `shared` is how long each block would need the memory system if it had it to itself.
+    """
+    changes = []
+    for slot in planned.slots:
+        if slot.end > slot.start:
+            demand = shared[slot.block] / (slot.end - slot.start)
+            changes += [(slot.start, demand), (slot.end, -demand)]
+    duration = planned.duration
+    now = load = 0.0
+    for time, demand in sorted(changes):
+        if load > 1:
+            duration += (time - now) * (load - 1)
+        now, load = time, load + demand
+    needed = sum(shared[block] * times for block, times in dealt.middle.items())
+    return duration + max(0, needed - planned.middle)

@@ -1,0 +1,112 @@
+"""Finds the few values of a program on which its time depends. The rest is never computed."""
+
+from __future__ import annotations
+
+import enum
+
+from npulab.model import affine, library, memrefs
+from npulab.model.ir import Module, Operation, Value
+from npulab.model.library import cube
+
+
+class Need(enum.IntEnum):
+    NONE = 0
+    # Computed, to know which memory is touched, but its changes do not change the time.
+    ADDRESS = 1
+    # Decides a trip count, a branch or a size. Of a view: its sizes and strides.
+    SHAPE = 2
+    # Of a view: the data in it decides such a thing, and so its address does.
+    CONTENT = 3
+
+
+class Slice:
+    def __init__(self, function: Operation, module: Module) -> None:
+        self._module = module
+        self._grid = function.regions[0].arguments[-3:]
+        self._needs: dict[Value, Need] = {}
+        # True if control depends on data that has been through the vector unit or UB.
+        self.reads_ub = False
+        self._pending: list[tuple[Value, Need]] = []
+        for operation in function.regions[0].walk():
+            self._seed(operation)
+        self._settle()
+
+    def __getitem__(self, value: Value) -> Need:
+        return self._needs.get(value, Need.NONE)
+
+    def is_regular(self, operation: Operation) -> bool:
+        """Program ids and the choice between two buffers: the surveys follow both themselves."""
+        if operation.name == "affine.apply":
+            return affine.is_parity(self._module.affine_map(operation))
+        if operation.name != "arith.remsi" or operation.operands[1] not in self._grid:
+            return False
+        source = operation.operands[0].owner
+        while source.name in ("arith.divsi", "arith.trunci"):
+            source = source.operands[0].owner
+        return source.name == "hivm.hir.get_block_idx"
+
+    def _want(self, values: list[Value], need: Need) -> None:
+        self._pending += [(value, need) for value in values]
+
+    def _seed(self, operation: Operation) -> None:
+        name, operands = operation.name, operation.operands
+        if name == "func.call":
+            self._want([value for value in operands if value.type.is_memref], Need.SHAPE)
+            callee = operation.callee
+            for position in library.timed_scalars(callee, len(operands)):
+                parity = callee.startswith("mma") and position - len(operands) == cube.LOOP_COUNT
+                self._want([operands[position]], Need.ADDRESS if parity else Need.SHAPE)
+        elif name in ("memref.load", "memref.store"):
+            where = operands[name == "memref.store" :]
+            self._want(where if where[0].type.space == "gm" else [], Need.ADDRESS)
+        elif name == "scf.for":
+            self._want(operands[:3], Need.SHAPE)
+        elif name in ("scf.if", "scf.condition") or name.endswith(("_flag", "_set", "_wait")):
+            self._want(operands[:1], Need.SHAPE)
+
+    def _settle(self) -> None:
+        while self._pending:
+            value, need = self._pending.pop()
+            if need > self[value]:
+                self._needs[value] = need
+                self._follow(value, need)
+
+    def _follow(self, value: Value, need: Need) -> None:
+        operation = value.owner
+        name, operands = operation.name, operation.operands
+        if operation.regions:
+            self._want(_sources(value), need)
+        elif name == "memref.load":
+            if need >= Need.SHAPE:
+                self.reads_ub |= operands[0].type.space != "gm"
+                self._want(operands, Need.CONTENT)
+        elif self.is_regular(operation):
+            self._want(operands, Need.ADDRESS)
+        elif value.type.is_memref and name != "arith.select":
+            moving = memrefs.address_operands(operation) if need == Need.SHAPE else ()
+            for position, operand in enumerate(operands):
+                self._want([operand], Need.ADDRESS if position in moving else need)
+        else:
+            self._want(operands, need)
+
+
+def _sources(value: Value) -> list[Value]:
+    """The values that flow into a result or an argument of a loop or a branch."""
+    operation, regions = value.owner, value.owner.regions
+    if operation.name == "scf.if":
+        return [region.yielded[operation.results.index(value)] for region in regions]
+    if operation.name == "scf.for":
+        carried = regions[0].arguments[1:]
+        if value is regions[0].arguments[0]:
+            return []
+        at = (carried if value in carried else operation.results).index(value)
+        return [operation.operands[3 + at], regions[0].yielded[at], carried[at]]
+    if operation.name == "scf.while":
+        if value in regions[0].arguments:
+            at = regions[0].arguments.index(value)
+            return [operation.operands[at], regions[1].yielded[at]]
+        at = (operation.results if value in operation.results else regions[1].arguments).index(
+            value
+        )
+        return [regions[0].yielded[1 + at]]
+    return []

@@ -1,0 +1,125 @@
+"""Describes a long sequence (a loop's iterations, a grid's blocks) from a few of its members."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from npulab.model.ir import Place
+from npulab.model.steps import Repeat, Trace
+
+# A sequence with more kinds of member than this is irregular, and is sampled.
+_MOST_KINDS = 6
+SAMPLES = 48
+_FEWEST_SAMPLES = 4
+# Control that depends on data is followed member by member, for this many in a whole launch.
+MOST_VISITS = 30_000
+_GOLDEN_RATIO = 0.6180339887
+
+
+class Visit(NamedTuple):
+    trace: Trace
+    # Every choice made on the way that could have changed the trace.
+    decisions: tuple[Any, ...]
+
+
+@dataclass
+class Tape:
+    """What has been traced so far."""
+
+    # Visit everything, and in order.
+    exhaustive: bool = False
+    trace: list[Any] = field(default_factory=list)
+    decisions: list[Any] = field(default_factory=list)
+    samples: int = SAMPLES
+    visits: int = 0
+    # Counts the loads from tensors that have steered control, and holds the last one's line.
+    steered: int = 0
+    steered_at: Place | None = None
+    # Lines whose trip count, branch or size had to be guessed.
+    guessed: set[Place | None] = field(default_factory=set)
+
+    def record(self, action: Callable[[], object]) -> Visit:
+        """What `action` traces, taken off the tape again."""
+        steps, decisions = len(self.trace), len(self.decisions)
+        self.visits += 1
+        try:
+            action()
+            return Visit(tuple(self.trace[steps:]), tuple(self.decisions[decisions:]))
+        finally:
+            del self.trace[steps:], self.decisions[decisions:]
+
+    def write(self, runs: list[tuple[Visit, int]]) -> None:
+        merged: list[Repeat] = []
+        for visit, times in runs:
+            if merged and merged[-1].body == visit.trace:
+                times += merged.pop().times
+            merged.append(Repeat(visit.trace, times))
+        for repeat in merged:
+            self.trace += [repeat] if repeat.times > 1 and repeat.body else repeat.body
+        self.decisions.append(tuple([(visit.decisions, times) for visit, times in runs]))
+
+    @contextlib.contextmanager
+    def sampling(self, members: int) -> Iterator[None]:
+        """The more members an outer sequence visits, the fewer each inner one does."""
+        before = self.samples
+        self.samples = max(_FEWEST_SAMPLES, before * 8 // max(members, 8))
+        try:
+            yield
+        finally:
+            self.samples = before
+
+
+def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
+    """Traces `run(0)` to `run(count - 1)`, calling it for as few as will do."""
+    seen: dict[int, Visit] = {}
+
+    def visit(index: int) -> Visit:
+        if index not in seen:
+            seen[index] = tape.record(lambda: run(index))
+        return seen[index]
+
+    steered = tape.steered
+    if tape.exhaustive or count <= 2:
+        runs = [(visit(index), 1) for index in range(count)]
+    elif _find_edges(count, visit):
+        marks = [*sorted(seen), count]
+        runs = [(seen[start], end - start) for start, end in zip(marks, marks[1:], strict=False)]
+    else:
+        members = min(count, tape.samples)
+        if tape.steered > steered and count <= MOST_VISITS - tape.visits:
+            members = count
+        elif tape.steered > steered and members < count:
+            tape.guessed.add(tape.steered_at)
+        with tape.sampling(members):
+            runs = [(visit(index), times) for index, times in _strata(count, members)]
+    tape.write(runs)
+
+
+def _find_edges(count: int, visit: Callable[[int], Visit]) -> bool:
+    """Bisects until every stretch between two visits has equal ends. False if it is irregular."""
+    kinds = {visit(0), visit(count - 1)}
+    stretches = deque([(0, count - 1)])
+    while stretches:
+        low, high = stretches.popleft()
+        if high - low > 1 and visit(low) != visit(high):
+            # The odd one out is usually the last or the first.
+            cut = high - 1 if high == count - 1 else 1 if low == 0 else (low + high) // 2
+            kinds.add(visit(cut))
+            if len(kinds) > _MOST_KINDS:
+                return False
+            stretches += [(low, cut), (cut, high)]
+    return True
+
+
+def _strata(count: int, members: int) -> Iterator[tuple[int, int]]:
+    """One index from each of equal stretches, never at the same place twice running, so that
+    no period in the sequence lines up with them. Neighbours lean opposite ways, to keep a trend.
+    """
+    for member in range(members):
+        start, end = member * count // members, (member + 1) * count // members
+        within = int(member // 2 * _GOLDEN_RATIO % 1 * (end - start))
+        yield end - 1 - within if member % 2 else start + within, end - start

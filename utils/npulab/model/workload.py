@@ -1,0 +1,133 @@
+"""All that a launch does, before anything is timed."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from npulab.model import ir
+from npulab.model.contents import Contents, TooMuchData
+from npulab.model.memrefs import WORKSPACE, View
+from npulab.model.scalars import bits_of
+from npulab.model.slicing import Slice
+from npulab.model.steps import Block, Step, Trace, tally
+from npulab.model.survey import Tape, survey
+from npulab.model.tensors import Tensors
+from npulab.model.tracer import Run, Tracer
+
+VECTOR_CORES_PER_CUBE = 2
+
+
+@dataclass(frozen=True)
+class Workload:
+    # The blocks in launch order.
+    grid: Trace
+    # For each core that a block occupies, whether it is a cube core.
+    on_cube: tuple[bool, ...]
+    tensors: Tensors
+    argument_bytes: int
+    # Operations that issue steps, on one core: a measure of the code's length.
+    sites: float
+    unknown_operations: frozenset[str]
+    guessed: frozenset[ir.Place | None]
+
+    @functools.cached_property
+    def blocks(self) -> Counter[Block]:
+        return tally(self.grid)
+
+    @functools.cached_property
+    def steps_by_block(self) -> dict[Block, Counter[Step]]:
+        return {block: tally(s for trace in block.traces for s in trace) for block in self.blocks}
+
+    @functools.cached_property
+    def steps(self) -> Counter[Step]:
+        """How often each step is taken in the whole launch."""
+        total: Counter[Step] = Counter()
+        for block, times in self.blocks.items():
+            for step, count in self.steps_by_block[block].items():
+                total[step] += count * times
+        return total
+
+
+def trace_launch(
+    program: str,
+    grid: Sequence[int],
+    arguments: Sequence[Any],
+    files: tuple[str, ...] = (),
+    *,
+    exhaustive: bool = False,
+) -> Workload:
+    """`exhaustive` executes every iteration of every block, to test the short cuts against."""
+    module = ir.parse(program, files)
+    slices = [Slice(function, module) for function in module.entries]
+    if any(needs.reads_ub for needs in slices):
+        tensors = Tensors(arguments)
+        try:
+            return _trace(Run(module, tensors, Tape(True), Contents(tensors)), slices, grid)
+        except TooMuchData:
+            pass
+    return _trace(Run(module, Tensors(arguments), Tape(exhaustive)), slices, grid)
+
+
+def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
+    entries, tape = run.module.entries, run.tape
+    cores: list[tuple[Tracer, int, bool]] = []
+    for function, needs in zip(entries, slices, strict=True):
+        tracer = Tracer(function, needs, _bind(function, run.tensors.arguments, grid), run)
+        on_cube = ir.runs_on_cube(function)
+        count = VECTOR_CORES_PER_CUBE if len(entries) > 1 and not on_cube else 1
+        cores += [(tracer, sub_block, on_cube) for sub_block in range(count)]
+    blocks: dict[tuple[Trace, ...], Block] = {}
+
+    def trace_block(number: int) -> None:
+        run.tensors.block = number
+        visits = [tape.record(functools.partial(t.trace, number, sub)) for t, sub, _ in cores]
+        traces = tuple(visit.trace for visit in visits)
+        tape.trace.append(blocks.setdefault(traces, Block(traces)))
+        tape.decisions += [visit.decisions for visit in visits]
+
+    def trace_axis(axis: int, outer: int) -> None:
+        """The last axis counts fastest."""
+        if axis == len(grid):
+            trace_block(outer)
+        else:
+            survey(tape, grid[axis], lambda n: trace_axis(axis + 1, outer * grid[axis] + n))
+
+    trace_axis(0, 0)
+    return Workload(
+        tuple(tape.trace),
+        tuple(on_cube for *_, on_cube in cores),
+        run.tensors,
+        _argument_bytes(entries[0]),
+        run.sites / len(entries),
+        frozenset(run.unknown_operations),
+        frozenset(tape.guessed),
+    )
+
+
+def _bind(function: ir.Operation, arguments: Sequence[Any], grid: Sequence[int]) -> list[Any]:
+    """The launcher's own arguments come first, the workspace last of them; the grid ends all."""
+    parameters = function.regions[0].arguments
+    own = len(parameters) - len(arguments) - len(grid)
+    positions = [*[None] * (own - 1), WORKSPACE, *range(len(arguments))]
+    given = [*[0] * own, *arguments]
+    bound = [
+        View("gm", parameter.type.dtype, (1,), (1,), argument=position)
+        if parameter.type.is_memref
+        else value
+        for parameter, position, value in zip(parameters, positions, given, strict=False)
+    ]
+    return [*bound, *grid]
+
+
+def _argument_bytes(function: ir.Operation) -> int:
+    """The size of the structure in which the launcher passes them."""
+    size = 0
+    for parameter in function.regions[0].arguments:
+        width = 8 if parameter.type.is_memref or bits_of(parameter.type.dtype) == 64 else 4
+        size = math.ceil(size / width) * width + width
+    return size
