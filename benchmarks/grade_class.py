@@ -1,0 +1,76 @@
+"""Grades a generated class: `python benchmarks/grade_class.py [LEARNERS] [LAB]`.
+
+Each learner hands in the lab's exercises, most solved and some not; one zip in 25 is broken. Every
+kernel differs from every other, as real answers do, and the compiler's cache starts empty.
+"""
+
+import csv
+import json
+import os
+import random
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+from npulab.course import notebooks
+from npulab.course.labs import catalogue
+from npulab.course.myst import Cell
+
+GOAL_S_PER_LEARNER = 6
+
+
+def submit(path: Path, number: int, exercises: list[catalogue.Exercise]) -> int:
+    """Gives how many of its exercises should pass."""
+    if number % 25 == 24:
+        path.write_bytes(b"PK, and no more")
+        return 0
+    chance, solved = random.Random(number), 0
+    with zipfile.ZipFile(path, "w") as archive:
+        for exercise in exercises:
+            is_solved = chance.random() < 0.8
+            solved += is_solved
+            source = exercise.solution if is_solved else exercise.starter
+            own = re.sub(r"_kernel\b", f"_kernel_{number}", source)
+            archive.writestr(
+                exercise.notebook, json.dumps(notebooks.as_notebook([Cell("code", own)]))
+            )
+    return solved
+
+
+def seconds_to_grade(folder: Path, lab: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "npulab", "grade", folder, "--lab", lab, "--target", "cpu"],
+        env=os.environ | {"NPULAB_CACHE": str(folder / ".cache")},
+        check=True,
+    )
+    return time.perf_counter() - started
+
+
+def main(learners: str = "100", lab: str = "02_first_kernels") -> None:
+    count, exercises = int(learners), catalogue.select(lab)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        expected = [submit(folder / f"{n:04}.zip", n, exercises) for n in range(count)]
+        cold = seconds_to_grade(folder, lab)
+        peak_mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        again = seconds_to_grade(folder, lab)
+        with (folder / "grades/gradebook.csv").open(encoding="utf-8-sig") as file:
+            marks = [int(row["passed"]) for row in csv.DictReader(file)]
+    right = sum(mark == wanted for mark, wanted in zip(marks, expected, strict=True))
+    print(
+        f"{count} submissions of {len(exercises)} exercises, {len(os.sched_getaffinity(0))} cores"
+    )
+    print(f"first run: {cold:.0f} s (goal: {GOAL_S_PER_LEARNER * count} s on two cores)")
+    print(f"run again, with every mark saved: {again:.1f} s")
+    print(f"largest process: {peak_mib:.0f} MiB")
+    print(f"totals as expected: {right} of {count} (goal: all)")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,22 @@
+import torch
+
+from npulab.course.labs import Spec
+
+
+def reference(x, factor):
+    return x * factor
+
+
+def inputs(blocks, dtype=torch.float32):
+    return torch.randn(blocks * 4096).to(dtype), 1.5 + torch.rand(()).item()
+
+
+SPEC = Spec(
+    kind="write",
+    function="scale",
+    reference=reference,
+    inputs=inputs,
+    cases=[{"blocks": 3}, {"blocks": 1}, {"blocks": range(4, 12), "dtype": torch.float16}],
+    timed={"blocks": 40},
+    starter_fails="values: unwritten",
+)

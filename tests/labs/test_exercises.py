@@ -1,0 +1,74 @@
+"""What holds for every exercise of the course."""
+
+import re
+
+import pytest
+
+from npulab import language
+from npulab.course.labs import catalogue, starters
+from npulab.course.labs.check import check, solution_of, starter_of
+
+EXERCISES = catalogue.exercises()
+every_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: f"{e.lab}/{e.name}")
+
+
+@every_exercise
+def test_the_solution_passes(exercise):
+    result = check(exercise, solution_of(exercise), seed=1)
+    assert result.grade == "good", result
+
+
+@every_exercise
+def test_the_starter_fails_for_the_intended_reason(exercise):
+    result = check(exercise, starter_of(exercise), seed=1)
+    verdict, reason = exercise.spec.intended_failure
+    assert reason in result.verdicts[verdict].reasons, result
+    if verdict == "speed":
+        proven = {proof.name for proof in exercise.spec.proofs} & {
+            *result.verdicts[verdict].reasons
+        }
+        assert proven or result.timing.ratio <= 0.5, "too near the margin to fail on a board too"
+    for written in ("answers", "report"):
+        assert written not in result.verdicts or result.verdicts[written].status == "fail"
+
+
+@every_exercise
+def test_the_starter_is_the_one_that_the_solution_gives(exercise):
+    saved = exercise.starter_file.read_text("utf-8")
+    assert saved == exercise.starter, f"run: python -m npulab.course.labs {exercise.name}"
+
+
+@every_exercise
+def test_the_spec_hides_a_shape_and_fits_its_kind(exercise):
+    spec = exercise.spec
+    assert len(spec.cases) >= 3
+    assert any(isinstance(value, range) for case in spec.cases[1:] for value in case.values())
+    assert not any(isinstance(v, range) for v in (*spec.timed.values(), *spec.cases[0].values()))
+    assert spec.kind in ("write", "speed", "bug", "mystery", "capstone")
+    if spec.kind == "mystery":
+        assert spec.questions
+        assert "@triton.jit" not in starters.cells_of(exercise.starter)[0]
+    if spec.kind == "capstone":
+        assert spec.report
+
+
+@every_exercise
+@pytest.mark.parametrize("lang", language.LANGUAGES)
+def test_the_prose_is_complete(exercise, lang):
+    with language.speaking(lang):
+        prose, explanation = exercise.prose, exercise.explanation
+    assert len(prose.hints) == 3
+    assert prose.title
+    for text in (prose.task, *prose.hints, explanation):
+        assert text
+        assert bool(re.search("[一-鿿]", text)) == (lang == "zh")
+
+
+def test_every_file_belongs_to_one_listed_exercise(root):
+    assert len({exercise.name for exercise in EXERCISES}) == len(EXERCISES)
+    expected = {f"labs/{lab.name}/lab.yml" for lab in catalogue.labs()}
+    for e in EXERCISES:
+        expected |= {f"labs/{e.lab}/{e.name}{ending}" for ending in (".py", ".md", "_spec.py")}
+        expected |= {f"solutions/{e.lab}/{e.name}{ending}" for ending in (".py", ".md")}
+    files = (*root.glob("labs/*/*.*"), *root.glob("solutions/*/*.*"))
+    assert {path.relative_to(root).as_posix() for path in files} == expected

@@ -1,0 +1,92 @@
+"""`npulab grade DIR`: a class's submissions to a gradebook, feedback and an overview."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import os
+import sys
+from pathlib import Path
+
+from npulab.course import records
+from npulab.course.grading import pool, submissions
+from npulab.course.labs import catalogue
+from npulab.errors import InputError, SetupError
+from npulab.language import _
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="DIR", type=Path, help=_("a folder of submissions"))
+    add("-o", "--output", metavar="DIR", type=Path, help=_("where to write; by default DIR/grades"))
+    add("--lab", action="append", help=_("grade only this lab or exercise; may be repeated"))
+    add("--jobs", type=int, help=_("submissions at once; by default one a CPU core"))
+    add("--timeout", type=float, default=120, metavar="S", help=_("seconds for one exercise"))
+    add("--memory", type=int, default=4096, metavar="MIB", help=_("MiB for one submission"))
+    add("--target", choices=("auto", "cpu", "npu"), default="auto")
+    add("--chip", help=_("the chip to check for, without a board"))
+    add("--json", action="store_true", help=_("print the result as JSON"))
+
+
+def run(args: argparse.Namespace) -> int:
+    for flag in ("jobs", "timeout", "memory"):
+        if getattr(args, flag) is not None and not 0 < getattr(args, flag) < math.inf:
+            raise InputError(_("--{flag} must be a number above zero.", flag=flag))
+    paths = submissions.find(args.folder)
+    chosen = [exercise for name in args.lab or () for exercise in catalogue.select(name)]
+    exercises = [exercise for exercise in catalogue.exercises() if exercise in chosen or not chosen]
+    output = (args.output or args.folder / "grades").resolve()
+
+    from npulab.course.grading import marks, reports
+    from npulab.targets.board import find_board
+
+    target = args.target if args.target != "auto" else "npu" if find_board() else "cpu"
+    # On a board, time spent queueing for it would count against a learner's limit.
+    processes = args.jobs or (len(os.sched_getaffinity(0)) if target == "cpu" else 1)
+    conditions = marks.Conditions(target, args.chip, pool.Limits(args.timeout, args.memory))
+    everyone = marks.grade(
+        paths, exercises, conditions, output / "marks", processes, _show_progress
+    )
+    reports.write_all(output, everyone, exercises)
+
+    if args.json:
+        rows = [
+            {
+                "learner": learner.submission.learner,
+                "file": learner.submission.path.name,
+                "passed": reports.passed(learner),
+                "problem": learner.submission.problem or None,
+                "exercises": {e.name: learner.marks[e.name].status for e in exercises},
+            }
+            for learner in everyone
+        ]
+        print(json.dumps({"format": records.FORMAT, "target": target, "learners": rows}))
+    else:
+        print(
+            _(
+                "Graded {count} submissions on the {target} target ({broken} unreadable). "
+                "In {path}: gradebook.csv, class.html and feedback/.",
+                count=len(everyone),
+                target=target,
+                broken=sum(bool(learner.submission.problem) for learner in everyone),
+                path=output,
+            )
+        )
+    unmarked = [m for one in everyone for m in one.marks.values() if m.obstacle == marks.MACHINE]
+    if unmarked:
+        raise SetupError(
+            _(
+                "{count} exercises have no mark, because this machine failed: {error}",
+                count=len(unmarked),
+                error=unmarked[0].feedback,
+            ),
+            _("Repair it and run the same command again. Only those are graded again."),
+        )
+    return 0
+
+
+def _show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty() or done == total or done % 50 == 0:
+        ending = "\r" if sys.stderr.isatty() and done < total else "\n"
+        print(_("Checked {done} of {total}", done=done, total=total), end=ending, file=sys.stderr)

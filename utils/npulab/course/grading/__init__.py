@@ -1,0 +1,1 @@
+"""Submissions: packing one, and grading a class."""

@@ -1,0 +1,290 @@
+"""Checks an answer: does it compile, stay in bounds, give the right values, and is it fast?"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import random
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from npulab import compiler, targets
+from npulab.api import checks, profiling, session
+from npulab.chips import KIB
+from npulab.course.labs import speed, values
+from npulab.course.labs.answers import Answer
+from npulab.course.labs.catalogue import Exercise
+from npulab.course.labs.spec import Case, describe, draw
+from npulab.course.labs.trial import Trial, learners_fault
+from npulab.course.labs.verdicts import Result, Timing, Verdict, failure
+from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow
+from npulab.language import _
+from npulab.results import Location, Trace
+
+SHORTEST_REPORT_ENTRY = 20
+_BOUNDS_FAULTS = ("out-of-bounds", "offset-int32")
+
+
+def current_session() -> session.Session:
+    now = session.current()
+    if now.target not in ("cpu", "npu"):
+        raise InputError(
+            _("Labs cannot be checked on the {target} target.", target=now.target),
+            _("Choose the cpu or the npu target."),
+        )
+    return now
+
+
+def solution_of(exercise: Exercise) -> Answer:
+    return Answer(exercise.solution_file, {str(exercise.solution_file): exercise.marked})
+
+
+def starter_of(exercise: Exercise) -> Answer:
+    return Answer(exercise.starter_file, {str(exercise.starter_file): exercise.starter})
+
+
+def check(
+    exercise: Exercise,
+    answer: Answer | dict[str, Any],
+    *,
+    seed: int | None = None,
+    trust_solution: bool = True,
+) -> Result:
+    """`answer` is a saved file or a live namespace. Without a seed, sizes and data are fresh.
+
+    With `trust_solution`, launches that are the solution's own skip the timed case's values.
+    """
+    now, chance = current_session(), random.Random(seed)
+    checker = _Checker(exercise, now, trust_solution)
+    # The learner's own random sequence carries on afterwards as if there had been no check.
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(chance.getrandbits(63))
+        checker.run(answer, [draw(case, chance) for case in exercise.spec.cases])
+    file = str(answer.file) if isinstance(answer, Answer) else None
+    return Result(
+        exercise.name,
+        exercise.lab,
+        file,
+        now.target,
+        now.chip.name,
+        checker.verdicts,
+        checker.timing,
+        checker.report,
+    )
+
+
+class _Checker:
+    def __init__(self, exercise: Exercise, now: session.Session, trust_solution: bool) -> None:
+        self.exercise, self.spec, self.session = exercise, exercise.spec, now
+        self.trust_solution = trust_solution
+        names = ["compile", "bounds", "values", "speed"]
+        names += ["answers"] * bool(self.spec.questions) + ["report"] * bool(self.spec.report)
+        self.verdicts = dict.fromkeys(names, Verdict("skipped"))
+        self.timing: Timing | None = None
+        self.report: dict[str, str] = {}
+
+    @functools.cached_property
+    def solution(self) -> dict[str, Any]:
+        return solution_of(self.exercise).load(self.spec.names, self.session.device)
+
+    def run(self, answer: Answer | dict[str, Any], cases: list[Case]) -> None:
+        scope = self._load(answer)
+        if scope is None:
+            return
+        self._check_writing(scope)
+        trials = self._record(scope[self.spec.function], [*cases, self.spec.timed])
+        if not trials or not self._compile(trials):
+            return
+        *small, timed = trials
+        self._check_values(small)
+        if not self._failed("compile", "bounds", "values"):
+            self._check_speed(timed)
+
+    def _failed(self, *names: str) -> bool:
+        return any(self.verdicts[name].status == "fail" for name in names)
+
+    def _fail(self, name: str, verdict: Verdict, label: str = "") -> None:
+        """The first failure of each verdict stands."""
+        if not self._failed(name):
+            where = _("With {case}:", case=label) + "\n" if label else ""
+            self.verdicts[name] = failure(where + verdict.message, *verdict.reasons)
+
+    def _fail_with(self, name: str, error: KernelError, label: str = "") -> None:
+        # An error's advice helps with a slip; for the flaw that was planted it is the answer.
+        if (name, error.fault) == self.spec.intended_failure:
+            error = KernelError(error.message, location=error.location, fault=error.fault)
+        self._fail(name, failure(str(error), error.fault or "error"), label)
+
+    def _load(self, answer: Answer | dict[str, Any]) -> dict[str, Any] | None:
+        try:
+            is_saved = isinstance(answer, Answer)
+            scope = answer.load(self.spec.names, self.session.device) if is_saved else answer  # type: ignore[union-attr]
+        except (Exception, SystemExit) as error:
+            self._fail_with("compile", learners_fault(error))
+            return None
+        assert isinstance(scope, dict)
+        if not callable(scope.get(self.spec.function)):
+            message = _(
+                "No function `{name}` is defined. Keep that name, and run or save its cell.",
+                name=self.spec.function,
+            )
+            self._fail("compile", failure(message, "undefined"))
+            return None
+        return scope
+
+    def _record(self, function: Callable[..., Any], cases: list[Case]) -> list[Trial]:
+        trials = []
+        for case in cases:
+            try:
+                trials.append(Trial(self.spec, function, case, self.session.device))
+            except KernelError as error:
+                name = "compile" if isinstance(error, CompileError) else "values"
+                self._fail_with(name, error, describe(case))
+                return []
+        return trials
+
+    def _compile(self, trials: list[Trial]) -> bool:
+        """Whether the kernels can run for their values, as one too large for UB can on cpu."""
+        for trial in trials:
+            try:
+                for launch in trial.launches:
+                    checks.check_grid(launch)
+                built = [compiler.compile_launch(one, self.session.chip) for one in trial.launches]
+            except KernelError as error:
+                self._fail_with("compile", error, trial.label)
+                return isinstance(error, MemoryOverflow) and self.session.target == "cpu"
+        message = _(
+            "The timed case takes {used:.1f} of {size} KiB of UB (compiler {version}).",
+            used=max(compiled.ub_bytes or 0 for compiled in built) / KIB,
+            size=self.session.chip.ub_bytes // KIB,
+            version=built[0].version,
+        )
+        self.verdicts["compile"] = Verdict("pass", message)
+        return True
+
+    def _check_values(self, trials: list[Trial]) -> None:
+        finished = []
+        for trial in trials:
+            # A board has no bounds check, and an overrun there can take the device down.
+            if self.session.target != "cpu" and self._estimate(trial) is None:
+                continue
+            if self._run(trial):
+                finished.append(trial)
+        launched = {launch.name for trial in finished for launch in trial.launches}
+        idle = launched.difference(*(trial.working_kernels for trial in finished))
+        if len(finished) < len(trials):
+            return
+        if idle:
+            message = _("{kernel} is launched and changes nothing.", kernel=min(idle))
+            self._fail("values", failure(message, "idle-kernel"))
+        if not self._failed("bounds"):
+            self.verdicts["bounds"] = Verdict("pass")
+        if not self._failed("values"):
+            message = _("{count} cases, on fresh random data.", count=len(trials))
+            self.verdicts["values"] = Verdict("pass", message)
+
+    def _run(self, trial: Trial) -> bool:
+        """Whether the kernels ran to their end."""
+        try:
+            with self._turn():
+                trial.run()
+        except Exception as raised:
+            error = learners_fault(raised)
+            self._fail_with(_verdict_for(error), error, trial.label)
+            return False
+        for hazard in (hazard for hazard in trial.hazards if hazard.severity != "hint"):
+            self._fail("bounds", failure(speed.placed(hazard), hazard.rule), trial.label)
+        objection = values.objection(self.spec, trial)
+        if objection:
+            self._fail("values", objection, trial.label)
+        return True
+
+    def _turn(self) -> contextlib.AbstractContextManager[object]:
+        """A run for values would spoil the timings of others who share the board."""
+        if self.session.target == "cpu":
+            return contextlib.nullcontext()
+        return targets.load("npu").turn(self.session.device_index)
+
+    def _profile(self, trial: Trial, target: str) -> Trace:
+        return profiling.profile(trial.launch_all, target=target, values=False)
+
+    def _estimate(self, trial: Trial) -> Trace | None:
+        """None if the compiled program is refused, or reaches outside a tensor."""
+        try:
+            trace = self._profile(trial, "cpu")
+        except KernelError as error:
+            self._fail_with(_verdict_for(error, "compile"), error, trial.label)
+            return None
+        for overrun in (overrun for profile in trace for overrun in profile.overruns):
+            at = Location(overrun.file, overrun.line) if overrun.file and overrun.line else None
+            message = _(
+                "In the compiled code, block {block} reaches elements {first} to {last} of "
+                "{argument}, which has {elements}.",
+                block=overrun.block,
+                first=overrun.first,
+                last=overrun.last,
+                argument=overrun.argument,
+                elements=overrun.elements,
+            )
+            error = KernelError(message, location=at, fault="out-of-bounds")
+            self._fail_with("bounds", error, trial.label)
+            return None
+        return trace
+
+    def _check_speed(self, timed: Trial) -> None:
+        yours = self._estimate(timed)
+        if yours is None:
+            return
+        function = self.solution[self.spec.function]
+        model = Trial(self.spec, function, self.spec.timed, self.session.device)
+        same = [x.fingerprint() for x in timed.launches] == [
+            x.fingerprint() for x in model.launches
+        ]
+        ours = yours if same and self.trust_solution else self._profile(model, "cpu")
+        if self.session.target == "cpu":
+            timing = speed.timing_of(yours, ours)
+        else:
+            timing = speed.timing_of(*(self._profile(t, "npu") for t in (timed, model)))
+        verdict = speed.judge(self.spec, timing, yours, ours)
+        # A time counts only if these very launches did the work. That is slow to find out for
+        # a kernel of many small blocks, so it waits until the time is good enough to matter.
+        if verdict.status != "fail" and not (same and self.trust_solution):
+            self._run(timed)
+        if not self._failed("bounds", "values"):
+            self.verdicts["speed"], self.timing = verdict, timing
+
+    def _check_writing(self, scope: dict[str, Any]) -> None:
+        if self.spec.questions:
+            said, ours = _normalised(scope), _normalised(self.solution)
+            wrong = ", ".join(q for q in self.spec.questions if said(q) != ours(q))
+            message = _("Look at the profile again for: {names}.", names=wrong)
+            self.verdicts["answers"] = (
+                failure(message, "wrong-answer") if wrong else Verdict("pass")
+            )
+        if self.spec.report:
+            written = scope["REPORT"] if isinstance(scope.get("REPORT"), dict) else {}
+            self.report = {
+                key: str(written.get(key, "")).strip()[:4000] for key in self.spec.report
+            }
+            thin = ", ".join(
+                k for k, text in self.report.items() if len(text) < SHORTEST_REPORT_ENTRY
+            )
+            self.verdicts["report"] = (
+                failure(_("REPORT still needs a sentence for: {names}.", names=thin), "unwritten")
+                if thin
+                else Verdict(
+                    "pass", _("Every part is there. Its content is for a person to judge.")
+                )
+            )
+
+
+def _normalised(scope: dict[str, Any]) -> Callable[[str], str]:
+    return lambda name: str(scope.get(name)).strip().lower()
+
+
+def _verdict_for(error: KernelError, otherwise: str = "values") -> str:
+    if error.fault in _BOUNDS_FAULTS:
+        return "bounds"
+    return "compile" if isinstance(error, CompileError) else otherwise

@@ -1,0 +1,88 @@
+"""The calls that a learner makes in an exercise's notebook."""
+
+from __future__ import annotations
+
+import dataclasses
+import random
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from npulab.course.labs import catalogue, progress
+from npulab.course.labs.spec import draw
+from npulab.course.labs.verdicts import Result
+from npulab.language import _
+from npulab.results import Trace
+
+# Outside a workspace the count of hints lasts as long as the process.
+_hints_seen: dict[str, int] = {}
+
+
+def check_here(name: str, namespace: dict[str, Any] | None = None) -> Result:
+    """Check an exercise as it is defined now in the calling notebook or script."""
+    from npulab.course.labs.check import check
+
+    exercise = catalogue.find(name)
+    result = check(exercise, _callers_globals() if namespace is None else namespace)
+    workspace = progress.find_workspace(Path.cwd())
+    if workspace:
+        progress.update(workspace, exercise, grade=result.grade, digest=None)
+    return result
+
+
+def _callers_globals() -> dict[str, Any]:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "npulab":
+        frame = frame.f_back
+    return frame.f_globals
+
+
+@dataclass(frozen=True, repr=False)
+class Hints:
+    shown: tuple[str, ...]
+    total: int
+
+    def __repr__(self) -> str:
+        return "\n\n".join(
+            _("**Hint {number} of {total}.** {text}", number=number, total=self.total, text=text)
+            for number, text in enumerate(self.shown, 1)
+        )
+
+    _repr_markdown_ = __repr__
+
+
+def hint(name: str) -> Hints:
+    """Show one more of an exercise's hints, after those already seen."""
+    exercise = catalogue.find(name)
+    hints, workspace = exercise.prose.hints, progress.find_workspace(Path.cwd())
+    if workspace:
+        seen = progress.read(workspace).get(exercise.name, {}).get("hints", 0)
+        count = min(seen + 1, len(hints))
+        progress.update(workspace, exercise, hints=count)
+    else:
+        count = _hints_seen[exercise.name] = min(_hints_seen.get(exercise.name, 0) + 1, len(hints))
+    return Hints(hints[:count], len(hints))
+
+
+def example(name: str, timed: bool = False) -> tuple[Any, ...]:
+    """Arguments for an exercise's launcher, on the device: its first case, or the timed one."""
+    from npulab.course.labs.check import current_session
+    from npulab.course.labs.trial import copies
+
+    spec = catalogue.find(name).spec
+    case = draw(spec.timed if timed else spec.cases[0], random.Random())
+    return copies(spec.inputs(**case), current_session().device)
+
+
+def mystery(name: str) -> Trace:
+    """The profile of an exercise's starter, without its source and without the diagnosis."""
+    from npulab.api.profiling import profile
+    from npulab.course.labs.check import current_session, starter_of
+
+    exercise = catalogue.find(name)
+    scope = starter_of(exercise).load([exercise.spec.function], current_session().device)
+    trace = profile(scope[exercise.spec.function], *example(name, timed=True), values=False)
+    hidden: dict[str, Any] = {"findings": (), "source": (), "lines": (), "buffers": ()}
+    profiles = (dataclasses.replace(p, verdict=None, constants={}, **hidden) for p in trace)
+    return Trace(tuple(profiles))

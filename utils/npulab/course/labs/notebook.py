@@ -1,0 +1,126 @@
+"""An exercise as cells. The workspace's notebook and the site's page share them."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import re
+
+from npulab import language
+from npulab.course.labs import starters
+from npulab.course.labs.answers import SETUP_TAG, Answer
+from npulab.course.labs.catalogue import Exercise
+from npulab.course.labs.spec import ESTIMATED_MARGIN, describe
+from npulab.course.myst import Cell
+from npulab.language import _
+
+# Cells that we wrote around the answer. A check never needs them.
+_OURS = re.compile(r"\s*(npulab\.(check|hint|profile)|mystery)\(.*\)\s*")
+
+
+def setup_cell() -> Cell:
+    source = (
+        "import npulab\nfrom npulab.course.labs import example, mystery\n\n"
+        f'DEVICE = npulab.setup(lang="{language.current()}")'
+    )
+    return Cell("code", source, metadata={"tags": [SETUP_TAG]})
+
+
+def brief(exercise: Exercise) -> str:
+    """The task, then the same facts for every exercise."""
+    spec = exercise.spec
+    kinds = {
+        "write": _("write it"),
+        "speed": _("speed it up"),
+        "bug": _("find the bug"),
+        "mystery": _("read the profile, then speed it up"),
+        "capstone": _("capstone"),
+    }
+    margin = _(
+        "at most {margin:g}× the solution's estimated time",
+        margin=max(ESTIMATED_MARGIN, spec.within or 0),
+    )
+    facts = _(
+        "- **Kind:** {kind}\n- **Lines to write or change:** about {lines}\n"
+        "- **Checked on:** `{shown}`, and other cases\n- **Timed on:** `{timed}`\n"
+        "- **Target:** {target}",
+        kind=kinds[spec.kind],
+        lines=starters.changed_lines(exercise.marked),
+        shown=describe(spec.cases[0]),
+        timed=describe(spec.timed),
+        target=_("; ").join([margin, *(proof.demand() for proof in spec.proofs)]),
+    )
+    return f"{exercise.prose.task}\n\n{facts}"
+
+
+def reference_source(exercise: Exercise) -> str:
+    """The spec's file without the parts that set the test."""
+    text = exercise.spec_file.read_text("utf-8")
+    shown = []
+    for node in ast.parse(text).body:
+        source = ast.get_source_segment(text, node) or ""
+        if not re.match(r'SPEC\b|def (inputs\b|_)|(from|import) npulab|"""', source):
+            shown.append(source)
+    return "\n\n\n".join(shown)
+
+
+def answer_cells(exercise: Exercise) -> list[Cell]:
+    """A mystery shows its profile and its questions first, and folds the source away."""
+    first, *rest = (Cell("code", source) for source in starters.cells_of(exercise.starter))
+    if exercise.spec.kind != "mystery":
+        return [first, *rest]
+    return [
+        Cell("code", f'mystery("{exercise.name}")'),
+        first,
+        Cell("markdown", _("Answer from the profile alone. Then unfold the source and fix it.")),
+        *(dataclasses.replace(cell, metadata={"tags": ["hide-input"]}) for cell in rest),
+    ]
+
+
+def check_cell(exercise: Exercise) -> Cell:
+    return Cell("code", f'npulab.check("{exercise.name}")')
+
+
+def profile_cell(exercise: Exercise) -> Cell:
+    arguments = f'*example("{exercise.name}", timed=True)'
+    return Cell("code", f"npulab.profile({exercise.spec.function}, {arguments}, values=False)")
+
+
+def cells(exercise: Exercise) -> list[Cell]:
+    name = exercise.name
+    return [
+        Cell("markdown", f"# {exercise.prose.title}\n\n{brief(exercise)}"),
+        setup_cell(),
+        Cell("markdown", _("## Reference\n\nYour result is compared with this one.")),
+        Cell("code", reference_source(exercise)),
+        Cell(
+            "markdown",
+            _(
+                "## Your answer\n\nKeep the name and the arguments of `{function}`. It may "
+                "allocate tensors, take views and launch kernels; only kernels may read the data.",
+                function=exercise.spec.function,
+            ),
+        ),
+        *answer_cells(exercise),
+        Cell(
+            "markdown",
+            _(
+                "## Check\n\nAfter each edit, run the cell that you changed, then this one. "
+                '`example("{name}")` gives arguments for experiments of your own.',
+                name=name,
+            ),
+        ),
+        check_cell(exercise),
+        Cell("markdown", _("## Profile\n\nWhere the time goes in the timed case.")),
+        profile_cell(exercise),
+        Cell("markdown", _("## Hints\n\nRemove the `#`. Each run shows one more of the three.")),
+        Cell("code", f'# npulab.hint("{name}")'),
+    ]
+
+
+def is_untouched(exercise: Exercise, answer: Answer) -> bool:
+    """Whether it holds nothing but the code that `npulab init` wrote. Needs no torch."""
+    written = [reference_source(exercise), *starters.cells_of(exercise.starter)]
+    theirs = {file: text for file, text in answer.cells.items() if not _OURS.fullmatch(text)}
+    ours = {str(number): text for number, text in enumerate(written)}
+    return Answer(answer.file, theirs).digest == Answer(answer.file, ours).digest

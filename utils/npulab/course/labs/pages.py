@@ -1,0 +1,102 @@
+"""The site's pages for the labs and their solutions, as MyST notebooks that the build runs."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+
+from npulab import language
+from npulab.course.labs import catalogue, notebook, starters
+from npulab.course.labs.catalogue import Exercise, Lab
+from npulab.course.myst import Cell
+from npulab.language import _
+
+_FRONT_MATTER = """---
+jupytext:
+  text_representation: {extension: .md, format_name: myst}
+kernelspec: {display_name: Python 3, language: python, name: python3}
+---"""
+
+
+def site_pages(lang: str, solutions: bool) -> dict[str, str]:
+    """By path from the site's root: every lab, then every lab's solutions."""
+    with language.speaking(lang):
+        pages = {f"labs/{lab.name}.md": _lab_page(lab, solutions) for lab in catalogue.labs()}
+        if solutions:
+            pages |= {f"solutions/{lab.name}.md": _solutions_page(lab) for lab in catalogue.labs()}
+    return pages
+
+
+def _text(cells: list[Cell]) -> str:
+    def render(cell: Cell) -> str:
+        if cell.kind == "markdown":
+            return cell.source
+        tags = [tag for tag in cell.tags if tag != notebook.SETUP_TAG]
+        options = f":tags: {json.dumps(tags)}\n\n" if tags else ""
+        return f"```{{code-cell}} ipython3\n{options}{cell.source}\n```"
+
+    return "\n\n".join([_FRONT_MATTER, *map(render, cells)]) + "\n"
+
+
+def _lab_page(lab: Lab, solutions: bool) -> str:
+    opening = _(
+        "# Lab {number}: {title}\n\n{introduction}\n\nRead [the chapter](../chapters/{lab}.md) "
+        "first. `npulab init DIR` writes one notebook an exercise into `DIR/labs/{lab}`. Below, "
+        "each starter is checked as it stands, so you see the failure that you start from.",
+        number=int(lab.name[:2]),
+        title=lab.title,
+        introduction=lab.introduction,
+        lab=lab.name,
+    )
+    cells = [Cell("markdown", opening), notebook.setup_cell()]
+    for exercise in lab.exercises:
+        reference = f"```python\n{notebook.reference_source(exercise)}\n```"
+        hints = (
+            _folded(_("Hint {number}", number=number), text)
+            for number, text in enumerate(exercise.prose.hints, 1)
+        )
+        cells += [
+            Cell("markdown", f"## {exercise.prose.title}\n\n{notebook.brief(exercise)}"),
+            Cell("markdown", _folded(_("The reference"), reference)),
+            *notebook.answer_cells(exercise),
+            notebook.check_cell(exercise),
+            Cell("markdown", "\n\n".join(hints)),
+        ]
+    if solutions:
+        link = _("When you are done, read [the solutions](../solutions/{lab}.md).", lab=lab.name)
+        cells.append(Cell("markdown", link))
+    return _text(cells)
+
+
+def _folded(title: str, text: str) -> str:
+    return f"`````{{dropdown}} {title}\n{text}\n`````"
+
+
+def _solutions_page(lab: Lab) -> str:
+    opening = _(
+        "# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is "
+        "run here, and the profile under it is that of the timed case.",
+        number=int(lab.name[:2]),
+        title=lab.title,
+        lab=lab.name,
+    )
+    cells = [Cell("markdown", opening), notebook.setup_cell()]
+    for exercise in lab.exercises:
+        cells += [
+            Cell("markdown", f"## {exercise.prose.title}\n\n{_changes(exercise)}"),
+            *(Cell("code", source) for source in starters.cells_of(exercise.solution)),
+            notebook.profile_cell(exercise),
+            Cell("markdown", exercise.explanation),
+        ]
+    return _text(cells)
+
+
+def _changes(exercise: Exercise) -> str:
+    """Where the starter was a whole program, the fix as a diff."""
+    if exercise.spec.kind == "write":
+        return ""
+    before, after = exercise.starter.splitlines(), exercise.solution.splitlines()
+    hunks = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
+    lines = "\n".join(re.sub(r"^@@.*", " ...", line) for line in hunks)
+    return f"```diff\n{lines}\n```"

@@ -1,0 +1,60 @@
+"""The speed verdict: the ratio to the solution, and what the compiled program must show."""
+
+from __future__ import annotations
+
+from npulab.course.labs.spec import ESTIMATED_MARGIN, Spec
+from npulab.course.labs.verdicts import Status, Timing, Verdict, failure
+from npulab.language import _
+from npulab.results import Finding, Location, Trace
+
+SHOWN_FINDINGS = 2
+# The learner's time over the solution's, at most, for "pass", "good" and "better".
+LIMITS = {"estimated": (ESTIMATED_MARGIN, 1.2, 1 / ESTIMATED_MARGIN), "measured": (1.3, 1.1, 0.95)}
+
+
+def timing_of(yours: Trace, ours: Trace) -> Timing:
+    time, needed = yours.duration_us or 0.0, ours.duration_us or 0.0
+    return Timing(time, needed, needed / time, yours.provenance)
+
+
+def judge(spec: Spec, timing: Timing, yours: Trace, ours: Trace) -> Verdict:
+    """The traces are the cpu target's on a board too: only they show the compiled program."""
+    passing, good, better = LIMITS[timing.provenance]
+    passing = max(passing, spec.within or 0)
+    slowdown = 1 / timing.ratio
+    objections = {proof.name: proof.objection(yours, ours) for proof in spec.proofs}
+    if slowdown > passing:
+        objections["slow"] = _("A pass needs {ratio:.2f}× our speed.", ratio=1 / passing)
+    if set(_unmodelled(yours)) - set(_unmodelled(ours)) and timing.provenance == "estimated":
+        objections["unmodelled"] = _(
+            "The model has no cost for {names}, so this time would flatter the kernel.",
+            names=", ".join(_unmodelled(yours)),
+        )
+    raised = {name: text for name, text in objections.items() if text}
+    if not raised:
+        status: Status = "better" if slowdown <= better else "good" if slowdown <= good else "pass"
+        return Verdict(status, str(timing))
+    findings = _holding_back(yours, ours)
+    shown = [placed(f) for f in findings[:SHOWN_FINDINGS] if f.rule not in raised]
+    reasons = dict.fromkeys([*(finding.rule for finding in findings), *raised])
+    return failure("\n".join([str(timing), *raised.values(), *shown]), *reasons)
+
+
+def _unmodelled(trace: Trace) -> list[str]:
+    return sorted({name for profile in trace for name in profile.unknown_operations})
+
+
+def _holding_back(yours: Trace, ours: Trace) -> list[Finding]:
+    """One finding a rule, those that the solution is free of first, then by expected gain."""
+    shared = {finding.rule for finding in ours.findings}
+    ranked = sorted(yours.findings, key=lambda f: (f.rule in shared, -(f.expected_gain or 1)))
+    first: dict[str, Finding] = {}
+    for finding in ranked:
+        first.setdefault(finding.rule, finding)
+    return list(first.values())
+
+
+def placed(finding: Finding) -> str:
+    """Without its fix, which would be the answer."""
+    at = f"{Location(finding.file, finding.line)}: " if finding.file and finding.line else ""
+    return f"[{finding.rule}] {at}{finding.message}"

@@ -1,0 +1,147 @@
+"""One call of a learner's launcher, arranged so that only its kernels can compute the result.
+
+The launcher runs while its inputs hold zeros, and its launches are recorded, not run. Then the
+data is put back and the launches run. Whatever Python, numpy or torch worked out saw no data.
+"""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from npulab import capture
+from npulab.course.labs.spec import Case, Spec, describe
+from npulab.errors import KernelError, NpulabError, SetupError
+from npulab.language import _
+from npulab.launch import Launch, is_tensor
+from npulab.results import Finding, Location
+
+# Every byte of memory from `torch.empty`: a NaN in each float type, so it is no one's result.
+UNWRITTEN = 0xFF
+_UNSET = {"empty", "empty_like", "empty_strided", "new_empty", "new_empty_strided"}
+_HARMLESS = {
+    *_UNSET,
+    *("zeros", "zeros_like", "new_zeros", "ones", "ones_like", "new_ones", "zero_", "fill_"),
+    *("full", "full_like", "new_full", "_unsafe_view", "_reshape_alias", "set_"),
+}
+
+
+def bytes_of(tensor: Any) -> Any:
+    """The whole storage behind a tensor, which may be more than the tensor shows."""
+    return torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+
+
+def copies(arguments: tuple[Any, ...], device: Any) -> tuple[Any, ...]:
+    """`Tensor.to` would close the gaps of a strided view, which an exercise may be about."""
+
+    def copy(tensor: Any) -> Any:
+        home = bytes_of(tensor).to(device, copy=True)
+        empty = torch.empty(0, dtype=tensor.dtype, device=home.device)
+        layout = (tensor.storage_offset(), tensor.shape, tensor.stride())
+        return empty.set_(home.untyped_storage(), *layout)
+
+    return tuple(copy(value) if is_tensor(value) else value for value in arguments)
+
+
+class _OnlyAllocation(TorchDispatchMode):
+    """Notes the first torch operator of the launcher that is more than allocation or a view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.offence: KernelError | None = None
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        # Otherwise the first operator imports torch's compiler, which takes seconds.
+        return False
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        name = func.overloadpacket.__name__
+        if capture.inside_launch() or _inside_autotuner():
+            return result
+        if name in _UNSET:
+            bytes_of(result).fill_(UNWRITTEN)
+        elif name not in _HARMLESS and not func.is_view and self.offence is None:
+            self.offence = KernelError(
+                _("The launcher calls torch's `{name}` operator.", name=name),
+                _("Let the kernel do this work. A launcher may allocate, take views and launch."),
+                location=capture.learners_line(),
+                fault="calls-torch",
+            )
+        return result
+
+
+def _inside_autotuner() -> bool:
+    """It saves and restores tensors around its trials, and that is not the learner's doing."""
+    for frame, _line in traceback.walk_stack(None):
+        if frame.f_globals.get("__name__", "").endswith("runtime.autotuner"):
+            return True
+    return False
+
+
+def learners_fault(error: BaseException) -> KernelError:
+    """Any exception out of the learner's code, with the line of theirs that raised it."""
+    if isinstance(error, SetupError):
+        raise error
+    if isinstance(error, KernelError):
+        return error
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if capture.is_learners(f[0])]
+    at = Location(frames[-1][0], frames[-1][1] or 0, frames[-1][3] or "") if frames else None
+    text = error.message if isinstance(error, NpulabError) else str(error)
+    return KernelError(f"{type(error).__name__}: {text[:500]}", location=at, fault="exception")
+
+
+class Trial:
+    def __init__(self, spec: Spec, function: Callable[..., Any], case: Case, device: Any) -> None:
+        self.label = describe(case)
+        self.originals = spec.inputs(**case)
+        self.arguments = copies(self.originals, device)
+        self.hazards: list[Finding] = []
+        self.working_kernels: set[str] = set()
+        self.output: Any = None
+        for argument, _original in self._tensors():
+            bytes_of(argument).zero_()
+        self.launches = self._record(function, spec.function)
+        for argument, original in self._tensors():
+            bytes_of(argument).copy_(bytes_of(original))
+
+    def _tensors(self) -> Iterator[tuple[Any, Any]]:
+        pairs = zip(self.arguments, self.originals, strict=True)
+        return (pair for pair in pairs if is_tensor(pair[0]))
+
+    def _record(self, function: Callable[..., Any], name: str) -> list[Launch]:
+        def call() -> None:
+            with guard:
+                self.output = function(*self.arguments)
+
+        guard = _OnlyAllocation()
+        try:
+            launches = capture.launches_of(call)
+        except (Exception, SystemExit) as error:
+            raise guard.offence or learners_fault(error) from None
+        if guard.offence:
+            raise guard.offence
+        if not launches:
+            raise KernelError(_("{name} launches no kernel.", name=name), fault="no-launch")
+        return launches
+
+    def launch_all(self) -> None:
+        """The recorded launches again, for a profiler to watch."""
+        for launch in self.launches:
+            launch.bind()()
+
+    def run(self) -> None:
+        """Runs the kernels on the data, and notes which of them changed any memory."""
+        watcher = capture.Watcher(lambda launch: None, lambda launch, h: self.hazards.extend(h))
+        for launch in self.launches:
+            memory = [bytes_of(value) for value in launch.arguments.values() if is_tensor(value)]
+            before = [piece.clone() for piece in memory]
+            with capture.watching(watcher, alone=True):
+                launch.bind()()
+            if not all(map(torch.equal, memory, before)):
+                self.working_kernels.add(launch.name)

@@ -1,0 +1,132 @@
+"""The outcome of a check, for the terminal, the notebook and JSON."""
+
+from __future__ import annotations
+
+import html
+import textwrap
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from npulab import storage
+from npulab.language import _
+from npulab.results import provenance_label
+
+Status = Literal["pass", "good", "better", "fail", "skipped"]
+PASSING = ("pass", "good", "better")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    message: str = ""
+    # Why it failed, as ids: a fault, a proof or a finding's rule. The first is the main one.
+    reasons: tuple[str, ...] = ()
+
+
+def failure(message: str, *reasons: str) -> Verdict:
+    return Verdict("fail", message, reasons)
+
+
+@dataclass(frozen=True)
+class Timing:
+    time_us: float
+    solution_time_us: float
+    # The solution's time over the learner's: higher is better.
+    ratio: float
+    provenance: str
+
+    def __str__(self) -> str:
+        return _(
+            "{yours:.1f} µs against our {ours:.1f} µs: {ratio:.2f}× our speed ({provenance})",
+            yours=self.time_us,
+            ours=self.solution_time_us,
+            ratio=self.ratio,
+            provenance=provenance_label(self.provenance),
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    exercise: str
+    lab: str
+    # None: the live definitions of a notebook.
+    file: str | None
+    target: str
+    chip: str
+    verdicts: dict[str, Verdict]
+    timing: Timing | None = None
+    report: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def passed(self) -> bool:
+        return all(verdict.status in PASSING for verdict in self.verdicts.values())
+
+    @property
+    def grade(self) -> Status:
+        return self.verdicts["speed"].status if self.passed else "fail"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_json(self) -> dict[str, Any]:
+        return {**storage.plain(self), "passed": self.passed, "grade": self.grade}
+
+    def __repr__(self) -> str:
+        heading = _(
+            "{exercise}: checked {file} for {chip} on the {target} target",
+            exercise=self.exercise,
+            file=self.file or _("this notebook's live definitions"),
+            chip=self.chip,
+            target=self.target,
+        )
+        lines = [heading]
+        for name, verdict in self.verdicts.items():
+            first, _newline, rest = verdict.message.partition("\n")
+            label = padded(verdict_label(name), 9) + padded(status_label(verdict.status), 8)
+            lines += [f"  {label}{first}".rstrip(), *textwrap.indent(rest, " " * 19).splitlines()]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        colours = {"fail": "#d1495b", "skipped": "#8c8c8c"}
+        cell = 'style="text-align:left;vertical-align:top;padding:.15em .6em;{}"'
+        plain, wrapped = cell.format("white-space:nowrap"), cell.format("white-space:pre-wrap")
+        rows = "".join(
+            f"<tr><th {plain}>{verdict_label(name)}</th><td {plain}>"
+            f'<b style="color:{colours.get(verdict.status, "#2a9d5c")}">'
+            f"{status_label(verdict.status)}</b></td>"
+            f"<td {wrapped}>{html.escape(verdict.message)}</td></tr>"
+            for name, verdict in self.verdicts.items()
+        )
+        heading = html.escape(repr(self).partition("\n")[0])
+        return f'<p>{heading}</p><table style="margin-left:0;table-layout:auto">{rows}</table>'
+
+
+def padded(text: str, width: int) -> str:
+    """`ljust` for a terminal, where a Chinese character takes two columns."""
+    used = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+    return text + " " * max(1, width - used)
+
+
+def verdict_label(name: str) -> str:
+    return {
+        "compile": _("compiles"),
+        "bounds": _("bounds"),
+        "values": _("values"),
+        "speed": _("speed"),
+        "answers": _("answers"),
+        "report": _("report"),
+    }[name]
+
+
+def status_label(status: str) -> str:
+    return {
+        "pass": _("pass"),
+        "good": _("good"),
+        "better": _("better than ours"),
+        "fail": _("FAIL"),
+        "skipped": _("skipped"),
+        "not-started": _("not started"),
+        "unchecked": _("not checked since your last edit"),
+        "error": _("could not be graded"),
+    }[status]

@@ -1,0 +1,43 @@
+"""The small JSON files of a workspace or a submission. Each carries a format version."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from npulab import storage
+from npulab.errors import InputError
+from npulab.language import _
+
+FORMAT = 1
+
+
+def dumps(record: dict[str, Any]) -> str:
+    return json.dumps({"format": FORMAT, **record}, ensure_ascii=False, indent=1) + "\n"
+
+
+def write(path: Path, record: dict[str, Any]) -> None:
+    storage.write_atomically(path, dumps(record))
+
+
+def read(path: Path, **fields: type) -> dict[str, Any]:
+    """`fields` are the keys that must be there, with their types."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        record = None
+    version = record.get("format") if isinstance(record, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            _("{name} has format {version}, from a newer npulab.", name=path, version=version),
+            _("Upgrade npulab."),
+        )
+    if not isinstance(version, int) or not all(
+        isinstance(record.get(key), kind) for key, kind in fields.items()
+    ):
+        raise InputError(
+            _("{path} is damaged.", path=path),
+            _("Delete it and run `npulab init` again. Your notebooks are not affected."),
+        )
+    return dict(record)
