@@ -19,6 +19,7 @@ SECONDS_VARIABLE = "NPULAB_EMULATOR_SECONDS"
 _DEFAULT_SECONDS = 600.0
 # A loop runs this long before its pace is trusted to foretell its end.
 _SAMPLE_SECONDS = 2.0
+_READ_EVERY_SECONDS = 0.05
 # A `while` loop has no known end. Past this many turns it gets this share of the launch's time.
 _MANY_TURNS = 1000
 _WHILE_SHARE = 0.01
@@ -70,31 +71,37 @@ class Clock:
                 _("{name} must be a number, not {text!r}.", name=SECONDS_VARIABLE, text=text)
             ) from None
         self._start = time.thread_time()
+        self._spent, self._read_at = 0.0, time.monotonic()
+
+    def spent(self) -> float:
+        """Processor time is slow to read on some systems, so a recent reading is reused."""
+        if time.monotonic() - self._read_at > _READ_EVERY_SECONDS:
+            self._spent, self._read_at = time.thread_time() - self._start, time.monotonic()
+        return self._spent
 
     def paced(self, turns: range) -> Iterator[int]:
         """The turns of a loop, or the programs of a grid, unless they would take too long."""
-        start = time.thread_time()
-        total = (turns.stop - turns.start) / turns.step
+        start, total = self.spent(), (turns.stop - turns.start) / turns.step
         for done, turn in enumerate(turns):
-            if done and (done < 8 or done % 8 == 0):
-                now = time.thread_time()
-                ahead = (now - start) * (total / done - 1) if now - start > _SAMPLE_SECONDS else 0
-                if now - self._start + ahead > self._allowed:
-                    raise too_large(
-                        _(
-                            "At its pace so far the emulator needs {need:,.0f} s or more for this "
-                            "launch, and the limit is {most:g} s ({name} sets it).",
-                            need=now - self._start + ahead,
-                            most=self._allowed,
-                            name=SECONDS_VARIABLE,
-                        )
+            need = self.spent()
+            if done and need - start > _SAMPLE_SECONDS:
+                need = start + (need - start) * total / done
+            if need > self._allowed:
+                raise too_large(
+                    _(
+                        "At its pace so far the emulator needs {need:,.0f} s or more for this "
+                        "launch, and the limit is {most:g} s ({name} sets it).",
+                        need=need,
+                        most=self._allowed,
+                        name=SECONDS_VARIABLE,
                     )
+                )
             yield turn
 
     def while_turns(self) -> Iterator[int]:
-        deadline = time.thread_time() + self._allowed * _WHILE_SHARE
+        deadline = self.spent() + self._allowed * _WHILE_SHARE
         for turn in itertools.count():
-            if turn >= MOST_WHILE_TURNS or (turn >= _MANY_TURNS and time.thread_time() > deadline):
+            if turn >= MOST_WHILE_TURNS or (turn >= _MANY_TURNS and self.spent() > deadline):
                 raise KernelError(
                     _("This loop has made {turns:,} turns and seems endless.", turns=turn),
                     _(

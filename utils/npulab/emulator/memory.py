@@ -187,7 +187,7 @@ class Memory:
             return
         writers = self._writers_of(region, dtype.itemsize)
         me, earlier = self._number + 1, writers.take(offsets)
-        writers[offsets] = me if data is not None else -me
+        writers[offsets] = me if data is not None else np.where(earlier, earlier, -me)
         if not np.count_nonzero(earlier):
             return
         clash = (earlier != 0 if data is not None else earlier > 0) & (np.abs(earlier) != me)

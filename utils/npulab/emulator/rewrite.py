@@ -172,7 +172,10 @@ class _Rewriter(ast.NodeTransformer):
         return _ask(node, "slice", *(self.visit(p) if p else ast.Constant(None) for p in parts))
 
     def visit_Assign(self, node: ast.Assign) -> Any:
-        node.value = _ask(node, "variable", self.visit(node.value))
+        names = getattr(node.targets[0], "elts", None)
+        node.value = _ask(
+            node, "assigned", self.visit(node.value), ast.Constant(names and len(names))
+        )
         return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:

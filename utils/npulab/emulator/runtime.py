@@ -146,6 +146,12 @@ class Runtime:
             return tuple(map(self.variable, value))
         return self._operation(_to_tensor, (value,)) if isinstance(value, int | float) else value
 
+    def assigned(self, value: Any, names: int | None) -> Any:
+        """The compiler pairs names with values and drops the rest, even for a single name."""
+        if isinstance(value, tuple | list):
+            value = tuple(value[:names]) if names else value[0]
+        return self.variable(value)
+
     def truth(self, condition: Any) -> bool:
         if type(condition) is not tensor:
             return bool(condition)

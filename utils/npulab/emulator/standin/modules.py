@@ -83,5 +83,6 @@ def install() -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] == "torch_npu"]:
         del sys.modules[name]
     sys.meta_path.insert(0, _Importer())
+    torch.ops.npu = _Missing("torch.ops.npu")
     # This makes torch.device("npu") valid, and the module `torch.npu`.
     _setup_privateuseone_for_python_backend("npu", importlib.import_module("torch_npu.npu"))

@@ -14,12 +14,42 @@ import torch.utils._device
 
 from npulab.emulator.standin import device
 
-_CREATORS = (
-    "arange as_tensor asarray bartlett_window blackman_window empty empty_like empty_permuted "
-    "empty_strided eye full full_like hamming_window hann_window kaiser_window linspace logspace "
-    "normal ones ones_like rand rand_like randint randint_like randn randn_like randperm range "
-    "scalar_tensor tensor tril_indices triu_indices zeros zeros_like"
-).split()
+_CREATORS = [
+    "arange",
+    "as_tensor",
+    "asarray",
+    "bartlett_window",
+    "blackman_window",
+    "empty",
+    "empty_like",
+    "empty_permuted",
+    "empty_strided",
+    "eye",
+    "full",
+    "full_like",
+    "hamming_window",
+    "hann_window",
+    "kaiser_window",
+    "linspace",
+    "logspace",
+    "normal",
+    "ones",
+    "ones_like",
+    "rand",
+    "rand_like",
+    "randint",
+    "randint_like",
+    "randn",
+    "randn_like",
+    "randperm",
+    "range",
+    "scalar_tensor",
+    "tensor",
+    "tril_indices",
+    "triu_indices",
+    "zeros",
+    "zeros_like",
+]
 _METHODS = ("new_empty", "new_empty_strided", "new_full", "new_ones", "new_tensor", "new_zeros")
 _GET_DEVICE = torch.Tensor.device.__get__
 _as_plain = torch._C.DisableTorchFunctionSubclass
@@ -42,6 +72,15 @@ class NpuTensor(torch.Tensor):
 
     def cpu(self, *args: Any, **kwargs: Any) -> Any:
         return self.to("cpu", *args, **kwargs)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        kind, self.__class__ = type(self), torch.Tensor
+        try:
+            twin = torch.Tensor.__deepcopy__(self, memo)
+        finally:
+            self.__class__ = kind
+        twin.__class__ = kind
+        return twin
 
     def get_device(self) -> int:
         return device.current_device()
@@ -93,12 +132,18 @@ def _npu(movable: Any, device: Any = None, non_blocking: bool = False, **kwargs:
     return movable.to("npu", **kwargs)
 
 
+def _default_device() -> Any:
+    modes = reversed(torch.overrides._get_current_function_mode_stack())
+    contexts = (mode for mode in modes if isinstance(mode, torch.utils._device.DeviceContext))
+    return next((context.device for context in contexts), None)
+
+
 def _creator(create: Callable[..., Any], has_default: bool) -> Callable[..., Any]:
     @functools.wraps(create)
     def creating(*args: Any, **kwargs: Any) -> Any:
         target = kwargs.get("device")
-        if target is None and has_default:
-            target = torch.utils._device.CURRENT_DEVICE
+        if target is None and has_default and torch._C._len_torch_function_stack():
+            target = _default_device()
         if target is None or not device.is_npu(target):
             return create(*args, **kwargs)
         result = create(*args, **{**kwargs, "device": "cpu"})

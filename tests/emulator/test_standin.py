@@ -1,0 +1,148 @@
+import copy
+import io
+import math
+import subprocess
+import sys
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+
+from npulab import capture, emulator
+from npulab.errors import SetupError
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.ones(2, device="npu"),
+        lambda: torch.tensor([1.0, 1.0], device="npu:0"),
+        lambda: torch.full((2,), 1.0, device=torch.device("npu", 1)),
+        lambda: torch.ones(2, device=torch.npu.current_device()),
+        lambda: torch.ones(2).npu(),
+        lambda: torch.ones(2).to("npu"),
+        lambda: torch.ones(2).half().to(device="npu", dtype=torch.float32),
+        lambda: torch.ones(2).to(torch.zeros(1).npu()),
+        lambda: torch.ones_like(torch.zeros(2), device="npu"),
+        lambda: torch.zeros(1).new_ones(2, device="npu"),
+        lambda: torch.zeros(4).npu().exp().chunk(2)[0],
+        lambda: torch.rand(2, device="npu", generator=torch.Generator("npu")).ceil(),
+        lambda: copy.deepcopy(torch.ones(2).npu()),
+    ],
+)
+def test_every_spelling_of_the_device(make):
+    x = make()
+    assert (x.is_npu, x.device, x.tolist()) == (True, torch.device("npu:0"), [1, 1])
+    assert (x.cpu().is_npu, x.cpu().device.type) == (False, "cpu")
+    assert repr(x) == f"{x}" == "tensor([1., 1.], device='npu:0')"
+
+
+def test_the_default_device():
+    with torch.device("npu"):
+        assert torch.ones(2).is_npu
+    with torch.device("meta"):
+        assert torch.ones(2).is_meta
+
+
+def test_moving_copies_and_staying_does_not():
+    host = torch.zeros(2)
+    x = host.npu()
+    x.npu().add_(1)
+    x.cpu().add_(1)
+    assert (host.tolist(), x.tolist()) == ([0, 0], [1, 1])
+
+
+def test_modules_gradients_and_saving_work_on_the_device():
+    layer = torch.nn.Linear(2, 1).npu()
+    layer(torch.ones(2, device="npu")).sum().backward()
+    assert layer.weight.is_npu
+    torch.testing.assert_close(layer.weight.grad, torch.ones(1, 2, device="npu"))
+    file = io.BytesIO()
+    torch.save(layer.state_dict(), file)
+    file.seek(0)
+    assert torch.equal(torch.load(file)["weight"], layer.weight)
+    assert not layer.cpu().weight.is_npu
+
+
+def test_properties_follow_the_chip():
+    driver = triton.runtime.driver.active
+    for chip, cores in (("Ascend910B1", 48), ("Ascend910B3", 40)):
+        emulator.activate(chip)
+        assert driver.utils.get_device_properties(0)["num_vectorcore"] == cores
+        assert torch.npu.get_device_properties(0).vector_core_num == cores
+        assert driver.get_current_target().arch == torch.npu.get_device_name() == chip
+
+
+def test_what_needs_a_board_is_refused_at_the_callers_line():
+    import torch_npu
+    from torch_npu.contrib.module import LinearQuant
+
+    x = torch.ones(1, 1, 2, 2, device="npu")
+    for call in (
+        lambda: torch_npu.npu_rms_norm(x, x),
+        lambda: torch.ops.npu.npu_rms_norm(x, x),
+        lambda: torch_npu.npu_fusion_attention(x, x, x, 1, "BNSD", keep_prob=0.5),
+        lambda: torch_npu.profiler.profile(activities=[torch_npu.profiler.ProfilerActivity.NPU]),
+        lambda: LinearQuant(2, 2),
+        lambda: torch.npu.max_memory_allocated(),
+        lambda: torch.npu.Event(enable_timing=True).elapsed_time(torch.npu.Event()),
+        lambda: triton.testing.do_bench(x.neg),
+        lambda: triton.testing.do_bench_npu(x.neg),
+    ):
+        with pytest.raises(SetupError, match="needs an Ascend board") as caught:
+            call()
+        assert caught.value.location.line == call.__code__.co_firstlineno
+
+
+def test_fused_attention_hides_what_its_mask_marks():
+    import torch_npu
+
+    q, k, v = torch.randn(3, 1, 2, 5, 4, device="npu")
+    hidden = torch.ones(5, 5, device="npu").triu(1).bool()
+    out = torch_npu.npu_fusion_attention(q, k, v, 2, "BNSD", atten_mask=hidden, scale=0.3)[0]
+    scores = (q @ k.mT * 0.3).masked_fill(hidden, -math.inf)
+    torch.testing.assert_close(out, scores.softmax(-1) @ v)
+
+
+@triton.jit
+def add_block(out_ptr, BLOCK: tl.constexpr):
+    tl.atomic_add(out_ptr, BLOCK)
+
+
+@pytest.mark.parametrize(
+    ("rank", "winner"),
+    [(None, 8), (lambda launches: {8: math.inf, 16: 2, 32: 3}[launches[0].constants["BLOCK"]], 16)],
+)
+def test_autotuning_ranks_configs_and_runs_the_winner_alone(rank, winner, monkeypatch):
+    from triton.runtime.libentry import libentry
+
+    from npulab.emulator.standin import autotune
+
+    monkeypatch.setattr(autotune, "_state", autotune._State())
+    emulator.use_ranker(rank)
+    configs = [triton.Config({"BLOCK": size}) for size in (8, 16, 32)]
+    kernel = libentry()(triton.autotune(configs, key=[])(add_block))
+    out, seen = torch.zeros(1, device="npu"), []
+    with capture.watching(capture.Watcher(seen.append)):
+        kernel[(1,)](out)
+        kernel[(1,)](out)
+    assert out.item() == 2 * winner
+    assert [launch.constants["BLOCK"] for launch in seen] == [winner, winner]
+
+
+def test_the_pytest_plugin_runs_an_unmodified_test(tmp_path):
+    (tmp_path / "test_mine.py").write_text(
+        "import sys, torch, torch_npu, triton, triton.language as tl\n"
+        "from torch_npu.contrib import transfer_to_npu\n"
+        "@triton.jit\n"
+        "def fill(out): tl.store(out, 7)\n"
+        "def test_fill():\n"
+        "    out = torch.zeros(1, device='cuda').cuda()\n"
+        "    fill[(1,)](out)\n"
+        "    torch.cuda.synchronize()\n"
+        "    assert out.is_npu and out.item() == 7 and 'torch._dynamo' not in sys.modules\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "npulab.emulator"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "1 passed" in result.stdout, result.stdout + result.stderr
