@@ -116,6 +116,11 @@ class Case:
             return "warning"
         return "hint" if gain >= HINT_GAIN and saved_us >= HINT_SAVING_US else None
 
+    def code(self, file: str | None, line: int | None) -> str:
+        """The text of a source line, where the profile has it."""
+        places = self.profile.source
+        return next((p.text.strip() for p in places if (p.file, p.line) == (file, line)), "")
+
     def time(self, us: float) -> str:
         return wording.timed(us, self.source)
 

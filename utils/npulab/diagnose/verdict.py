@@ -62,6 +62,8 @@ def _by_pipes(case: Case) -> Judgement:
     scalar = case.busy_us(control) / whole
     bandwidth = case.transfer_floor_us / whole if case.transfer_floor_us else None
 
+    if (bandwidth or 0.0) > compute and (at_floor := _by_floor(case)):
+        return at_floor
     if case.dispatch_us >= NEAR_FLOOR * whole > max(case.compute_us, case.floor_us or 0.0):
         reason = _(
             "Starting {blocks} blocks is enough to explain the duration.",

@@ -58,7 +58,7 @@ def kernel_blocks(profile: Profile, kind: Kind, findings: tuple[Finding, ...]) -
         yield from _bottleneck(case)
     if findings or profile.target != "cuda":
         yield Heading(_("Advice, most important first"), 3)
-        yield from (advice(finding, case.source, profile) for finding in findings)
+        yield from (advice(f, case.source, case.code(f.file, f.line)) for f in findings)
         if not findings:
             yield Paragraph(_("No rule found anything to fix in the figures that are here."))
 
@@ -84,7 +84,9 @@ def basics(profile: Profile) -> dict[str, str]:
         _("Settings"): listed([f"{name}={value}" for name, value in profile.constants.items()]),
         _("Chip"): profile.chip or _("not recorded"),
         _("Cores used"): kinds[profile.kind],
-        _("Blocks"): marked(blocks, grid) if blocks and len(profile.grid) > 1 else blocks,
+        _("Blocks"): marked(blocks, grid)
+        if blocks and max(profile.grid[1:], default=1) > 1
+        else blocks,
         _("Method"): _method(profile),
         _("Files"): listed(list(dict.fromkeys(o.file for o in profile.origins.values()))),
     }
@@ -173,11 +175,6 @@ def _bar(profile: Profile, pipe: str) -> Bar:
     return Bar(min(max(figures.ratio, 0.0), 1.0), caption)
 
 
-def _source_line(profile: Profile | None, file: str | None, line: int | None) -> str:
-    places = profile.source if profile else ()
-    return next((p.text.strip() for p in places if (p.file, p.line) == (file, line)), "")
-
-
 def _costly_lines(case: Case) -> Iterator[Block]:
     costs = sorted((c for c in case.profile.lines if c.line), key=lambda cost: -cost.time_us)
     rows = [
@@ -185,9 +182,10 @@ def _costly_lines(case: Case) -> Iterator[Block]:
             str(Location(cost.file, cost.line)),
             bare_time(cost.time_us),
             pipe_label(max(cost.pipes, key=cost.pipes.__getitem__)) if cost.pipes else "",
-            _source_line(case.profile, cost.file, cost.line),
+            case.code(cost.file, cost.line),
         )
         for cost in costs[:LINES_SHOWN]
+        if cost.time_us >= costs[0].time_us / 100
     ]
     head = (_("Costliest lines"), marked(_("Busy"), case.source), _("Mostly on"), _("Source line"))
     filled = [n for n in range(len(head)) if any(row[n] for row in rows)]
@@ -218,15 +216,13 @@ def _citations(evidence: tuple[Evidence, ...], source: str) -> list[str]:
         figure = f"{item.name} = {item.value}"
         column = _("column {name}", name=item.column) if item.column else ""
         by_file[item.file].append(marked(figure, column) if column else figure)
-    cited = []
-    for file, figures in by_file.items():
-        joined = _("; ").join(figures)
-        where = marked(file, source) if file else ""
-        cited.append(labelled(where, joined) if where else marked(joined, source))
-    return cited
+    return [
+        labelled(marked(file, source) if file else source, _("; ").join(figures))
+        for file, figures in by_file.items()
+    ]
 
 
-def advice(finding: Finding, source: str, profile: Profile | None = None) -> Advice:
+def advice(finding: Finding, source: str, code: str = "") -> Advice:
     labels = {"error": _("error"), "warning": _("warning"), "hint": _("hint")}
     details = [(_("Fix"), finding.fix)] if finding.fix else []
     if finding.expected_gain and finding.expected_gain >= 1.05:
@@ -239,7 +235,7 @@ def advice(finding: Finding, source: str, profile: Profile | None = None) -> Adv
         labels[finding.severity],
         finding.rule,
         str(Location(finding.file or "", finding.line)) if finding.line else "",
-        _source_line(profile, finding.file, finding.line),
+        code,
         finding.message,
         details,
         _citations(finding.evidence, source),

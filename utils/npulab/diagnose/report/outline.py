@@ -24,7 +24,8 @@ LIBRARY_KERNELS_SHOWN = 3
 def outline(result: Trace | Profile, before: Trace | Profile | None) -> Iterator[Block]:
     summary = Summary(result)
     yield Heading(_("Performance report"), 1)
-    yield from map(Paragraph, summary.trace.notes)
+    earlier_notes = before.notes if isinstance(before, Trace) else ()
+    yield from map(Paragraph, dict.fromkeys((*earlier_notes, *summary.trace.notes)))
     if before is not None:
         yield from comparison_blocks(Summary(before), summary)
     if not summary.kinds and not summary.trace.notes:

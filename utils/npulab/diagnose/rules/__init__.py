@@ -17,10 +17,10 @@ SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "double-buffering-lost": buffers.double_buffering_lost,
     "unaligned-transfers": transfers.unaligned_transfers,
     "strided-transfers": transfers.strided_transfers,
+    "cube-idle": utilisation.cube_idle,
     "small-transfers": transfers.small_transfers,
     "scalar-bound": scalar.scalar_bound,
     "no-overlap": utilisation.no_overlap,
-    "cube-idle": utilisation.cube_idle,
     "bank-conflicts": utilisation.bank_conflicts,
     "low-l2-hits": transfers.low_l2_hits,
     "ub-nearly-full": buffers.ub_nearly_full,
@@ -47,10 +47,10 @@ _GRID = ("too-many-blocks", "too-few-blocks", "uneven-cores")
 # A symptom, and the causes that explain it. A cause comes before its symptoms in SPEED_RULES.
 EXPLAINED_BY: dict[str, tuple[str, ...]] = {
     "uneven-cores": ("too-many-blocks", "too-few-blocks"),
-    "small-transfers": ("too-many-blocks", *_LAYOUT),
+    "small-transfers": ("too-many-blocks", "cube-idle", *_LAYOUT),
     "scalar-bound": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
     "no-overlap": (*_PER_ELEMENT, "too-many-blocks", "double-buffering-lost", "small-transfers"),
-    "cube-idle": (*_PER_ELEMENT, "too-many-blocks", "strided-transfers"),
+    "cube-idle": (*_PER_ELEMENT, "too-many-blocks"),
     "ub-nearly-full": ("double-buffering-lost",),
     "ub-barely-used": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
     "far-from-floor": (

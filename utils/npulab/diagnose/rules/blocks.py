@@ -56,7 +56,8 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
 
 def too_few_blocks(case: Case) -> Iterator[Finding]:
     blocks, cores = case.profile.block_dim, case.core_range[0]
-    work_us = min(case.core_us, case.duration_us - LAUNCH_US)
+    # Scalar loops are to be cured, not spread over more cores.
+    work_us = min(case.core_us, case.duration_us - LAUNCH_US) - case.scalar_loops_us
     if not blocks or blocks > FEW_BLOCKS * cores or work_us < FEW_BLOCKS_WORK_US:
         return
     # A stranger's core count is unknown, and AI CPU or communication tasks use no such cores.

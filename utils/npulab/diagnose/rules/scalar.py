@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
-from npulab.diagnose.wording import listed, percent, sentences
+from npulab.diagnose.wording import percent, sentences
 from npulab.language import _
 from npulab.results import Evidence, Finding, ScalarLoop
 
@@ -21,8 +21,9 @@ FAMILIES = {
     "divide": r"div|//",
     "compare": r"cmp|compar",
     "scan": r"cum|scan",
-    "reduce": r"reduc|arg",
 }
+# A compiled scan is a loop of plain additions, so only the source line tells it apart.
+SCAN_CALL = r"cumsum|cumprod|associative_scan"
 
 
 def family(operation: str) -> str | None:
@@ -39,11 +40,17 @@ def _operation_label(operation: str) -> str:
         "multiply": _("multiplication"),
         "select": _("selection"),
         "cast": _("cast"),
+        "maximum": _("maximum"),
+        "minimum": _("minimum"),
+        "shift": _("shift"),
+        "copy": _("copy"),
+        "load": _("load"),
+        "store": _("store"),
     }
     return labels.get(operation) or labels.get(family(operation) or "") or operation
 
 
-def _fix(loop: ScalarLoop) -> str:
+def _fix(loop: ScalarLoop, code: str) -> str:
     kind, wide = family(loop.operation), "64" in loop.dtype
     integer = loop.dtype.startswith(("i", "u"))
     narrow = _("If the values fit 32 bits, cast them with `.to(tl.int32)` first.") if wide else ""
@@ -69,24 +76,32 @@ def _fix(loop: ScalarLoop) -> str:
                 "`>>`; or divide once, as a scalar, outside the tile."
             ),
         )
-    if kind in ("scan", "reduce"):
-        return sentences(
-            _(
-                "Try it in float32 (integers are exact there only below 2^24), or lay the tile out "
-                "so that it runs along the first axis and each step handles a whole row."
-            ),
-            narrow,
+    if kind == "scan" or re.search(SCAN_CALL, code):
+        return _(
+            "A scan along the last axis is not vectorised. Lay the tile out so that the scan runs "
+            "along the first axis, where each step handles a whole row."
         )
     if wide and integer:
         return _(
             "Keep tensors of indices in int32. Where an offset needs 64 bits, add its large part "
             "to the pointer as a scalar, and keep only the offsets within the tile as a tensor."
         )
+    if integer and kind != "access":
+        return _(
+            "The vector unit has no such instruction for this type. Compute in float32, where "
+            "integers are exact only below 2^24 (16,777,216), or move the operation out of the loop."
+        )
     return _(
-        "The vector unit has no such instruction for this type or layout. Compute in float32 "
-        "(integers are exact there only below 2^24) on a contiguous last axis, or move the "
-        "operation out of the loop."
+        "The compiler found no vector instruction for this layout. Make the tile's last axis the "
+        "long, contiguous one, and work on whole rows."
     )
+
+
+def _culprits(loops: list[ScalarLoop]) -> list[ScalarLoop]:
+    """Costliest first. The compare beside a division is the compiler's own, not the learner's."""
+    if any(family(loop.operation) in ("remainder", "divide") for loop in loops):
+        loops = [loop for loop in loops if family(loop.operation) != "compare"]
+    return sorted(loops, key=lambda loop: -loop.time_us)
 
 
 def scalar_fallback(case: Case) -> Iterator[Finding]:
@@ -96,11 +111,11 @@ def scalar_fallback(case: Case) -> Iterator[Finding]:
     for loop in case.profile.scalar_loops:
         if family(loop.operation) != "access" or (loop.file, loop.line) not in moved:
             by_line[loop.file, loop.line].append(loop)
-    for (file, line), loops in by_line.items():
-        time_us = sum(loop.time_us for loop in loops)
+    for (file, line), on_line in by_line.items():
+        time_us = sum(loop.time_us for loop in on_line)
         if time_us < max(LOOP_SHARE * case.duration_us, LOOP_US):
             continue
-        loops.sort(key=lambda loop: -loop.time_us)
+        loops = _culprits(on_line)
         names = (
             _("{dtype} {operation}", dtype=loop.dtype, operation=_operation_label(loop.operation))
             for loop in loops
@@ -112,13 +127,13 @@ def scalar_fallback(case: Case) -> Iterator[Finding]:
             "scalar-fallback",
             case.severity(together) or "hint",
             _(
-                "The {operations} here runs on the scalar unit, one element at a time: {elements} "
-                "elements and {time} on each core.",
-                operations=listed(list(dict.fromkeys(names))),
+                "This line's {operations} falls back to the scalar unit, one element at a time: "
+                "{elements} elements and {time} on each core.",
+                operations=" + ".join(dict.fromkeys(names)),
                 elements=max(loop.elements for loop in loops),
                 time=case.time(time_us),
             ),
-            _fix(loops[0]),
+            _fix(loops[0], case.code(file, line)),
             line,
             file,
             (

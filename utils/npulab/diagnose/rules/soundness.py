@@ -102,8 +102,8 @@ def unknown_trip_count(case: Case) -> Iterator[Finding]:
                 "out, so the estimate may be far off."
             ),
             _("Pass the bound as an argument or load it from an input, or measure on a board."),
-            loop.line,
-            loop.file,
-            (Evidence(_("Source line"), loop.text.strip() or str(loop)),),
+            loop.line or None,
+            loop.file or None,
+            (Evidence(_("Source line"), loop.text.strip() or str(loop)),) if loop.line else (),
             chapter=3,
         )

@@ -90,7 +90,9 @@ def _report(
 
 
 def _bulk(case: Case) -> list[Transfer]:
-    return [t for t in case.profile.transfers if t.count and not t.elementwise]
+    """Traffic through the workspace is the compiler's hand-over between cube and vector cores."""
+    own = (t for t in case.profile.transfers if t.argument != "workspace")
+    return [t for t in own if t.count and not t.elementwise]
 
 
 def small_transfers(case: Case) -> Iterator[Finding]:
