@@ -35,16 +35,16 @@ USAGE_ZH = """\
 
 
 def _run(command: str, arguments: list[str]) -> int:
-    machine.require_supported_system()
     language = argparse.ArgumentParser(prog="./course", add_help=False, allow_abbrev=False)
     language.add_argument("--lang", choices=("en", "zh"))
     chosen, others = language.parse_known_args(arguments)
     if chosen.lang:
         os.environ["NPULAB_LANG"] = chosen.lang
+    machine.require_supported_system()
     machine.enter_cann()
     environment = Environment(Path(os.environ.get("NPULAB_VENV") or ROOT / ".venv").resolve())
     for_tests = command == "test" or (command == "setup" and "--dev" in arguments)
-    environment.ensure({"book", "dev"} if for_tests else {"book"})
+    environment.ensure({"book", "dev", "hub"} if for_tests else {"book"})
     if command == "setup":
         return 0
 

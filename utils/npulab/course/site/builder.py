@@ -39,11 +39,11 @@ def render(folder: Path, edition: list[Page]) -> Path:
     book = folder / lang
     done = subprocess.run(
         [*JUPYTER_BOOK, "build", "--quiet", str(book)],
-        env=os.environ | {language.VARIABLE: lang, "NO_COLOR": "1", "PYTHONWARNINGS": "ignore"},
+        env=os.environ | {language.VARIABLE: lang, "PYTHONWARNINGS": "ignore"},
         capture_output=True,
         text=True,
     )
-    log = done.stderr
+    log = execution.COLOUR_CODE.sub("", done.stderr)
     for page in edition:
         log = log.replace(str(book / f"{page.name}.ipynb"), str(page.source))
     is_preview = any(page.placeholder for page in edition)

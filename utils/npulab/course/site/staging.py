@@ -34,7 +34,8 @@ def _staged_links(prose: str) -> str:
 
 def _executed_notebook(page: Page, outputs: execution.Outputs) -> dict[str, Any]:
     notebook = notebooks.as_notebook(page.cells)
-    notebook["metadata"]["source_map"] = [cell.line - 1 for cell in page.cells]
+    # For Sphinx's warnings. MyST-NB adds 2 to these to get a cell's first line.
+    notebook["metadata"]["source_map"] = [cell.line - 2 for cell in page.cells]
     remaining = iter(outputs)
     heading = myst.title(page.cells)
     for cell in notebook["cells"]:

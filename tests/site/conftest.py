@@ -1,0 +1,114 @@
+import filelock
+import pytest
+
+from npulab.course import content
+from npulab.course.site import builder, pages
+
+CHAPTER = """\
+(sample)=
+# A sample
+
+{.slide}
+Marked prose with $a_i^2$ and a link to [the welcome](00_welcome.md#welcome).
+
+Unmarked prose.
+
+```{code-cell} ipython3
+:tags: [definition]
+import os
+
+NAME = "before"
+```
+
+## A picture
+
+::::{admonition} Predict
+:class: predict
+What is shown?
+
+:::{dropdown} The `answer`
+A dot.
+:::
+::::
+
+```{code-cell} ipython3
+from IPython.display import HTML
+
+print("before", NAME, os.environ["NPULAB_LANG"], os.environ["NPULAB_STATIC"], os.getcwd())
+HTML("<svg role='img' aria-label='dot'><circle r='4'/></svg>")
+```
+
+```{code-cell} ipython3
+:tags: [raises-exception]
+1 / 0
+```
+"""
+
+TRANSLATION = """\
+---
+labels:
+  "before": "之前"
+---
+(sample)=
+# 示例
+
+双缓冲让搬运
+与计算重叠。
+
+<!-- cell -->
+## 一张图
+<!-- cell: any words -->
+<!-- cell -->
+"""
+
+CONTENTS = """\
+format: jb-book
+root: chapters/00_welcome
+parts:
+  - caption: Getting started
+    chapters:
+      - file: chapters/01_sample
+"""
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch, root):
+    """A course of two chapters and no labs, in place of the real one."""
+    folder = tmp_path / "course"
+    files = {
+        "_config.yml": (root / "_config.yml").read_text(),
+        "_toc.yml": CONTENTS,
+        "chapters/00_welcome.md": "(welcome)=\n# Welcome\n",
+        "chapters/zh/00_welcome.md": "(welcome)=\n# 欢迎\n",
+        "chapters/01_sample.md": CHAPTER,
+        "chapters/zh/01_sample.md": TRANSLATION,
+    }
+    (folder / "chapters/zh").mkdir(parents=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    monkeypatch.setattr(content, "root", lambda: folder)
+    monkeypatch.setattr(pages, "_labs", lambda lang, solutions: [])
+    monkeypatch.setenv("NPULAB_CACHE", str(tmp_path / "cache"))
+    return folder
+
+
+@pytest.fixture
+def chapter(course):
+    return course / "chapters/01_sample.md"
+
+
+@pytest.fixture(scope="session")
+def site(root):
+    """The real site, built first if it is missing or stale."""
+    folder = root / "_build" / "html"
+    folder.parent.mkdir(exist_ok=True)
+    with filelock.FileLock(folder.parent / "tests.lock"):
+        if not builder.is_current(folder):
+            builder.build(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def book_pages():
+    """Every page of one edition, as in `chapters/04_sigmoid.html`."""
+    return [f"{page.name}.html" for page in pages.edition("en", solutions=True)]

@@ -1,0 +1,71 @@
+"""The built site's files."""
+
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+
+pytestmark = pytest.mark.timeout(1800)
+
+
+@pytest.fixture(scope="module")
+def documents(site):
+    paths = (path for path in site.rglob("*.html") if "_static" not in path.parts)
+    return {path: BeautifulSoup(path.read_text(), "html.parser") for path in paths}
+
+
+def test_no_link_is_broken_and_none_leaves_a_sub_path(site, documents):
+    anchors = {path: {tag["id"] for tag in soup(id=True)} for path, soup in documents.items()}
+    broken = set()
+    for path, soup in documents.items():
+        for tag in soup(["a", "link", "script", "img", "iframe"]):
+            address = urlsplit(tag.get("href") or tag.get("src") or "")
+            if address.scheme == "data" or (address.scheme and tag.name == "a"):
+                continue
+            target = (path.parent / unquote(address.path)).resolve() if address.path else path
+            is_there = not address.netloc and target.is_relative_to(site) and target.is_file()
+            if not is_there or unquote(address.fragment) not in {"", *anchors.get(target, ())}:
+                broken.add((path.name, address.geturl()))
+    assert broken == set()
+
+
+def test_each_page_links_to_its_twin_and_its_notebook(site, documents, book_pages):
+    for name in book_pages:
+        twins = (site / name, site / "zh" / name)
+        for page, twin in (twins, twins[::-1]):
+            links = documents[page].select_one(".page-links")
+            assert (page.parent / links.select_one("[hreflang]")["href"]).resolve() == twin
+            notebook = page.parent / links.select_one("[download]")["href"]
+            nbformat.validate(json.loads(notebook.read_text()))
+            assert not re.search(r"(:::|```)\{", notebook.read_text()), notebook
+
+
+def test_the_chinese_edition_is_in_chinese(site, documents, book_pages):
+    for name in book_pages:
+        article = documents[site / "zh" / name].select_one("article")
+        prose = "".join(paragraph.get_text() for paragraph in article("p"))
+        assert len(re.findall("[\u4e00-\u9fff]", prose)) > len(prose) / 10, name
+        # Markdown leaves the stars in where bold ends in punctuation and a character follows.
+        texts = (text for p in article("p") for text in p(string=True, recursive=False))
+        assert [text for text in texts if "**" in text] == [], name
+
+
+def test_pictures_have_alt_text(documents):
+    for path, soup in documents.items():
+        for picture in soup.select(".cell_output :is(img, svg, [role=img])"):
+            holders = (picture, *picture.parents)
+            assert any(tag.get("alt") or tag.get("aria-label") for tag in holders), path
+
+
+def test_no_path_of_this_machine_is_published(site, root):
+    private = (f"{root}/", f"{sys.prefix}/", f"{Path.home()}/.", f"{tempfile.gettempdir()}/npulab")
+    for path in site.rglob("*"):
+        if path.suffix in (".html", ".ipynb", ".js", ".json"):
+            text = path.read_text()
+            assert [place for place in private if place in text] == [], path
