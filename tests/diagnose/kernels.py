@@ -57,3 +57,10 @@ def copy_columns(x, out, stride, TURNS: tl.constexpr, ROWS: tl.constexpr, COLUMN
         rows = (tl.program_id(0) * TURNS + turn) * ROWS + tl.arange(0, ROWS)[:, None]
         tile = tl.load(x + rows * stride + columns)
         tl.store(out + rows * COLUMNS + columns, tile)
+
+
+@triton.jit
+def running_sum(x, out, AXIS: tl.constexpr, SIDE: tl.constexpr):
+    i = tl.arange(0, SIDE)[:, None] * SIDE + tl.arange(0, SIDE)[None, :]
+    sums = tl.cumsum(tl.load(x + i), AXIS)
+    tl.store(out + i, sums)

@@ -109,6 +109,17 @@ class Case:
         after = max(self.duration_us - saved_us, LAUNCH_US + work)
         return round(max(self.duration_us / after, 1.0), 2)
 
+    def retiling_gain(self, gain: float) -> float:
+        """Larger tiles shorten every pipe's work and save re-reads: only the floor limits them."""
+        if not self.floor_us:
+            return gain
+        once = sum(tensor.size_bytes or 0 for tensor in self.profile.tensors)
+        needed = min(once / self.bytes_moved, 1.0) if once and self.bytes_moved else 1.0
+        floors = (needed * (self.transfer_floor_us or 0.0), self.profile.cube_floor_us or 0.0)
+        return max(
+            round(self.duration_us / (LAUNCH_US + max(*floors, self.scalar_loops_us)), 2), gain
+        )
+
     def severity(self, gain: float) -> Severity | None:
         """None when the fix could not give enough to be worth a reader's time."""
         saved_us = self.duration_us * (1 - 1 / gain)

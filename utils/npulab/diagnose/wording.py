@@ -14,6 +14,8 @@ def source_of(profile: Profile) -> str:
 def number(value: float) -> str:
     """Three figures or more, and never an exponent."""
     size = abs(value)
+    if not size:
+        return "0"
     return f"{value:.{0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 0.1 else 3}f}"
 
 

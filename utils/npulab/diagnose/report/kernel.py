@@ -177,21 +177,19 @@ def _bar(profile: Profile, pipe: str) -> Bar:
 
 def _costly_lines(case: Case) -> Iterator[Block]:
     costs = sorted((c for c in case.profile.lines if c.line), key=lambda cost: -cost.time_us)
+    columns = 3 if any(cost.pipes for cost in costs) else 2
     rows = [
         (
-            str(Location(cost.file, cost.line)),
+            f"{Location(cost.file, cost.line)}  {case.code(cost.file, cost.line)}".strip(),
             bare_time(cost.time_us),
             pipe_label(max(cost.pipes, key=cost.pipes.__getitem__)) if cost.pipes else "",
-            case.code(cost.file, cost.line),
-        )
+        )[:columns]
         for cost in costs[:LINES_SHOWN]
         if cost.time_us >= costs[0].time_us / 100
     ]
-    head = (_("Costliest lines"), marked(_("Busy"), case.source), _("Mostly on"), _("Source line"))
-    filled = [n for n in range(len(head)) if any(row[n] for row in rows)]
+    head = (_("Costliest lines"), marked(_("Busy"), case.source), _("Mostly on"))
     if rows:
-        kept = [tuple(row[n] for n in filled) for row in rows]
-        yield Table(kept, tuple(head[n] for n in filled), numeric=(1,))
+        yield Table(rows, head[:columns], numeric=(1,))
 
 
 def _bottleneck(case: Case) -> Iterator[Block]:
@@ -217,7 +215,7 @@ def _citations(evidence: tuple[Evidence, ...], source: str) -> list[str]:
         column = _("column {name}", name=item.column) if item.column else ""
         by_file[item.file].append(marked(figure, column) if column else figure)
     return [
-        labelled(marked(file, source) if file else source, _("; ").join(figures))
+        f"[{listed([source, file] if file else [source])}] " + _("; ").join(figures)
         for file, figures in by_file.items()
     ]
 

@@ -15,9 +15,10 @@ from npulab.language import _
 
 MAX_WIDTH = 100
 BAR_WIDTH = 20
-# A line may break after a space, or beside a Chinese character, but not before closing punctuation.
+# A line may break after a space, or beside a Chinese character, but not before closing punctuation
+# or inside a short piece of code.
 WORD = re.compile(
-    r"(?:（?[\u4e00-\u9fff]|（?[^\s\u4e00-\u9fff，。；：、（）]+|\S)[，。；：、）]*\s*"
+    r"(?:`[^`]{1,40}`[.,;:]?|（?[\u4e00-\u9fff]|（?[^\s\u4e00-\u9fff，。；：、（）]+|\S)[，。；：、）]*\s*"
 )
 
 

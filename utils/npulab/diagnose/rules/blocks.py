@@ -28,7 +28,7 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
     cost_us = case.dispatch_us
     if cost_us < max(DISPATCH_SHARE * case.duration_us, 1.0):
         return
-    # Larger tiles also shorten the transfers, but only a floor can say by how much.
+    # With no floor to say how much shorter the transfers could be, they are left as they are.
     remaining = COMPUTE_PIPES if case.floor_us else (*COMPUTE_PIPES, *TRANSFER_PIPES)
     saved_us = case.duration_us - case.scalar_loops_us if case.profile.pipes else cost_us
     gain = case.gain(saved_us, *remaining)
@@ -49,7 +49,7 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
                 "data in sub-blocks that fit UB."
             ),
             evidence=(case.cite_blocks(), case.cite_duration()),
-            expected_gain=gain,
+            expected_gain=case.retiling_gain(gain),
             chapter=4,
         )
 

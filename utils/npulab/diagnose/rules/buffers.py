@@ -102,7 +102,7 @@ def ub_barely_used(case: Case) -> Iterator[Finding]:
             where and where.line,
             where and where.file,
             (*_cite(case), case.cite_duration()),
-            gain if case.floor_us else None,
+            case.retiling_gain(gain) if case.floor_us else None,
             chapter=4,
         )
 

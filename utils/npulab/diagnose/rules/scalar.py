@@ -89,7 +89,7 @@ def _fix(loop: ScalarLoop, code: str) -> str:
     if integer and kind != "access":
         return _(
             "The vector unit has no such instruction for this type. Compute in float32, where "
-            "integers are exact only below 2^24 (16,777,216), or move the operation out of the loop."
+            "integers are exact only below 2^24 (16,777,216), or move it out of the loop."
         )
     return _(
         "The compiler found no vector instruction for this layout. Make the tile's last axis the "

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
 from npulab.diagnose.rules.scalar import LOOP_SHARE, LOOP_US
@@ -98,11 +100,11 @@ def _bulk(case: Case) -> list[Transfer]:
 def small_transfers(case: Case) -> Iterator[Finding]:
     # A core's first transfer from each line cannot be saved.
     costs = [
-        (min((t.count / case.active_cores - 1) * START_UP_US, _cost_us(case, t) or 1e18), t)
+        (min((t.count / case.active_cores - 1) * START_UP_US, _cost_us(case, t) or math.inf), t)
         for t in _bulk(case)
         if _each(t) < SMALL_BYTES and t.count > case.active_cores
     ]
-    yield from _report(
+    found = _report(
         case,
         "small-transfers",
         costs,
@@ -119,6 +121,7 @@ def small_transfers(case: Case) -> Iterator[Finding]:
         ),
         chapter=4,
     )
+    yield from (replace(f, expected_gain=case.retiling_gain(f.expected_gain or 1)) for f in found)
 
 
 def unaligned_transfers(case: Case) -> Iterator[Finding]:

@@ -129,7 +129,7 @@ def cube_idle(case: Case) -> Iterator[Finding]:
         ),
         fix,
         evidence=case.cite_pipes(*dict.fromkeys(("cube", busiest))),
-        expected_gain=None if held_up else gain,
+        expected_gain=None if held_up else case.retiling_gain(gain),
         chapter=7,
     )
 

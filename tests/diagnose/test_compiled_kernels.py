@@ -1,0 +1,99 @@
+"""Findings on real kernels, through the compiler and the pipe model: each fix must work."""
+
+import inspect
+
+import pytest
+import torch
+
+import npulab
+from diagnose import kernels
+
+CORES, TILE = 40, 4096
+N = CORES * TILE
+
+
+def profile(kernel, blocks, *args):
+    return npulab.profile(lambda: kernel[(blocks,)](*args), target="cpu", values=False)[0]
+
+
+def alarms(result):
+    return [finding.rule for finding in result.findings if finding.severity != "hint"]
+
+
+def blamed(result, kernel):
+    lines, first = inspect.getsourcelines(kernel.fn)
+    return lines[result.findings[0].line - first].strip()
+
+
+def sigmoid(blocks, block, sub_block):
+    n = blocks * block
+    return profile(kernels.sigmoid, blocks, torch.empty(n), torch.empty(n), n, block, sub_block)
+
+
+@pytest.mark.parametrize(
+    ("rule", "blocks", "sub_block"),
+    [("too-many-blocks", 10240, 1024), ("too-few-blocks", 4, 8192), ("small-transfers", 40, 256)],
+)
+def test_a_bad_tiling_is_named_and_its_cure_stays_within_the_expected_gain(rule, blocks, sub_block):
+    n = CORES * 2**18
+    slow, cured = sigmoid(blocks, n // blocks, sub_block), sigmoid(CORES, n // CORES, 8192)
+    assert alarms(slow) == [rule] and alarms(cured) == []
+    assert 1.3 < slow.duration_us / cured.duration_us <= 1.1 * slow.findings[0].expected_gain
+
+
+def test_a_tiny_kernel_gets_no_finding():
+    result = sigmoid(1, 1024, 1024)
+    assert (result.findings, result.verdict) == ((), "latency")
+
+
+def test_lost_double_buffering_names_the_line():
+    result = sigmoid(CORES, 240_000, 20_000)
+    assert alarms(result) == ["double-buffering-lost"]
+    assert "tl.load" in blamed(result, kernels.sigmoid)
+
+
+def test_an_int64_compare_is_named_and_the_cast_cures_it():
+    args = (torch.empty(N), torch.arange(N), torch.empty(N), 99)
+    slow, cured = (profile(kernels.clip_early, CORES, *args, cast, TILE) for cast in (False, True))
+    assert alarms(slow) == ["scalar-fallback"] and "int64 compare" in slow.findings[0].message
+    assert blamed(slow, kernels.clip_early) == "early = position < limit"
+    assert alarms(cured) == []
+
+
+@pytest.mark.parametrize("cure", ["and", "divide"])
+def test_an_int64_remainder_is_named_and_both_fixes_cure_it(cure):
+    args = (torch.arange(N), torch.empty(N, dtype=torch.int64), 64)
+    slow, cured = (profile(kernels.page_slot, CORES, *args, h, TILE) for h in ("remainder", cure))
+    assert alarms(slow) == ["scalar-fallback"] and "int64 remainder f" in slow.findings[0].message
+    assert blamed(slow, kernels.page_slot) == "slot = position % page"
+    assert cured.scalar_loops == ()
+
+
+def test_a_scan_along_the_last_axis_is_told_to_use_the_first():
+    args = (torch.empty(TILE), torch.empty(TILE))
+    slow, cured = (profile(kernels.running_sum, 1, *args, axis, 64) for axis in (1, 0))
+    assert "first axis" in slow.findings[0].fix and "cumsum" in blamed(slow, kernels.running_sum)
+    assert cured.scalar_loops == ()
+
+
+def test_a_gather_from_gm_goes_element_by_element():
+    indices = torch.arange(N, dtype=torch.int32)
+    result = profile(kernels.take, CORES, torch.empty(N), indices, torch.empty(N), TILE)
+    assert alarms(result) == ["elementwise-access"]
+    assert blamed(result, kernels.take).startswith("picked =")
+
+
+@pytest.mark.parametrize(
+    ("columns", "rule"), [(8, "strided-transfers"), (3, "unaligned-transfers")]
+)
+def test_short_rows(columns, rule):
+    x = torch.empty(CORES * 32 * 512 * 64, dtype=torch.float32)
+    result = profile(kernels.copy_columns, CORES, x, torch.empty_like(x), 64, 32, 512, columns)
+    assert rule in [finding.rule for finding in result.findings]
+
+
+def test_a_mask_on_the_low_side_does_not_protect_the_load():
+    result = profile(kernels.delay, 1, torch.empty(256), torch.empty(256), 64, 256)
+    assert alarms(result) == ["compiled-overrun"]
+    assert "64 elements before `x`" in result.findings[0].message
+    assert blamed(result, kernels.delay).startswith("earlier =")
