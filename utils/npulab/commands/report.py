@@ -120,7 +120,8 @@ def _launches_of(wanted: str, trace: Trace, path: Path) -> tuple[Profile, ...]:
     if not launches:
         # Users look for their own kernels, which CANN's operators would crowd out.
         names.sort(key=lambda name: name.startswith("aclnn"))
-        listed = ", ".join(names[:NAMES_LISTED]) + ", …" * (len(names) > NAMES_LISTED)
+        shown = (name if name.isprintable() else repr(name) for name in names[:NAMES_LISTED])
+        listed = ", ".join(shown) + ", …" * (len(names) > NAMES_LISTED)
         raise InputError(
             _("{path} has no kernel named {name}.", path=path, name=wanted),
             _("Its kernels are: {names}", names=listed) if names else "",

@@ -37,6 +37,7 @@
 "{file} is not a valid timeline or saved profile: {why}.": "{file} 不是有效的时间线，也不是保存的剖析结果：{why}。"
 "{file}, data row {row}, column {column}: {value!r} {problem}.": "{file} 第 {row} 条数据的 {column} 列：{value!r} {problem}。"
 "is not a number": "不是数字"
+"an event's name, start or duration is missing or wrong": "有事件的名称、开始时间或耗时缺失或有误"
 "may have a decimal comma or a thousands comma": "中的逗号分不清是小数点还是千位分隔符"
 "Use the file as the profiler wrote it.": "请使用剖析工具写出的原始文件。"
 
@@ -50,6 +51,7 @@
 "{file} lists several launches, so the per-core tables beside it cannot be matched to one and are left out.": "{file} 列出了多次启动，无法确定同目录的分核表格属于哪一次，这些表格已略去。"
 "{file} has rows for {count} of the launch's {blocks} blocks: it is truncated, or the rest were not collected. Means cover those rows; totals are left out.": "这次启动有 {blocks} 个块，{file} 只含其中 {count} 个：文件被截断了，或其余的块没有采集。平均值只按现有的行计算，总量不予给出。"
 "A line's time includes what it calls, so the lines do not add up.": "每行代码的耗时包含它调用的代码，因此各行不能相加。"
+"The simulator's traces pass the size limit, so only the {count} largest of {cores} cores are read.": "仿真器的 trace 超过了大小上限，只读取了 {cores} 个核中文件最大的 {count} 个。"
 "The simulator's tables hold no duration and no pipe ratios. Those come from its trace.json, which is not here or holds no instruction.": "仿真器的表格不含总耗时和流水线占比。这些数据来自 trace.json，而该文件不在此处，或其中没有指令。"
 "{file} lists {count} instructions. The longest, in simulated cycles: {longest}. Pipe times add up the instructions that are not waits, so they are upper bounds.": "{file} 列出 {count} 条指令。按仿真周期数计，最长的是：{longest}。流水线耗时是除等待以外各指令的耗时之和，因此是上界。"
 

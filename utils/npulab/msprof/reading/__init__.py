@@ -31,11 +31,11 @@ def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
         if not files:
             raise unreadable.nothing_to_read(location, sources)
         trace = read_runs(files, chip)
-    notes = trace.notes
+    notes = (*unreadable.unparsed_runs(sources, [source for source, _kind in files]), *trace.notes)
     if len(notes) > MAX_NOTES:
         notes = (*notes[:MAX_NOTES], _("{count} more notes.", count=len(notes) - MAX_NOTES))
-    if not trace.profiles and not notes:
-        notes = _no_kernel(location, trace)
+    if not trace.profiles:
+        notes = tuple(dict.fromkeys((*_no_kernel(location, trace), *notes)))
     return dataclasses.replace(trace, notes=notes)
 
 

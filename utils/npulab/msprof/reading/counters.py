@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from npulab.msprof.reading import numbers
 from npulab.msprof.reading.numbers import Numbers
 from npulab.msprof.reading.table import Table
 from npulab.results import PIPES, Evidence, Origin
@@ -80,8 +81,12 @@ class Counters:
     def core_time(self, side: str) -> Numbers:
         return np.where(self.used[side] & self.trusted, self.table.numbers(f"{side}.time"), np.nan)
 
+    def longer_side(self) -> str:
+        """The kind of core that ran longer on average, and so set the kernel's time."""
+        return max(self.used, key=lambda side: numbers.mean(self.core_time(side)) or 0.0)
+
     def pipes(self, from_times: bool = False) -> list[PipeColumns]:
-        """`from_times` works each ratio out as the pipe's time over the core's."""
+        """`from_times` works each ratio out from the time columns, over the longer side's time."""
         # Other metric groups repeat a ratio or two; alone, those would pass for the whole picture.
         if not any(f"{side}.scalar.ratio" in self.table for side in self.used):
             return []
@@ -100,8 +105,12 @@ class Counters:
         longest = core_time * _SLACK + _SLACK_US
         time = self._within(f"pipes.{pipe}.time_us", keys["time_us"], longest, rows)
         if from_times and keys["time_us"] in table and f"{side}.time" in table:
-            ratio = time / core_time
-            origins["ratio"] = table.origin(keys["time_us"], f"{side}.time", joined_by=" / ")
+            # Over its own short run, a core that did next to nothing would look busy.
+            longer = self.longer_side()
+            least = 0.0 if side == longer else numbers.mean(self.core_time(longer)) or 0.0
+            ratio = time / np.maximum(core_time, least)
+            over = f"{longer}.time" if least else f"{side}.time"
+            origins["ratio"] = table.origin(keys["time_us"], over, joined_by=" / ")
         else:
             ratio = self._within(f"pipes.{pipe}.ratio", keys["ratio"], _SLACK, rows)
         # The two columns come from one counter, so they fall together.

@@ -51,8 +51,10 @@ def read_bars(source: Source) -> list[Bar]:
     try:
         events = document["traceEvents"] if isinstance(document, dict) else document
         return sorted(_bars(events), key=lambda bar: bar.start)
-    except (KeyError, TypeError, ValueError, AttributeError, InvalidOperation) as error:
-        raise _damaged(source, repr(error)) from None
+    except (KeyError, TypeError, ValueError, AttributeError, InvalidOperation):
+        raise _damaged(
+            source, _("an event's name, start or duration is missing or wrong")
+        ) from None
 
 
 def _bars(events: list[dict[str, Any]]) -> list[Bar]:

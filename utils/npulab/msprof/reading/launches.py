@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from npulab.results import KernelKind, Profile, Trace
+from npulab.results import KernelKind, Profile, Trace, Untimed
 
 _KERNEL_TASK = re.compile(r"(KERNEL_)?(AI_?(CORE|VEC|CPU|V)|MIX_|DSA|DVPP|SIMT)", re.IGNORECASE)
 
@@ -54,21 +54,26 @@ def _moved(part: Launches, epoch: Decimal | None) -> Launches:
 
 
 def join(parts: list[Launches]) -> Trace:
-    """A launch that an earlier file had, with the same name and instant, is left out."""
+    """A launch with the same name and instant in two files is kept from the one that says more."""
     if len(parts) == 1:
         return parts[0].trace
-    profiles: list[Profile] = []
-    untimed = []
+    kept: dict[int, list[Profile]] = {}
     seen: set[object] = set()
-    for part in parts:
-        untimed += [
-            dataclasses.replace(u, before=u.before + len(profiles)) for u in part.trace.untimed
-        ]
+    for n, part in sorted(enumerate(parts), key=lambda item: -_richness(item[1].trace)):
         keys = [_identity(profile, part.epoch) for profile in part.trace]
-        profiles += [p for p, key in zip(part.trace, keys, strict=True) if key not in seen]
+        kept[n] = [p for p, key in zip(part.trace, keys, strict=True) if key not in seen]
         seen.update(filter(None, keys))
+    profiles: list[Profile] = []
+    untimed: list[Untimed] = []
+    for n, part in enumerate(parts):
+        untimed += (Untimed(u.name, u.before + len(profiles)) for u in part.trace.untimed)
+        profiles += kept[n]
     notes = dict.fromkeys(note for part in parts for note in part.trace.notes)
     return Trace(tuple(profiles), tuple(untimed), notes=tuple(notes))
+
+
+def _richness(trace: Trace) -> int:
+    return max((len(profile.origins) for profile in trace), default=0)
 
 
 def _identity(profile: Profile, epoch: Decimal | None) -> tuple[object, ...] | None:

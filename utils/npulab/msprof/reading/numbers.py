@@ -37,6 +37,14 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
+def decimal_marks(columns: dict[str, Sequence[str]]) -> dict[str, str | None]:
+    """A column that does not show its own mark takes the others', if they agree."""
+    own = {key: decimal_mark(cells) for key, cells in columns.items()}
+    shown = set(own.values()) - {None}
+    common = shown.pop() if len(shown) == 1 else None
+    return {key: mark or common for key, mark in own.items()}
+
+
 def plain_number(cell: str, mark: str | None) -> str:
     """The cell as Python would write it, with every digit kept."""
     text = _bare(cell)

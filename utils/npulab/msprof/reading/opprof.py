@@ -165,21 +165,22 @@ class _Launch:
                 core_pipes[row][name] = Pipe(times[row], ratios[row])
         self.fields["pipes"] = pipes
 
-        means = {side: numbers.mean(counters.core_time(side)) or 0.0 for side in sides}
-        if any(means.values()):
-            longest = max(means, key=means.__getitem__)
-            origin = table.origin(f"{longest}.time")
+        longer = counters.longer_side()
+        if core_time := numbers.mean(counters.core_time(longer)):
+            origin = table.origin(f"{longer}.time")
             times = numbers.optional(np.fmax(*map(counters.core_time, (CUBE_CORE, VECTOR_CORE))))
             rows = zip(_core_names(table), times, core_pipes, strict=True)
             cores = tuple(Core(name, time, pipes=own) for name, time, own in rows if time)
-            self._set("core_time_us", means[longest], origin)
+            self._set("core_time_us", core_time, origin)
             self._set("cores", cores, origin)
 
     def _add_totals(self, counters: Counters) -> None:
         table = counters.table
         for name in filter(table.__contains__, ("bytes_read", "bytes_written", "cube_flops")):
             values = counters.total(name, [name])
-            if np.isfinite(values).any() and not counters.rejected:
+            rows = counters.used[CUBE_CORE] if name == "cube_flops" else np.ones(table.rows, bool)
+            # A sum that lacks a core would pass for the whole.
+            if rows.any() and np.isfinite(values[rows]).all():
                 self._set(name, round(np.nansum(values)), table.origin(name))
 
     def _add_ratios(self, counters: Counters) -> None:
@@ -207,4 +208,7 @@ def _pipe_column_count(counters: Counters) -> int:
 
 def _core_names(table: Table) -> list[str]:
     ids = enumerate(zip(table.text("block_id"), table.text("sub_block_id"), strict=True))
-    return [f"block{block or row}.{core.lower() or 'core'}" for row, (block, core) in ids]
+    return [
+        f"block{block.removesuffix('.0') or row}.{core.lower() or 'core'}"
+        for row, (block, core) in ids
+    ]

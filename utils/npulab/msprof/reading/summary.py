@@ -29,7 +29,7 @@ def read_launches(source: Source, chip: str | None) -> Launches:
     duration_key = next((key for key in _DURATION_KEYS if key in table), "duration")
     duration_us, rejected = durations(table, duration_key)
     counters = Counters(table, duration_us)
-    epoch, starts = _starts(table)
+    epoch, starts = _starts(table, kernels_only=duration_key == "task_time")
     kinds = _kinds(counters)
     keys = {
         "duration_us": duration_key,
@@ -78,10 +78,13 @@ def durations(table: Table, key: str) -> tuple[Numbers, dict[int, list[Evidence]
     return np.where(impossible, np.nan, values), rejected
 
 
-def _starts(table: Table) -> tuple[Decimal | None, list[float | None]]:
+def _starts(table: Table, kernels_only: bool) -> tuple[Decimal | None, list[float | None]]:
     """The earliest start, and each row's distance from it."""
     cells = table.text("start")
-    instants = [_instant(cell, table.decimal_mark) for cell in cells] if "start" in table else []
+    if kernels_only:
+        tasks = zip(cells, table.text("task_type"), strict=True)
+        cells = [cell if is_kernel(task_type) else "" for cell, task_type in tasks]
+    instants = list(map(_instant, cells)) if "start" in table else []
     known = [instant for instant in instants if instant is not None]
     if known and _were_rounded(known):
         table.notes.append(
@@ -99,13 +102,15 @@ def _starts(table: Table) -> tuple[Decimal | None, list[float | None]]:
     return epoch * Decimal(str(scale)), starts
 
 
-def _instant(cell: str, mark: str | None) -> Decimal | None:
+def _instant(cell: str) -> Decimal | None:
+    """A spreadsheet leaves a start that ends in a tab as text, so each has a mark of its own."""
     try:
-        instant = Decimal(cell) if mark != "," else Decimal(numbers.plain_number(cell, mark))
+        instant = Decimal(cell)
     except InvalidOperation:
-        # A spreadsheet leaves a cell that ends in a tab as text, with its decimal point.
-        plain = numbers.plain_number(cell, ".")
-        return Decimal(plain) if plain.replace(".", "", 1).isdecimal() else None
+        try:
+            instant = Decimal(numbers.plain_number(cell, numbers.decimal_mark([cell])))
+        except InvalidOperation:
+            return None
     return instant if instant.is_finite() and instant.adjusted() < 20 else None
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import csv
 import io
 import itertools
+import re
 import sys
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +28,10 @@ _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
 # Rows are turned into columns a few at a time, while they are still in the CPU's cache.
 _CHUNK_ROWS = 256
+_UNIT = re.compile(r"[(\[]?([muµμn]?s|%|[KMG]B(/s)?|MHz|-+|```)[)\]]?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"((grand )?totals?|sum|average|mean|合计|总计|汇总|平均值?):?$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,6 @@ class Table:
     file: str
     columns: dict[str, Column]
     rows: int = 0
-    decimal_mark: str | None = None
     notes: list[str] = field(default_factory=list)
     _text: dict[str, list[str]] = field(default_factory=dict)
     _numbers: dict[str, Numbers] = field(default_factory=dict)
@@ -118,7 +123,7 @@ def _fill_in_bulk(table: Table, header: Header, data: bytes) -> bool:
 
     if header.delimiter != "," or header.line or not data.endswith(b"\n"):
         return False
-    types: dict[Hashable, str] = dict.fromkeys(range(len(header.cells)), "S1")
+    types: dict[Any, str] = dict.fromkeys(range(len(header.cells)), "S1")
     types |= {
         i: "O" if header.columns[key].is_text else "f8" for key, i in header.positions.items()
     }
@@ -149,14 +154,13 @@ def _fill_in_bulk(table: Table, header: Header, data: bytes) -> bool:
 
 def _fill_row_by_row(table: Table, header: Header, data: bytes) -> None:
     parts: dict[str, list[Numbers]] = {k: [] for k, c in header.columns.items() if not c.is_text}
+    marks: dict[str, str | None] = {}
     for chunk in _Rows(table, header, data).chunks():
         cells = list(zip(*chunk, strict=True))
-        if table.decimal_mark is None:
-            figures = (cell for key in parts for cell in cells[header.positions[key]])
-            table.decimal_mark = numbers.decimal_mark(figures)
+        marks = marks or numbers.decimal_marks({key: cells[header.positions[key]] for key in parts})
         for key, position in header.positions.items():
             if key in parts:
-                parts[key].append(_parse(table, header.columns[key], cells[position]))
+                parts[key].append(_parse(table, header.columns[key], cells[position], marks[key]))
             else:
                 stripped = map(str.strip, cells[position])
                 # Names and shapes repeat, so one copy of each serves.
@@ -166,9 +170,9 @@ def _fill_row_by_row(table: Table, header: Header, data: bytes) -> None:
     table._numbers = {key: np.concatenate(arrays) for key, arrays in parts.items() if arrays}
 
 
-def _parse(table: Table, column: Column, cells: tuple[str, ...]) -> Numbers:
+def _parse(table: Table, column: Column, cells: tuple[str, ...], mark: str | None) -> Numbers:
     try:
-        return numbers.parse(cells, table.decimal_mark, column.scale)
+        return numbers.parse(cells, mark, column.scale)
     except numbers.NotANumber as error:
         problem = (
             _("may have a decimal comma or a thousands comma")
@@ -197,6 +201,9 @@ class _Rows:
         self.width = len(header.cells)
         # msprof op ends each line with a comma, and a spreadsheet may drop that empty column.
         self.named = max(i for i, cell in enumerate(header.cells) if cell.strip()) + 1
+        self.text_positions = [
+            i for key, i in header.positions.items() if header.columns[key].is_text
+        ]
         encoding = encoding_of(data)
         self.lines = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
         self.ends_a_line = data[-8:].rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
@@ -218,12 +225,7 @@ class _Rows:
             ) from None
 
     def _checked(self, chunk: list[list[str]], is_last: bool) -> list[list[str]]:
-        width, first_title = self.width, self.header.cells[0]
-        rows = [
-            row
-            for row in chunk
-            if (len(row) == width and row[0] and row[0] != first_title) or self._holds_data(row)
-        ]
+        width, rows = self.width, list(filter(self._holds_data, chunk))
         if is_last and rows:
             self._check_ending(rows[-1])
         return [
@@ -232,9 +234,17 @@ class _Rows:
         ]
 
     def _holds_data(self, row: list[str]) -> bool:
-        """Not a blank row, nor the header again where two files were joined."""
-        filled = any(cell.strip(" \t\0\x1a") for cell in row)
-        return filled and row[1 : self.named] != self.header.cells[1 : self.named]
+        """Not a blank row, a row of units or totals, nor the header again in joined files."""
+        if row[: self.named] == self.header.cells[: self.named]:
+            return False
+        # An operator can be called Sum, but then its other text columns are filled too.
+        if (
+            sum(i < len(row) and row[i].strip() not in numbers.ABSENT for i in self.text_positions)
+            > 1
+        ):
+            return True
+        filled = [text for cell in row if (text := cell.strip(" \t\0\x1a"))]
+        return not all(map(_UNIT.fullmatch, filled)) and not _SUMMARY.match(filled[0])
 
     def _check_ending(self, row: list[str]) -> None:
         if len(row) < (self.named if self.ends_a_line else self.width):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from npulab.errors import InputError
 from npulab.language import _
@@ -32,7 +32,9 @@ def nothing_to_read(path: Path, sources: list[Source]) -> InputError:
             _("{path} is a spreadsheet's workbook.", path=path),
             _("Save the sheet as CSV, or use the file that the profiler wrote."),
         )
-    if error := _unparsed(path, names):
+    # Parsing also leaves databases of its own, under sqlite/.
+    exported = any(name.endswith(".db") and "sqlite/" not in name for name in names)
+    if not exported and (error := _unparsed(path, names)):
         return error
     if ".db" in suffixes:
         return InputError(
@@ -61,6 +63,19 @@ def nothing_to_read(path: Path, sources: list[Source]) -> InputError:
             "OpBasicInfo.csv, op_summary_*.csv or kernel_details.csv, with its header row."
         ),
     )
+
+
+def unparsed_runs(sources: list[Source], read: list[Source]) -> list[str]:
+    """A note for each run that is still raw, among others that could be read."""
+    raw = {match[1] for source in sources if (match := _RAW_PROF.match(str(source)))}
+    parsed = {folder for source in read for folder in source.path.parents}
+    # torch_npu writes its tables beside the PROF folder.
+    beside = {s.path.parent.parent for s in read if s.path.parent.name == "ASCEND_PROFILER_OUTPUT"}
+    return [
+        _("{path} holds raw profiler data that has not been parsed into tables.", path=folder)
+        for folder in map(PurePosixPath, sorted(raw))
+        if folder not in parsed and folder.parent not in beside
+    ]
 
 
 def _unparsed(path: Path, names: list[str]) -> InputError | None:
