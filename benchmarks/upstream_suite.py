@@ -33,7 +33,7 @@ def run_file(path: Path, log: Path, seconds: int, plugins: list[str]) -> str:
     """In a fork, which saves importing torch again for each file."""
     sys.stdout.flush()
     if (child := os.fork()) == 0:
-        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.chdir(tempfile.mkdtemp(dir=log.parent))

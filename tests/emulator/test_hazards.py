@@ -78,6 +78,10 @@ def integers(out_ptr, big, CASE: tl.constexpr):
             y += big
     if CASE == "cdiv":
         y = tl.cdiv(i + big, big)
+    if CASE == "cumsum":
+        y = tl.cumsum(i + big, 0)
+    if CASE == "constant":
+        y = i * 2**32
     if CASE == "division":
         y = (i + big) // 3
     if CASE == "widened first":
@@ -102,6 +106,8 @@ def integers(out_ptr, big, CASE: tl.constexpr):
         ("shift", "offset-int32", "<< 30"),
         ("loop", "offset-int32", "y += big"),
         ("cdiv", "offset-int32", "tl.cdiv"),
+        ("cumsum", "offset-int32", "tl.cumsum"),
+        ("constant", "offset-int32", "2**32"),
         ("division", "inexact-int-division", "y = (i + big) // 3"),
     ],
 )
@@ -144,6 +150,19 @@ def test_a_race_is_seen_through_arguments_that_overlap(hazards):
     memory = torch.zeros(3)
     two_outputs[(2,)](memory[:2], memory[1:])
     assert summary(hazards) == [("store-race", "warning", line_of(two_outputs, "store(a_ptr"))]
+
+
+@triton.jit
+def pass_on(x_ptr, back):
+    me = tl.program_id(0) + 1
+    before = tl.load(x_ptr + me - back)
+    tl.store(x_ptr + me, before + 1)
+
+
+@pytest.mark.parametrize(("back", "rules"), [(1, ["load-race"]), (0, [])])
+def test_a_program_that_needs_anothers_store(back, rules, hazards):
+    pass_on[(3,)](torch.zeros(4), back)
+    assert summary(hazards) == [(rule, "warning", line_of(pass_on, "tl.load")) for rule in rules]
 
 
 @triton.jit

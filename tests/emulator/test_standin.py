@@ -62,6 +62,9 @@ def test_modules_gradients_and_saving_work_on_the_device():
     torch.save(layer.state_dict(), file)
     file.seek(0)
     assert torch.equal(torch.load(file)["weight"], layer.weight)
+    with torch.autocast("npu"):
+        assert layer(torch.ones(2, device="npu")).dtype == torch.float16
+    assert copy.deepcopy(layer).weight.is_npu
     assert not layer.cpu().weight.is_npu
 
 

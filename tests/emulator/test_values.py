@@ -29,11 +29,7 @@ def same(x):
 
 @triton.jit
 def larger(a, b):
-    if a > b:
-        result = a
-    else:
-        result = b
-    return result
+    return a if a > b else b
 
 
 @triton.jit

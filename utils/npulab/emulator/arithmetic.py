@@ -44,7 +44,9 @@ def _integer(operation: Any, grow: Callable[[int, int], int]) -> Callable[..., V
                 result.bound = bound
             else:
                 exact = operation(left.data.astype(np.int64), right.data)
-                result.mark(cause_here(WRAPPED), exact != result.data)
+                # Only a constant that did not fit can have so large a bound.
+                cut_short = max(left.magnitude(), right.magnitude()) > 2**31
+                result.mark(cause_here(WRAPPED), (exact != result.data) | cut_short)
         return result
 
     return create

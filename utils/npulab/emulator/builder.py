@@ -15,6 +15,7 @@ from triton.runtime.interpreter import InterpreterOptions
 
 from npulab.emulator.hazards import INEXACT, Hazards
 from npulab.emulator.memory import Memory, addresses, element_type
+from npulab.emulator.races import program_id
 from npulab.emulator.tiles import Tiles
 from npulab.emulator.unsupported import not_emulated
 from npulab.emulator.values import STORED_TYPES, Value, from_stored, merged_marks, to_stored
@@ -27,7 +28,7 @@ _OPTIONS = InterpreterOptions(
     default_dot_input_precision="ieee",
     allowed_dot_input_precisions=("ieee", "hf32"),
 )
-_ATOMICS = {
+_ATOMICS: dict[str, Any] = {
     "ADD": np.add,
     "FADD": np.add,
     "MIN": np.minimum,
@@ -101,8 +102,8 @@ class Builder(Tiles):
         raise AttributeError(name)
 
     def start_program(self, number: int) -> None:
-        self.grid_idx = self.memory.program(number)
-        self.memory.start_program(number)
+        self.grid_idx = self.memory.program = program_id(number, self.grid_dim)
+        self.memory.writers.start_program(number)
 
     def create_get_program_id(self, axis: int) -> Value:
         return Value.scalar(self.grid_idx[axis], tl.int32)
@@ -155,7 +156,7 @@ class Builder(Tiles):
         return self.memory.atomic(_ATOMICS[kind.name], pointer, mask, value)
 
     def create_atomic_cas(self, pointer: Value, expected: Value, new: Value, *order: Any) -> Value:
-        self.memory.synchronised = True
+        self.memory.writers.synchronised = True
         return self.memory.atomic(
             lambda old, a, b: np.where(old == a, b, old), pointer, None, expected, new
         )

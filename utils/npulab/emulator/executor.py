@@ -27,7 +27,7 @@ class LanguageError(CompileError, CompilationError):
     """The kernel breaks a rule of Triton. Code that catches Triton's own error catches this."""
 
     def __init__(self, message: str, fix: str = "", **details: Any) -> None:
-        vars(self).update(vars(CompileError(message, fix, **details)))
+        self.__dict__.update(vars(CompileError(message, fix, **details)))
         self.args = (message,)
         self.src, self.node, self.error_message = None, ast.Pass(), message
 

@@ -17,6 +17,7 @@ PADDING = "mask-no-other"
 WRAPPED = "offset-int32"
 INEXACT = "inexact-int-division"
 RACE = "store-race"
+EARLY = "load-race"
 _DEBUGGING_CHAPTER = 11
 
 
@@ -35,6 +36,12 @@ def explain(rule: str, used_at: int) -> tuple[str, str]:
             'Pass `other`: 0 before a sum or a dot, -float("inf") before a maximum, '
             'float("inf") before a minimum.'
         )
+    if rule == EARLY:
+        return _(
+            "This load reads what another program of the same launch stored, and line {line} uses "
+            "it. On a board programs run in no fixed order, so it may come before the store.",
+            line=used_at,
+        ), _("Split the kernel into two launches, or write to another tensor than the one read.")
     if rule == WRAPPED:
         return _(
             "This int32 arithmetic passed 2³¹ and wrapped, and line {line} uses the result.",
@@ -55,7 +62,10 @@ class Hazards:
 
     @property
     def findings(self) -> list[Finding]:
-        return list(self._found.values())
+        """Programs that race to store usually race to load too; one finding says it."""
+        found = self._found.values()
+        racing = any((f.rule, f.severity) == (RACE, "warning") for f in found)
+        return [finding for finding in found if not (racing and finding.rule == EARLY)]
 
     def used(self, value: Value, active: np.ndarray | None = None) -> None:
         """The `active` lanes of `value` now have an effect outside the program."""

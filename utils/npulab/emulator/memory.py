@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from npulab.emulator import limits
-from npulab.emulator.hazards import PADDING, WRAPPED, Hazards, cause_here, explain
+from npulab.emulator.hazards import EARLY, PADDING, WRAPPED, Hazards, cause_here, explain
+from npulab.emulator.races import Writers
 from npulab.emulator.regions import Region, region_at
 from npulab.emulator.rewrite import kernel_line
 from npulab.emulator.values import STORED_TYPES, Value, from_stored, marks_through, to_stored
@@ -36,42 +37,33 @@ class Memory:
         # Set to a list to have each access noted in it.
         self.accesses: list[Access] | None = None
         self._noted = 0
-        self._grid = grid
-        self._programs = grid[0] * grid[1] * grid[2]
         self._hazards = hazards
-        self._writers: dict[Any, np.ndarray] = {}
-        self.start_program(0)
-
-    def start_program(self, number: int) -> None:
-        self._number = number
-        self._did_atomic = False
-        # Once a program has taken a lock or waited for others, its stores are its own affair.
-        self.synchronised = False
-
-    def branched(self) -> None:
-        self.synchronised |= self._did_atomic
-
-    def program(self, number: int) -> tuple[int, int, int]:
-        rest, x = divmod(number, self._grid[0])
-        z, y = divmod(rest, self._grid[1])
-        return x, y, z
+        self.writers = Writers(grid, hazards)
+        self.program = (0, 0, 0)
 
     def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
         dtype, active = element_type(pointer), _active(mask)
         parts = self._reach(pointer, mask, active, "read")
         element = pointer.dtype.element_ty
         if len(parts) == 1 and parts[0][2] is None:
-            return Value(from_stored(parts[0][0].array(dtype).take(parts[0][1]), element), element)
-        data, marks = from_stored(np.zeros(pointer.data.shape, dtype), element), None
-        if other is not None:
-            data[...] = other.data
-            if other.marks and active is not None:
-                marks = marks_through(lambda lanes: lanes & ~active, other)
-        elif active is not None:
-            marks = {cause_here(PADDING): ~active}
+            data = from_stored(parts[0][0].array(dtype).take(parts[0][1]), element)
+        else:
+            data = from_stored(np.zeros(pointer.data.shape, dtype), element)
+            if other is not None:
+                data[...] = other.data
+            for region, offsets, lanes in parts:
+                data[lanes] = from_stored(region.array(dtype).take(offsets), element)
+        result = Value(data, element)
+        if active is not None and other is None:
+            result.marks = {cause_here(PADDING): ~active}
+        elif active is not None and other is not None and other.marks:
+            result.marks = marks_through(lambda lanes: lanes & ~active, other)
         for region, offsets, lanes in parts:
-            data[lanes] = from_stored(region.array(dtype).take(offsets), element)
-        return Value(data, element, marks)
+            if (foreign := self.writers.by_others(region, dtype, offsets)) is not None:
+                early = np.zeros(data.shape, bool)
+                early[... if lanes is None else lanes] = foreign
+                result.mark(cause_here(EARLY), early)
+        return result
 
     def store(self, pointer: Value, value: Value, mask: Value | None) -> None:
         dtype, active = element_type(pointer), _active(mask)
@@ -80,7 +72,7 @@ class Memory:
             self._hazards.used(value, active)
         for region, offsets, lanes in parts:
             data = to_stored(value.data if lanes is None else value.data[lanes], value.dtype)
-            self._claim(region, dtype, offsets, data)
+            self.writers.claim(region, dtype, offsets, data)
             region.array(dtype)[offsets] = data
 
     def atomic(
@@ -91,13 +83,13 @@ class Memory:
         parts = self._reach(pointer, mask, active, "write")
         for operand in operands:
             self._hazards.used(operand, active)
-        self._did_atomic = True
+        self.writers.did_atomic = True
         element, before = pointer.dtype.element_ty, np.zeros(shape, dtype)
         for region, offsets, lanes in parts:
             lanes = np.ones(shape, bool) if lanes is None else lanes
             offsets, array = offsets.ravel(), region.array(dtype)
             given = [np.broadcast_to(operand.data, shape)[lanes] for operand in operands]
-            self._claim(region, dtype, offsets, None)
+            self.writers.claim(region, dtype, offsets, None)
             old = np.empty(offsets.shape, dtype)
             for turn in _turns(offsets):
                 old[turn] = array[offsets[turn]]
@@ -138,7 +130,7 @@ class Memory:
                     raise KernelError(
                         _(
                             "Program {program} uses the address {address}, which is in no tensor.",
-                            program=self.program(self._number),
+                            program=self.program,
                             address=hex(address),
                         ),
                         _("Check the offsets and the mask, and that the tensor is still alive."),
@@ -154,7 +146,7 @@ class Memory:
     def _out_of_bounds(self, pointer: Value, part: Part, outside: Any, direction: str) -> Any:
         region, offsets, lanes = part
         offset, count = int(offsets[outside][0]), region.bytes // element_type(pointer).itemsize
-        facts = {"program": self.program(self._number), "name": region.name, "offset": offset}
+        facts = {"program": self.program, "name": region.name, "offset": offset}
         if direction == "read":
             what = _("Out of bounds: program {program} loads {name} at offset {offset}.", **facts)
         else:
@@ -181,46 +173,14 @@ class Memory:
                 return KernelError(f"{why} {what}", fix, location=location, fault=WRAPPED)
         return KernelError(f"{what} {why}", fix, fault="out-of-bounds")
 
-    def _claim(self, region: Region, dtype: np.dtype, offsets: Any, data: Any) -> None:
-        """Notes who writes each element: program n as n + 1, or as -(n + 1) for an atomic."""
-        if self._programs == 1 or self.synchronised:
-            return
-        writers = self._writers_of(region, dtype.itemsize)
-        me, earlier = self._number + 1, writers.take(offsets)
-        writers[offsets] = me if data is not None else np.where(earlier, earlier, -me)
-        if not np.count_nonzero(earlier):
-            return
-        clash = (earlier != 0 if data is not None else earlier > 0) & (np.abs(earlier) != me)
-        if not clash.any():
-            return
-        differs = clash
-        if data is not None:
-            old = region.array(dtype).take(offsets)
-            differs = clash & ((earlier < 0) | ((old != data) & ((old == old) | (data == data))))
-        shown = differs if differs.any() else clash
-        first, second = self.program(abs(int(earlier[shown][0])) - 1), self.program(self._number)
-        self._hazards.race(first, second, region.name, int(offsets[shown][0]), not differs.any())
-
-    def _writers_of(self, region: Region, item_bytes: int) -> np.ndarray:
-        if (region, item_bytes) not in self._writers:
-            # One table a storage, so that two arguments that overlap share it.
-            start = region.storage.data_ptr()
-            if (start, item_bytes) not in self._writers:
-                kind = np.min_scalar_type(-self._programs - 1)
-                self._writers[start, item_bytes] = np.zeros(len(region.storage) // item_bytes, kind)
-            skipped = (region.address - start) // item_bytes
-            self._writers[region, item_bytes] = self._writers[start, item_bytes][skipped:]
-        return self._writers[region, item_bytes]
-
     def _note(self, region: Region, direction: Any, offsets: Any, masked_off: Any) -> None:
         assert self.accesses is not None
         self._noted += offsets.size + masked_off.size
         if self._noted > limits.MOST_ACCESSED_ELEMENTS:
             raise limits.too_many_accesses()
         touched, skipped = tuple(offsets.ravel().tolist()), tuple(masked_off.tolist())
-        program = self.program(self._number)
         self.accesses.append(
-            Access(region.name, direction, program, touched, skipped, kernel_line()[1])
+            Access(region.name, direction, self.program, touched, skipped, kernel_line()[1])
         )
 
 

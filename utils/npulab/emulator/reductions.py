@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import triton.language as tl
 
+from npulab.emulator.hazards import WRAPPED, cause_here
 from npulab.emulator.rewrite import is_tritons
-from npulab.emulator.values import ARRAY_TYPES, Value, marks_through, widened
+from npulab.emulator.values import ARRAY_TYPES, Marks, Value, marks_through, widened
 
 # Calls a jit function on tensors.
 Caller = Callable[[Any, list[Any]], Any]
@@ -58,7 +59,7 @@ class Pending:
 def reduce(call: Caller, inputs: list[Value], combiner: Any, axis: int) -> tuple[Value, ...]:
     name, first = _standard_name(combiner), inputs[0].data
     if name in _UFUNCS:
-        wide = widened(first)
+        wide = _wide(first)
         results = [_UFUNCS[name].reduce(wide, axis, wide.dtype, keepdims=True)]
     elif name in _SEARCHES and not (first != first).any():
         best = _SEARCHES[name](widened(first), axis, keepdims=True)
@@ -72,10 +73,7 @@ def reduce(call: Caller, inputs: list[Value], combiner: Any, axis: int) -> tuple
             results = [np.concatenate([a, b[even:]]) for a, b in zip(pairs, results, strict=True)]
     shape = first.shape[:axis] + first.shape[axis + 1 :] or (1,)
     marks = marks_through(lambda *lanes: np.any(lanes, (0, axis + 1)).reshape(shape), *inputs)
-    return tuple(
-        Value(data.reshape(shape).astype(value.data.dtype, copy=False), value.dtype, marks)
-        for data, value in zip(results, inputs, strict=True)
-    )
+    return _narrowed([data.reshape(shape) for data in results], inputs, marks)
 
 
 def scan(
@@ -91,7 +89,7 @@ def scan(
 
     results = [forward(value.data) for value in inputs]
     if (name := _standard_name(combiner)) in _UFUNCS:
-        wide = widened(results[0])
+        wide = _wide(results[0])
         results = [_UFUNCS[name].accumulate(wide, 0, wide.dtype)]
     else:
         for step in (2**i for i in range((len(results[0]) - 1).bit_length())):
@@ -101,10 +99,21 @@ def scan(
     marks = marks_through(
         lambda *lanes: back(np.logical_or.accumulate(forward(np.any(lanes, 0)))), *inputs
     )
-    return tuple(
-        Value(back(data).astype(value.data.dtype, copy=False), value.dtype, marks)
-        for data, value in zip(results, inputs, strict=True)
-    )
+    return _narrowed([back(data) for data in results], inputs, marks)
+
+
+def _wide(data: np.ndarray) -> np.ndarray:
+    """int32 is summed in int64, to see whether it wraps."""
+    return data.astype(np.int64) if data.dtype == np.int32 else widened(data)
+
+
+def _narrowed(results: list[Any], inputs: list[Value], marks: Marks | None) -> tuple[Value, ...]:
+    values = []
+    for data, like in zip(results, inputs, strict=True):
+        values.append(value := Value(data.astype(like.data.dtype, copy=False), like.dtype, marks))
+        if data.dtype == np.int64 != like.data.dtype:
+            value.mark(cause_here(WRAPPED), data != value.data)
+    return tuple(values)
 
 
 def _standard_name(combiner: Any) -> str | None:

@@ -26,7 +26,8 @@ class Region:
         self.name = name
         self.shape, self.strides = tuple(tensor.shape), tensor.stride()
         self.address = tensor.data_ptr()
-        self.storage = tensor.untyped_storage()
+        self._storage = tensor.untyped_storage()
+        self.storage_address, self.storage_bytes = self._storage.data_ptr(), self._storage.nbytes()
         self._element_bytes = tensor.element_size()
         axes = sorted(zip(self.strides, self.shape, strict=True))
         span, self.has_gaps = 1, False
@@ -39,7 +40,7 @@ class Region:
     def array(self, dtype: np.dtype) -> np.ndarray:
         if dtype not in self._arrays:
             usable = self.bytes - self.bytes % dtype.itemsize
-            memory = (ctypes.c_char * usable).from_address(self.address) if usable else b""
+            memory: Any = (ctypes.c_char * usable).from_address(self.address) if usable else b""
             self._arrays[dtype] = np.frombuffer(memory, np.uint8).view(dtype)
         return self._arrays[dtype]
 

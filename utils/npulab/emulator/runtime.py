@@ -157,7 +157,7 @@ class Runtime:
             return bool(condition)
         if condition.handle.data.size != 1:
             raise BranchOnTile(_("a condition must be a scalar; use tl.where for a tile"))
-        self._builder.memory.branched()
+        self._builder.memory.writers.branched()
         return bool(self._number(condition))
 
     def loop(self, kind: Any, /, *args: Any, **kwargs: Any) -> Iterator[Any]:
@@ -234,10 +234,9 @@ class Runtime:
         # A tensor descriptor, for one, holds handles that a key cannot see.
         if args and hasattr(args[0], "block_shape"):
             return self._perform(function, args, kwargs or {})
-        plan = plans.known.get(tuple(key), False)
-        if plan:
+        if plan := plans.known.get(tuple(key)):
             return plan(self._builder, handles)
-        if plan is None:
+        if tuple(key) in plans.known:
             return self._perform(function, args, kwargs or {})
         recorder = self._recorder = plans.Recorder(self._builder, handles)
         try:

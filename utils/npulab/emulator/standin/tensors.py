@@ -14,42 +14,14 @@ import torch.utils._device
 
 from npulab.emulator.standin import device
 
-_CREATORS = [
-    "arange",
-    "as_tensor",
-    "asarray",
-    "bartlett_window",
-    "blackman_window",
-    "empty",
-    "empty_like",
-    "empty_permuted",
-    "empty_strided",
-    "eye",
-    "full",
-    "full_like",
-    "hamming_window",
-    "hann_window",
-    "kaiser_window",
-    "linspace",
-    "logspace",
-    "normal",
-    "ones",
-    "ones_like",
-    "rand",
-    "rand_like",
-    "randint",
-    "randint_like",
-    "randn",
-    "randn_like",
-    "randperm",
-    "range",
-    "scalar_tensor",
-    "tensor",
-    "tril_indices",
-    "triu_indices",
-    "zeros",
-    "zeros_like",
-]
+_CREATORS = (
+    *("empty", "full", "ones", "rand", "randint", "randn", "zeros"),
+    *(f"{name}_like" for name in ("empty", "full", "ones", "rand", "randint", "randn", "zeros")),
+    *(f"{name}_window" for name in ("bartlett", "blackman", "hamming", "hann", "kaiser")),
+    *("arange", "eye", "linspace", "logspace", "normal", "randperm", "range"),
+    *("as_tensor", "asarray", "scalar_tensor", "tensor"),
+    *("empty_permuted", "empty_strided", "tril_indices", "triu_indices"),
+)
 _METHODS = ("new_empty", "new_empty_strided", "new_full", "new_ones", "new_tensor", "new_zeros")
 _GET_DEVICE = torch.Tensor.device.__get__
 _as_plain = torch._C.DisableTorchFunctionSubclass
@@ -186,6 +158,18 @@ def _really(target: Any) -> Any:
     return "cpu" if device.is_npu(target) else target
 
 
+def _autocasting(start: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(start)
+    def starting(
+        context: Any, device_type: str, dtype: Any = None, *args: Any, **kwargs: Any
+    ) -> None:
+        if device.is_npu(device_type):
+            device_type, dtype = "cpu", dtype or torch.float16
+        start(context, device_type, dtype, *args, **kwargs)
+
+    return starting
+
+
 def follow_cuda() -> None:
     """What importing `torch_npu.contrib.transfer_to_npu` does: `cuda` comes to mean `npu`."""
     device.NAMES.add("cuda")
@@ -207,5 +191,6 @@ def install() -> None:
     torch.Tensor.npu = torch.nn.Module.npu = _npu
     torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
     torch.nn.Module._apply = _moving_parameters(torch.nn.Module._apply)
+    torch.autocast.__init__ = _autocasting(torch.autocast.__init__)
     torch.Generator = _Generator
     torch.serialization.add_safe_globals([NpuTensor, NpuParameter])

@@ -10,6 +10,8 @@
 "This int32 arithmetic passed 2³¹ and wrapped, and line {line} uses the result.": "这处 int32 运算超过 2³¹ 而溢出回绕，第 {line} 行用到了它的结果。"
 "Widen an operand first, as in tl.program_id(0).to(tl.int64) * stride.": "先把一个操作数转成 int64，例如 tl.program_id(0).to(tl.int64) * stride。"
 "Programs {first} and {second} both store the same value to {place}. The result is right, but the work is done twice.": "程序 {first} 和 {second} 向 {place} 写入了相同的值。结果没错，但做了重复的工作。"
+"This load reads what another program of the same launch stored, and line {line} uses it. On a board programs run in no fixed order, so it may come before the store.": "这里读取的是同一次启动中另一个程序写入的数据，第 {line} 行用到了它。上板后程序的先后顺序不定，读取可能发生在写入之前。"
+"Split the kernel into two launches, or write to another tensor than the one read.": "把核函数拆成两次启动，或者把结果写到另一个张量里。"
 "Give each element to one program.": "让每个元素只由一个程序负责。"
 "Programs {first} and {second} both write to {place}. On a board they run in no fixed order, so either may win.": "程序 {first} 和 {second} 都写了 {place}。上板后它们的先后顺序不定，最终留下谁的值也就不定。"
 "Make the offsets depend on tl.program_id, or combine with tl.atomic_add.": "让偏移随 tl.program_id 变化，或者用 tl.atomic_add 汇总。"
