@@ -142,7 +142,9 @@ class Case:
         """A figure, with the file and column behind the Profile's `field` if it was read."""
         shown = round(value, 4) if isinstance(value, float) else value
         origin = self.profile.origins.get(field)
-        return Evidence(name, shown, origin and origin.file, origin and origin.column)
+        return (
+            Evidence(name, shown, origin.file, origin.column) if origin else Evidence(name, shown)
+        )
 
     def cite_duration(self) -> Evidence:
         return self.cite("duration_us", _("Duration (µs)"), self.duration_us)

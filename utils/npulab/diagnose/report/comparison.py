@@ -66,6 +66,8 @@ def _caveats(before: Summary, after: Summary) -> Iterator[Block]:
         yield Paragraph(
             _("The times come from different sources, so the ratio is only a rough guide.")
         )
+    if any(0 < len(side.own_kinds) < len(side.kinds) for side in (before, after)):
+        yield Paragraph(_("The totals count every operator, even those that only make inputs."))
     chips = {kind.launches[0].chip for side in (before, after) for kind in side.kinds} - {None}
     if len(chips) > 1:
         yield Paragraph(_("The chips differ, so the ratio compares hardware as well as kernels."))

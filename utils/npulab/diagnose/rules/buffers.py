@@ -70,8 +70,8 @@ def ub_nearly_full(case: Case) -> Iterator[Finding]:
             "This costs no time, but a wider dtype, one more temporary or another compiler version "
             "may overflow. For a margin, shrink the sub-block."
         ),
-        where and where.line,
-        where and where.file,
+        where.line if where else None,
+        where.file if where else None,
         _cite(case),
         chapter=4,
     )
@@ -99,8 +99,8 @@ def ub_barely_used(case: Case) -> Iterator[Finding]:
                 "There is room for a tile about {times} times as large.",
                 times=int(NEARLY_FULL * capacity / used),
             ),
-            where and where.line,
-            where and where.file,
+            where.line if where else None,
+            where.file if where else None,
             (*_cite(case), case.cite_duration()),
             case.retiling_gain(gain) if case.floor_us else None,
             chapter=4,
@@ -123,8 +123,8 @@ def double_buffering_lost(case: Case) -> Iterator[Finding]:
         "warning",
         sentences(message, _name_largest(case)),
         _("Shrink the sub-block until it fits twice; half the size is usually enough."),
-        where and where.line,
-        where and where.file,
+        where.line if where else None,
+        where.file if where else None,
         (*_cite(case), *case.cite_pipes("mte2", "vector", "mte3")),
         case.gain(hideable_us) if hideable_us else None,
         chapter=4,

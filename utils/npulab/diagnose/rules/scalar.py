@@ -178,8 +178,8 @@ def scalar_bound(case: Case) -> Iterator[Finding]:
             if case.profile.lines
             else _("For a Triton kernel, `npulab profile SCRIPT --target cpu` names the line."),
         ),
-        hottest and hottest.line,
-        hottest and hottest.file,
+        hottest.line if hottest else None,
+        hottest.file if hottest else None,
         case.cite_pipes(pipe, rival),
         gain if case.duration_us else None,
         chapter=5,

@@ -23,6 +23,7 @@
 "Speed-up = time before / time after. Above 1, the change helped.": "加速比 = 优化前耗时 / 优化后耗时，大于 1 表示改动有效。"
 "The same for one median launch. Use this if the launches are only repeats.": "按单次启动的中位数算出的比值。如果多次启动只是重复测量，以这个为准。"
 "The times come from different sources, so the ratio is only a rough guide.": "两边耗时的来源不同，比值只能作粗略参考。"
+"The totals count every operator, even those that only make inputs.": "总耗时计入了所有算子，包括只用来生成输入的那些。"
 "The chips differ, so the ratio compares hardware as well as kernels.": "两边的芯片不同，比值里也包含了硬件的差别。"
 "Some torch operators have no time, and the ratio leaves them out.": "有些 torch 算子没有耗时，比值中未计入。"
 "Device time": "设备耗时"
