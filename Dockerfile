@@ -6,26 +6,28 @@ ARG CANN_IMAGE=quay.io/ascend/cann:8.5.0-910b-ubuntu22.04-py3.11
 FROM ${CANN_IMAGE} AS npu
 ARG PIP_INDEX_URL
 ARG NPULAB_TORCH_INDEX
-RUN useradd --create-home --non-unique --uid 1000 learner
+RUN useradd --create-home --non-unique --uid 1000 learner \
+    && ln -s /home/learner/npulab/course /usr/local/bin/npulab \
+    && ln -s /home/learner/npulab/.venv/bin/jupyterhub-singleuser /usr/local/bin/
 USER 1000
 COPY --chown=1000 . /home/learner/npulab
 WORKDIR /home/learner/npulab
 ENV HOME=/home/learner
-RUN PIP_NO_CACHE_DIR=1 ./course setup && mkdir workspace
+RUN PIP_NO_CACHE_DIR=1 ./course setup --hub && mkdir workspace
 EXPOSE 8888
-ENTRYPOINT ["./course"]
 # Jupyter makes a new token at each start, and prints it.
-CMD ["lab", "--ip=0.0.0.0", "--no-browser"]
+CMD ["./course", "lab", "--ip=0.0.0.0", "--no-browser"]
 
 FROM python:3.11-slim-bookworm AS cpu
 ARG PIP_INDEX_URL
 ARG NPULAB_TORCH_INDEX
-RUN useradd --create-home --uid 1000 learner
+RUN useradd --create-home --uid 1000 learner \
+    && ln -s /home/learner/npulab/course /usr/local/bin/npulab \
+    && ln -s /home/learner/npulab/.venv/bin/jupyterhub-singleuser /usr/local/bin/
 USER 1000
 COPY --chown=1000 . /home/learner/npulab
 WORKDIR /home/learner/npulab
 ENV HOME=/home/learner
-RUN PIP_NO_CACHE_DIR=1 ./course setup && mkdir workspace
+RUN PIP_NO_CACHE_DIR=1 ./course setup --hub && mkdir workspace
 EXPOSE 8888
-ENTRYPOINT ["./course"]
-CMD ["lab", "--ip=0.0.0.0", "--no-browser"]
+CMD ["./course", "lab", "--ip=0.0.0.0", "--no-browser"]

@@ -30,6 +30,7 @@ sphinx:
     html_math_renderer: mathml
     html_copy_source: false
     html_use_index: false
+    nb_render_error_lexer: myst-ansi
     nb_merge_streams: true
     nb_render_markdown_format: myst
     html_context:

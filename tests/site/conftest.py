@@ -40,7 +40,7 @@ HTML("<svg role='img' aria-label='dot'><circle r='4'/></svg>")
 
 ```{code-cell} ipython3
 :tags: [raises-exception]
-1 / 0
+raise ValueError("“溢出”：$1 / 0")
 ```
 """
 

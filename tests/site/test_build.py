@@ -26,7 +26,7 @@ def test_both_editions_are_built(course, tmp_path, capsys):
     assert "[2/2] chapters/01_sample (zh)" in capsys.readouterr().err
     english = text_of(site / "chapters/01_sample.html")
     assert "before before en 1 .\n" in english
-    assert "ZeroDivisionError" in english
+    assert "ValueError: “溢出”" in english
     chinese = text_of(site / "zh/chapters/01_sample.html")
     assert "之前 before zh 1" in chinese
     assert "双缓冲让搬运与计算重叠" in chinese

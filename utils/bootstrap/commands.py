@@ -17,7 +17,7 @@ usage: ./course COMMAND [ARGUMENTS]
   build   run every chapter and write the site to _build/html
   lab     open JupyterLab on your own copy of the notebooks, in workspace/ (--lang zh for Chinese)
   test    run the tests; arguments go to pytest
-  setup   only install (--dev adds the test tools)
+  setup   only install (--hub adds JupyterHub, --dev that and the test tools)
   ...     any other npulab command, such as doctor, profile or check
 
 The first use installs everything into .venv."""
@@ -28,10 +28,16 @@ USAGE_ZH = """\
   build   运行所有章节，把站点写到 _build/html
   lab     在 workspace/ 里生成你自己的笔记本，并打开 JupyterLab（中文版加 --lang zh）
   test    运行测试，参数会传给 pytest
-  setup   只安装（加 --dev 会同时安装测试工具）
+  setup   只安装（--hub 加装 JupyterHub，--dev 再加装测试工具）
   ...     其他任何 npulab 命令，例如 doctor、profile、check
 
 首次使用时会把所需的一切安装到 .venv。"""
+
+
+def _extras(command: str, arguments: list[str]) -> set[str]:
+    if command == "test" or (command == "setup" and "--dev" in arguments):
+        return {"book", "dev", "hub"}
+    return {"book", "hub"} if command == "setup" and "--hub" in arguments else {"book"}
 
 
 def _run(command: str, arguments: list[str]) -> int:
@@ -43,8 +49,7 @@ def _run(command: str, arguments: list[str]) -> int:
     machine.require_supported_system()
     machine.enter_cann()
     environment = Environment(Path(os.environ.get("NPULAB_VENV") or ROOT / ".venv").resolve())
-    for_tests = command == "test" or (command == "setup" and "--dev" in arguments)
-    environment.ensure({"book", "dev", "hub"} if for_tests else {"book"})
+    environment.ensure(_extras(command, arguments))
     if command == "setup":
         return 0
 

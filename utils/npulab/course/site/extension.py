@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from pygments.lexers.special import TextLexer
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import SphinxError
@@ -106,6 +107,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("npulab_edition", {}, "html")
     app.add_html_math_renderer("mathml", (mathml.inline, None), (mathml.block, None))  # type: ignore[arg-type]
     app.add_search_language(search.ChinesePairs)
+    app.add_lexer("mlir", TextLexer)  # Pygments has none for it.
     app.add_css_file("npulab.css")
     app.add_js_file("npulab.js")
     app.connect("config-inited", _configure, priority=10)
