@@ -110,7 +110,7 @@ def test_a_timeline_with_no_kernel_says_so(tmp_path):
     trace = read(tmp_path, [process(1, "Python"), view, view], "trace.json")
     assert (trace.profiles, trace.duration_us) == ((), None)
     assert "no device kernel" in trace.notes[0]
-    assert "aten::view ×2" in trace.notes[1]
+    assert [operator.name for operator in trace.untimed] == ["aten::view"] * 2
 
 
 def test_a_launch_in_several_files_is_counted_once(tmp_path):

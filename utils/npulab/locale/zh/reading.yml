@@ -25,7 +25,6 @@
 "{path} holds raw profiler data that has not been parsed into tables.": "{path} 中是原始性能数据，还没有解析成表格。"
 "On a machine with CANN, run: {command}": "请在装有 CANN 的机器上运行：{command}"
 "{path} holds no device kernel, so there is no device time.": "{path} 中没有在设备上运行的核函数，因此没有设备耗时。"
-"These operators ran on the host alone: {operators}.": "以下算子只在主机侧运行：{operators}。"
 
 # Damaged files
 "{file} is empty.": "{file} 是空文件。"

@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import gc
 import os
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,7 +34,8 @@ def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
     if len(notes) > MAX_NOTES:
         notes = (*notes[:MAX_NOTES], _("{count} more notes.", count=len(notes) - MAX_NOTES))
     if not trace.profiles:
-        notes = tuple(dict.fromkeys((*_no_kernel(location, trace), *notes)))
+        name = location.name or location
+        notes = (_("{path} holds no device kernel, so there is no device time.", path=name), *notes)
     return dataclasses.replace(trace, notes=notes)
 
 
@@ -54,17 +54,6 @@ def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, Kind]]:
         if len(beside) == 1 and beside[0].is_file():
             files += _recognised(beside[0], [file_source(beside[0], beside[0].name)])
     return files
-
-
-def _no_kernel(path: Path, trace: Trace) -> tuple[str, ...]:
-    notes = [
-        _("{path} holds no device kernel, so there is no device time.", path=path.name or path)
-    ]
-    if trace.untimed:
-        counts = Counter(operator.name for operator in trace.untimed).most_common(5)
-        operators = ", ".join(f"{name} ×{count}" for name, count in counts)
-        notes.append(_("These operators ran on the host alone: {operators}.", operators=operators))
-    return tuple(notes)
 
 
 @contextlib.contextmanager

@@ -19,7 +19,9 @@ LANES = {
 }
 # The simulator books these to a pipe, though the pipe only waits.
 _WAIT = re.compile(r"BAR$|(SET|WAIT)_(FLAG|EVENT|INTRA|CROSS)|(cache|ccu)_time", re.IGNORECASE)
-_LIBRARY = re.compile(r"/(tikcpp|tikcfw|ascendc/include|asc/(impl|include)|triton/language)/")
+_LIBRARY = re.compile(
+    r"/(tikcpp|tikcfw|ascendc/include|asc/(impl|include)|triton/language|tl_templates)/"
+)
 
 
 def core_of(file: object) -> str:
