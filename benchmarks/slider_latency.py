@@ -58,7 +58,8 @@ def report(name: str, seconds: list[float], goal: float) -> bool:
 
 
 def main() -> int:
-    x = torch.randn(1_000_000, device=npulab.setup(target="cpu"))
+    device = npulab.setup(target="cpu")
+    x = torch.randn(1_000_000, device=device)
     explorer = npulab.explore(sigmoid, x, **AXES)
     met = [report("a new value", walk(explorer), 2)]
     for slider in explorer.sliders.values():

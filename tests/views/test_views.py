@@ -47,7 +47,7 @@ class Page(HTMLParser):
         ("accesses", "10 of 10 elements, 2 masked off"),
         ("compare", "after against double: 2.0× faster (estimated)."),
         ("operators", "intermediate tensors moves at least 2 MiB"),
-        ("roofline", "0.500 operations per byte and reaches 13% of the bandwidth roof"),
+        ("roofline", "0.500 operations per byte and reaches 13% of the HBM bandwidth roof"),
         ("curves", "Lowest at BLOCK=16384: 3.50 µs. double is refused (✕) at BLOCK=32768."),
         ("sweep", "BLOCK=16384, SUB=1024: 3.50 µs (estimated). Refused (✕): 3 of 12."),
         ("chip", "40 vector cores, each with 192 KiB of UB, and 20 cube cores"),

@@ -13,7 +13,8 @@ from npulab.views.markup import View
 from npulab.views.memory import error, ub
 from npulab.views.overview import floor, pipes, summary
 from npulab.views.placement import blocks
-from npulab.views.plots import curves, roofline
+from npulab.views.plots import curves
+from npulab.views.roofs import roofline
 from npulab.views.sliders import explorer
 from npulab.views.tables import sweep, table
 

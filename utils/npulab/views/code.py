@@ -28,7 +28,7 @@ def _coloured(text: str) -> Markup:
 def code_row(kind: str, gutter: object, text: str, *before: Markup) -> Markup:
     """A line that wraps keeps its indentation."""
     indent = len(text) - len(text.lstrip())
-    style = f"padding-left:{indent + 2}ch"
+    style = f"--indent:{indent}ch"
     code = tag("span.text", _coloured(text.lstrip()), style=style)
     return tag(f"div.{kind}", before, tag("span.gutter", gutter), code)
 

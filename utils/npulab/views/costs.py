@@ -40,7 +40,7 @@ def _lines(profile: Profile) -> View:
         for key, at in source.items()
     ]
     alt = _(
-        "Line {line} costs most: {time} ({source}), {share} of all pipe time.",
+        "Line {line} costs most: {time} ({source}), {share} of the total over lines.",
         line=hottest.line,
         time=units.time(hottest.time_us),
         source=parts.provenance(profile),

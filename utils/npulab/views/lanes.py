@@ -18,6 +18,8 @@ from npulab.views.markup import View, captioned, join, percent, picture, tag
 STEPS = 1000
 READABLE_EVENTS = 600
 MOST_CORES = 3
+# The model's name for the wait before a block's first instruction.
+BLOCK_START = "block start"
 TRANSFERS = ("mte2", "mte3", "cube_mte2", "mte1", "fixpipe")
 ARITHMETIC = ("vector", "cube")
 
@@ -67,6 +69,8 @@ def lanes(
     remarks = []
     if span < 0.99 * whole or len(events) > most_events or _stops_early(profile, whole):
         remarks.append(_("Only the first {time} are drawn.", time=units.time(span)))
+    if any(event.name == BLOCK_START for event in shown):
+        remarks.append(_("A pale bar is the cost of starting a block."))
     if len({event.block for event in shown} - {None}) > 1:
         remarks.append(_("A dashed line marks the start of the next block."))
     if (count := len({event.core for event in profile.timeline})) > len(cores):
@@ -113,10 +117,14 @@ def _bars(events: list[Event], profile: Profile, origin: float, span: float) -> 
     bars = []
     for (name, file, line), path in paths.items():
         each = times[name, file, line]
-        tip = f"{name}: {len(each)} × {units.time(sum(each) / len(each))}"
+        starting = name == BLOCK_START
+        title = _("starting a block") if starting else name
+        tip = f"{title}: {len(each)} × {units.time(sum(each) / len(each))}"
         if line is not None:
             tip += f"\n{_('line {line}', line=line)}  {source.get((file or '', line), '')}"
-        bars.append(tag("path", tag("title", tip), d="".join(path)))
+        bars.append(
+            tag("path", tag("title", tip), d="".join(path), opacity=0.4 if starting else None)
+        )
     return bars
 
 

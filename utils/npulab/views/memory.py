@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from markupsafe import Markup
 
 from npulab.errors import CompileError, MemoryOverflow, NpulabError
 from npulab.language import _
-from npulab.results import Buffer, Profile
+from npulab.results import Buffer, Location, Profile
 from npulab.views import parts, units
 from npulab.views.markup import View, bar, captioned, join, percent, picture, tag
 
-MOST_BUFFERS = 14
+MOST_LINES = 12
 
 
 def ub(result: parts.Result | MemoryOverflow) -> View:
@@ -64,33 +65,31 @@ def _describe(buffer: Buffer) -> str:
 
 
 def _address_map(buffers: Sequence[Buffer], used: int, available: int) -> Markup:
-    largest = sorted(buffers, key=lambda b: -b.size_bytes * max(1, len(b.offsets)))[:MOST_BUFFERS]
-    shown = sorted(largest, key=lambda b: (b.location.line if b.location else 0, b.offsets))
-    end = max(used, available, 1, *(max(b.offsets, default=0) + b.size_bytes for b in shown))
+    """A row for each source line, under a gauge of the whole."""
+    by_line: dict[Location | None, list[Buffer]] = {}
+    for buffer in sorted(buffers, key=lambda buffer: -buffer.size_bytes):
+        by_line.setdefault(buffer.location, []).append(buffer)
+    places = sorted(list(by_line)[:MOST_LINES], key=lambda at: at.line if at else math.inf)
+    shown = [buffer for at in places for buffer in by_line[at]]
+    zoomed = 0 < used < available / 4
+    tops = (max(buffer.offsets, default=0) + buffer.size_bytes for buffer in shown)
+    end = max(used, 1 if zoomed else available, 1, *tops)
     beyond = bar(available / end, 1, "transparent", "beyond") if end > available else None
     cells = []
-    for index, buffer in enumerate(shown):
+    for index, at in enumerate(places):
         copies = [
             bar(
                 offset / end,
                 buffer.size_bytes / end,
                 parts.series_colour(index),
-                "hatched" if copy else "segment",
+                "segment.hatched" if copy else "segment",
                 _describe(buffer),
             )
+            for buffer in by_line[at]
             for copy, offset in enumerate(buffer.offsets or (0,))
         ]
-        at = buffer.location
-        line = f"{_('line {line}', line=at.line)}  {at.text.strip()}" if at else None
-        name = tag(
-            "div",
-            tag("b", _size(buffer)),
-            " ",
-            tag("span.dim", buffer.description),
-            tag("div.mono.clip", line, title=line),
-        )
-        cells += [name, tag("div.track.tall", copies, beyond)]
-    ticks = [0, available // 2, available] if end < 3 * available else [available, end]
+        cells += [_line_label(at, by_line[at]), tag("div.track.tall", copies, beyond)]
+    ticks = [0, available // 2, available] if available <= end < 2 * available else [0, end]
     axis = [tag("span", units.size(t), style=f"left:{percent(t / end)}") for t in ticks]
     remarks = [
         _("Left to right is the address. Buffers that are never alive together share space.")
@@ -103,6 +102,13 @@ def _address_map(buffers: Sequence[Buffer], used: int, available: int) -> Markup
     chart = picture(alt, tag("div.map", cells, tag("span"), tag("div.axis", axis)))
     total = parts.gauge(used, available) if available else None
     return join(total, (chart, tag("div.small", " ".join(remarks))) if shown else None)
+
+
+def _line_label(at: Location | None, buffers: list[Buffer]) -> Markup:
+    line = f"{_('line {line}', line=at.line)}  {at.text.strip()}" if at else None
+    sizes = tag("b", ", ".join(map(_size, buffers)))
+    kinds = tag("span.dim", ", ".join(dict.fromkeys(buffer.description for buffer in buffers)))
+    return tag("div", tag("div.clip", sizes, " ", kinds), tag("div.mono.clip", line, title=line))
 
 
 def _compiler(problem: CompileError) -> str | None:

@@ -168,7 +168,7 @@ def floor(result: Result | Mapping[str, Result]) -> View:
         fill = [bar(0, took / end, "var(--warning)"), bar(0, min(least, took) / end, parts.ACCENT)]
         stamp = tag("span.end", units.time(took), parts.badge(trace), title=parts.band(trace))
         head = tag("div.line", tag("span", label), tag("b", units.factor(took / least)), stamp)
-        rows.append(picture(sentence, head, tag("div.track.tall", fill)))
+        rows.append(picture(sentence, tag("div.row", head, tag("div.track.tall", fill))))
         sentences.append(sentence)
     return captioned(
         " ".join(sentences),

@@ -127,7 +127,11 @@ def conditions(*results: Result, with_band: bool = True) -> Markup:
     profiles = [profile for result in results for profile in as_trace(result)]
     estimates = [profile for profile in profiles if profile.provenance == "estimated"]
     facts = [profile.chip for profile in profiles if profile.chip]
-    facts += [f"{tool} {version}" for p in estimates for tool, version in p.tools.items()]
+    facts += [
+        _("compiler {version}", version=version) if tool == "compiler" else f"{tool} {version}"
+        for profile in estimates
+        for tool, version in profile.tools.items()
+    ]
     facts += [p.tools["source"] for p in profiles if "source" in p.tools]
     if with_band and len(results) == 1 and (expected := band(results[0])):
         facts.append(expected)

@@ -1,4 +1,4 @@
-"""Curves from sweeps, and the roofline."""
+"""Curves from sweeps."""
 
 from __future__ import annotations
 
@@ -8,17 +8,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from npulab.chips import DEFAULT_CHIP, Chip, find_chip, match_chip
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Profile, Trace
 from npulab.sweeps import Point, Sweep
 from npulab.views import axes, parts, units
 from npulab.views.markup import View, captioned, join, legend, note, tag
-
-# A cube core does one 16×16×16 fp16 product a cycle; a vector core at best one 256-byte repeat.
-CUBE_FLOPS_PER_CYCLE = 2 * 16**3
-VECTOR_FLOPS_PER_CYCLE = 256 // 4
 
 Measure = str | Callable[[Trace], float | None]
 
@@ -55,7 +50,8 @@ def curves(
     }
     if not values:
         return note(_("No setting has a value to draw."))
-    height = axes.Scale(values.values())
+    # At least a factor of two, so that a small difference looks small.
+    height = axes.Scale([*values.values(), max(values.values()) / 2])
     is_time = y == "duration_us"
     show = units.time if is_time else units.number
     marks: list[Markup] = []
@@ -78,9 +74,8 @@ def curves(
             sentences.append(_("{name} is refused (✕) at {setting}.", name=label, setting=setting))
         keys.append((colour, join(label, parts.badge(*own))))
         traces += own
-    alt = " ".join(
-        [*sentences, f"({parts.provenance(Trace(tuple(p for t in traces for p in t)))})"]
-    )
+    source = parts.provenance(Trace(tuple(profile for trace in traces for profile in trace)))
+    alt = " ".join([*sentences, _("Provenance: {source}.", source=source)])
     title = y_label or (_("time (µs)") if is_time else y if isinstance(y, str) else _("value"))
     x_ticks = [(place[stop], str(stop)) for stop in stops]
     several = any(len(sweep.points) > len(sweep.axes[axis]) for sweep in sweeps.values())
@@ -142,98 +137,3 @@ def _leader(
         for label, at in runs
     )
     return _("Lowest: {spans}.", spans="; ".join(spans))
-
-
-def roofline(
-    results: parts.Result | Mapping[str, parts.Result] | None = None,
-    flops: float | Mapping[str, float] | None = None,
-    chip: Chip | str | None = None,
-) -> View:
-    """Results under the chip's roofs. A vector kernel needs `flops`: only the cube's are known."""
-    traces = {} if results is None else parts.labelled(results)
-    profiled = (match_chip(profile.chip) for trace in traces.values() for profile in trace)
-    device = find_chip(chip or next(filter(None, profiled), DEFAULT_CHIP))
-    bandwidth = device.hbm_gb_per_s / 1e3
-    cube = device.cube_cores * CUBE_FLOPS_PER_CYCLE * device.clock_mhz / 1e6
-    vector = device.vector_cores * VECTOR_FLOPS_PER_CYCLE * device.clock_mhz / 1e6
-    spots, sentences = {}, []
-    for label, trace in traces.items():
-        given = flops.get(label) if isinstance(flops, Mapping) else flops
-        work = given or sum(profile.cube_flops or 0 for profile in trace)
-        moved = sum((p.bytes_read or 0) + (p.bytes_written or 0) for p in trace)
-        if not (moved and trace.duration_us):
-            sentences.append(
-                _('{name} lacks bytes or time: profile with target="cpu".', name=label)
-            )
-        elif not work:
-            sentences.append(_("{name} has no count of operations: pass it as flops=.", name=label))
-        else:
-            intensity, speed = work / moved, work / trace.duration_us / 1e6
-            spots[label] = (intensity, speed)
-            peak = cube if any("cube" in p.pipes or p.cube_flops for p in trace) else vector
-            sentence = _(
-                "{name} does {intensity} operations per byte and reaches {share} of the "
-                "{roof} roof ({source}).",
-                name=label,
-                intensity=units.number(intensity),
-                share=units.share(speed / min(peak, intensity * bandwidth)),
-                roof=_("bandwidth") if intensity * bandwidth < peak else _("arithmetic"),
-                source=parts.provenance(trace),
-            )
-            sentences.append(sentence)
-    across = axes.Scale([0.1, 2000, *(x for x, _y in spots.values())], margin=0.03)
-    up = axes.Scale([0.7 * across.low * bandwidth, 2 * cube, *(y for _x, y in spots.values())])
-
-    def at(x: float, y: float) -> tuple[float, float]:
-        return across(x), up(y)
-
-    slope = [at(across.low, across.low * bandwidth), at(cube / bandwidth, cube)]
-    marks = [
-        axes.line(slope, parts.pipe_colour("mte2")),
-        axes.text(
-            *at(20, 20 * bandwidth),
-            f"GM {bandwidth:.2f} TB/s",
-            "end",
-            parts.pipe_colour("mte2"),
-            dx=-10,
-        ),
-    ]
-    for pipe, peak, name in (
-        ("cube", cube, _("cube, fp16")),
-        ("vector", vector, _("vector, fp32")),
-    ):
-        colour, right = parts.pipe_colour(pipe), at(across.high, peak)
-        marks += [
-            axes.line([at(peak / bandwidth, peak), right], colour),
-            axes.text(*right, f"{name}: {units.number(peak)}", "end", colour, dy=-7),
-        ]
-    keys = []
-    for index, (label, spot) in enumerate(spots.items()):
-        colour = parts.series_colour(index)
-        marks += [
-            axes.dot(*at(*spot), colour, f"{label}: {units.number(spot[1])} TFLOP/s"),
-            axes.text(*at(*spot), index + 1, "start", dx=7, dy=10),
-        ]
-        keys.append((colour, join(f"{index + 1}. {label}", parts.badge(traces[label]))))
-    ridges = _(
-        "Transfers set the limit below {vector} operations per byte on the vector cores, and below "
-        "{cube} on the cube cores.",
-        vector=units.number(vector / bandwidth),
-        cube=units.number(cube / bandwidth),
-    )
-    alt = " ".join([ridges, *sentences])
-    return captioned(
-        alt,
-        tag("div.head", tag("b", _("Roofline")), tag("span.dim", device.name)),
-        axes.plot(
-            alt,
-            (_("operations per byte of GM traffic"), across.ticks()),
-            ("TFLOP/s", up.ticks()),
-            marks,
-        ),
-        legend(keys),
-        tag(
-            "div.small", _("The roofs are nominal peaks. Data that stays in L2 can beat the slope.")
-        ),
-        parts.conditions(*traces.values()),
-    )
