@@ -70,5 +70,5 @@ def test_every_file_belongs_to_one_listed_exercise(root):
     for e in EXERCISES:
         expected |= {f"labs/{e.lab}/{e.name}{ending}" for ending in (".py", ".md", "_spec.py")}
         expected |= {f"solutions/{e.lab}/{e.name}{ending}" for ending in (".py", ".md")}
-    files = (*root.glob("labs/*/*.*"), *root.glob("solutions/*/*.*"))
+    files = (*root.glob("labs/[0-9]*/*.*"), *root.glob("solutions/[0-9]*/*.*"))
     assert {path.relative_to(root).as_posix() for path in files} == expected

@@ -101,9 +101,12 @@ def test_a_lab_is_checked_whole_though_one_notebook_is_damaged(workspace, capsys
 
 
 def test_scratch_cells_are_not_run_and_helper_cells_are(workspace, capsys):
-    solution = catalogue.find("scale").solution.replace("torch.empty_like(x)", "MAKE[0](x)")
+    solution = catalogue.find("scale").solution.replace(
+        "torch.empty_like(x)", "MAKE[0](x, device=DEVICE)"
+    )
     scratch = ["x = 1 / 0", "%timeit scale(x)\nscale(x, 2)", "def unfinished(", "!ls"]
-    helpers = "%matplotlib inline\nMAKE = []\nprint('noise')\nMAKE.append(torch.empty_like)"
+    helpers = "%matplotlib inline\nDEVICE = npulab.setup('cuda')\nMAKE = []\n"
+    helpers += "print('noise')\nMAKE.append(torch.empty_like)"
     learner.save(workspace, "scale", solution, *scratch, helpers)
     assert run(capsys, "check", "scale", "--json")[1]["passed"]
 

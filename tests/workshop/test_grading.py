@@ -46,7 +46,7 @@ def graded(tmp_path_factory):
     submit(folder, "untouched", catalogue.find("scale").starter, unmasked)
     submit(folder, "crash", launcher("os.abort()"))
     submit(folder, "exit", launcher("os._exit(0)"))
-    submit(folder, "memory", launcher("held = b'x' * (1100 << 20); time.sleep(100)"))
+    submit(folder, "memory", launcher("held = b'x' * (1200 << 20); time.sleep(100)"))
     submit(folder, "flood", launcher("os.write(1, bytes(1 << 26)); print('x' * (1 << 26))"))
     submit(folder, "newer", format=99)
     whole = submit(folder, "truncated").read_bytes()

@@ -106,6 +106,10 @@ def _files() -> dict[str, str]:
             return os.path.relpath(places[target], Path(place).parent) if target in places else None
 
         document = notebooks.to_ipynb(source, lang, locate=locate, **more)
+        if "page" in more:
+            # An exercise's own first cell chooses the language, so it needs no cell for that.
+            cells = document["cells"]
+            document["cells"] = [cell for cell in cells if language.VARIABLE not in cell["source"]]
         return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
     files = {"README.md": _readme()}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import faulthandler
 import json
 import multiprocessing
 import os
@@ -14,7 +15,7 @@ import resource
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -49,7 +50,7 @@ class Stopped:
     cause: str
 
 
-def run(jobs: list[Job], limits: Limits, processes: int) -> Iterator[tuple[Any, Any]]:
+def run(jobs: list[Job], limits: Limits, processes: int) -> Generator[tuple[Any, Any], None, None]:
     """Gives each step with its answer, as they finish. A step that is stopped costs only itself."""
     waiting, running = collections.deque(job for job in jobs if job.steps), list[_Child]()
     try:
@@ -81,6 +82,8 @@ class _Child:
         context = multiprocessing.get_context("fork")
         self.answers, theirs = context.Pipe(duplex=False)
         self.process = context.Process(target=_serve, args=(job, limits, theirs))
+        # The child starts with our pages, and they are not held against it.
+        self.allowance = (limits.memory_mib << 20) + _memory([psutil.Process()])
         self.process.start()
         theirs.close()
         self.deadline = time.monotonic() + limits.seconds
@@ -98,21 +101,13 @@ class _Child:
             return Stopped("crash")
         if time.monotonic() > self.deadline:
             return Stopped("time")
-        return Stopped("memory") if self._memory() > self.limits.memory_mib << 20 else None
+        return Stopped("memory") if _memory(self._family()) > self.allowance else None
 
     def _family(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
             head = psutil.Process(self.process.pid)
             return [head, *head.children(recursive=True)]
         return []
-
-    def _memory(self) -> int:
-        total = 0
-        for member in self._family():
-            with contextlib.suppress(psutil.Error):
-                usage = member.memory_info()
-                total += usage.rss - usage.shared
-        return total
 
     def end(self) -> None:
         """The compiler and msprof run in sessions of their own, so the group is not enough."""
@@ -126,6 +121,15 @@ class _Child:
         self.answers.close()
 
 
+def _memory(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            usage = process.memory_info()
+            total += usage.rss - usage.shared
+    return total
+
+
 def _serve(job: Job, limits: Limits, answers: Connection) -> None:
     os.setsid()
     os.chdir(job.folder)
@@ -133,6 +137,7 @@ def _serve(job: Job, limits: Limits, answers: Connection) -> None:
     for descriptor in (0, 1, 2):
         os.dup2(silence, descriptor)
     sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115 (for the process's life)
+    faulthandler.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with contextlib.suppress(ValueError):  # The limit is lower already.
         resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE_BYTES, LARGEST_FILE_BYTES))

@@ -22,9 +22,9 @@ from npulab.errors import InputError, KernelError
 from npulab.language import _
 from npulab.results import Location
 
-# The cell that calls `npulab.setup`. The check has its own target, and supplies DEVICE.
-SETUP_TAG = "setup"
 LARGEST_FILE_MIB = 64
+# What a cell that does not parse was meant to define.
+_DEFINED = re.compile(r"(?<=^def )\w+|^\w+(?= *=)", re.MULTILINE)
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -61,7 +61,7 @@ class Answer:
         for file, text in self.cells.items():
             try:
                 tree = _parse(text) or ast.parse(text, file)
-                statements += [_Statement(node, file) for node in tree.body]
+                statements += [_Statement(node, file) for node in tree.body if not _sets_up(node)]
             except SyntaxError as error:
                 broken[file] = error
         imported = {name for s in statements if s.is_import for name in s.binds}
@@ -71,8 +71,7 @@ class Answer:
             needed = [s for s in statements if s.matters_to(wanted, imported)]
             wanted.update(*(statement.reads for statement in needed))
         for file, mistake in broken.items():
-            defined = re.findall(r"^(?:def +)?(\w+) *(?:=|\(.*:|\($)", self.cells[file], re.M)
-            if wanted & {*defined, *re.findall(r"^def +(\w+)", self.cells[file], re.M)}:
+            if any(name in wanted for name in _DEFINED.findall(self.cells[file])):
                 at = Location(file, mistake.lineno or 1, mistake.text or "")
                 raise KernelError(f"SyntaxError: {mistake.msg}", location=at)
         return needed
@@ -89,6 +88,11 @@ class _Statement:
 
     def matters_to(self, wanted: set[str], imported: set[str]) -> bool:
         return self._binds_anything or bool(wanted & (self.binds | (self.changes - imported)))
+
+
+def _sets_up(node: ast.stmt) -> bool:
+    """The check has its own target, and supplies DEVICE."""
+    return isinstance(node, ast.Assign) and ast.unparse(node.value).startswith("npulab.setup(")
 
 
 def _names(code: types.CodeType, *operations: str) -> Iterator[str]:
@@ -134,24 +138,14 @@ def read_notebook(path: Path) -> dict[str, Any]:
         notebook: dict[str, Any] = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             cell["source"], cell["cell_type"] = "".join(cell["source"]), str(cell["cell_type"])
-            cell["metadata"] = dict(cell.get("metadata", {}))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(_("{path} is not a readable notebook.", path=path), fix) from None
     return notebook
-
-
-def from_notebook(path: Path, notebook: dict[str, Any]) -> Answer:
-    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    cells = {
-        f"{path}[{number}]": cell["source"]
-        for number, cell in enumerate(code, 1)
-        if cell["metadata"].get("tags") != [SETUP_TAG]
-    }
-    return Answer(path, cells)
 
 
 def read(path: Path) -> Answer:
     """A notebook, or a plain Python file."""
     if path.suffix == ".py" and path.is_file():
         return Answer(path, {str(path): path.read_text("utf-8-sig", errors="replace")})
-    return from_notebook(path, read_notebook(path))
+    code = [cell for cell in read_notebook(path)["cells"] if cell["cell_type"] == "code"]
+    return Answer(path, {f"{path}[{n}]": cell["source"] for n, cell in enumerate(code, 1)})

@@ -19,7 +19,7 @@ from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.spec import Case, describe, draw
 from npulab.course.labs.trial import Trial, learners_fault
 from npulab.course.labs.verdicts import Result, Timing, Verdict, failure
-from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow
+from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow, NpulabError
 from npulab.language import _
 from npulab.results import Location, Trace
 
@@ -112,27 +112,26 @@ class _Checker:
             self.verdicts[name] = failure(where + verdict.message, *verdict.reasons)
 
     def _fail_with(self, name: str, error: KernelError, label: str = "") -> None:
-        # An error's advice helps with a slip; for the flaw that was planted it is the answer.
-        if (name, error.fault) == self.spec.intended_failure:
+        # An error's advice helps with a slip; for bounds or a planted flaw it is the answer.
+        if name == "bounds" or (name, error.fault) == self.spec.intended_failure:
             error = KernelError(error.message, location=error.location, fault=error.fault)
         self._fail(name, failure(str(error), error.fault or "error"), label)
 
     def _load(self, answer: Answer | dict[str, Any]) -> dict[str, Any] | None:
         try:
-            is_saved = isinstance(answer, Answer)
-            scope = answer.load(self.spec.names, self.session.device) if is_saved else answer  # type: ignore[union-attr]
+            if isinstance(answer, Answer):
+                answer = answer.load(self.spec.names, self.session.device)
         except (Exception, SystemExit) as error:
             self._fail_with("compile", learners_fault(error))
             return None
-        assert isinstance(scope, dict)
-        if not callable(scope.get(self.spec.function)):
+        if not callable(answer.get(self.spec.function)):
             message = _(
                 "No function `{name}` is defined. Keep that name, and run or save its cell.",
                 name=self.spec.function,
             )
             self._fail("compile", failure(message, "undefined"))
             return None
-        return scope
+        return answer
 
     def _record(self, function: Callable[..., Any], cases: list[Case]) -> list[Trial]:
         trials = []
@@ -214,7 +213,8 @@ class _Checker:
         """None if the compiled program is refused, or reaches outside a tensor."""
         try:
             trace = self._profile(trial, "cpu")
-        except KernelError as error:
+        except NpulabError as raised:
+            error = learners_fault(raised)
             self._fail_with(_verdict_for(error, "compile"), error, trial.label)
             return None
         for overrun in (overrun for profile in trace for overrun in profile.overruns):

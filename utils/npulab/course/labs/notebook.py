@@ -8,22 +8,26 @@ import re
 
 from npulab import language
 from npulab.course.labs import starters
-from npulab.course.labs.answers import SETUP_TAG, Answer
+from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.spec import ESTIMATED_MARGIN, describe
 from npulab.course.myst import Cell
 from npulab.language import _
 
-# Cells that we wrote around the answer. A check never needs them.
-_OURS = re.compile(r"\s*(npulab\.(check|hint|profile)|mystery)\(.*\)\s*")
+# The lines that we wrote around the answer.
+_OURS = re.compile(
+    r"^(import npulab$|from npulab|DEVICE = npulab\.|npulab\.(check|hint|profile)|mystery\().*",
+    re.MULTILINE,
+)
 
 
-def setup_cell() -> Cell:
+def setup_cell(*exercises: Exercise) -> Cell:
+    names = "example, mystery" if any(e.spec.kind == "mystery" for e in exercises) else "example"
     source = (
-        "import npulab\nfrom npulab.course.labs import example, mystery\n\n"
+        f"import npulab\nfrom npulab.course.labs import {names}\n\n"
         f'DEVICE = npulab.setup(lang="{language.current()}")'
     )
-    return Cell("code", source, metadata={"tags": [SETUP_TAG]})
+    return Cell("code", source)
 
 
 def brief(exercise: Exercise) -> str:
@@ -90,7 +94,7 @@ def cells(exercise: Exercise) -> list[Cell]:
     name = exercise.name
     return [
         Cell("markdown", f"# {exercise.prose.title}\n\n{brief(exercise)}"),
-        setup_cell(),
+        setup_cell(exercise),
         Cell("markdown", _("## Reference\n\nYour result is compared with this one.")),
         Cell("code", reference_source(exercise)),
         Cell(
@@ -121,6 +125,6 @@ def cells(exercise: Exercise) -> list[Cell]:
 def is_untouched(exercise: Exercise, answer: Answer) -> bool:
     """Whether it holds nothing but the code that `npulab init` wrote. Needs no torch."""
     written = [reference_source(exercise), *starters.cells_of(exercise.starter)]
-    theirs = {file: text for file, text in answer.cells.items() if not _OURS.fullmatch(text)}
-    ours = {str(number): text for number, text in enumerate(written)}
+    theirs = {file: _OURS.sub("", text) for file, text in answer.cells.items()}
+    ours = {str(number): _OURS.sub("", text) for number, text in enumerate(written)}
     return Answer(answer.file, theirs).digest == Answer(answer.file, ours).digest

@@ -32,8 +32,7 @@ def _text(cells: list[Cell]) -> str:
     def render(cell: Cell) -> str:
         if cell.kind == "markdown":
             return cell.source
-        tags = [tag for tag in cell.tags if tag != notebook.SETUP_TAG]
-        options = f":tags: {json.dumps(tags)}\n\n" if tags else ""
+        options = f":tags: {json.dumps(cell.tags)}\n\n" if cell.tags else ""
         return f"```{{code-cell}} ipython3\n{options}{cell.source}\n```"
 
     return "\n\n".join([_FRONT_MATTER, *map(render, cells)]) + "\n"
@@ -49,7 +48,7 @@ def _lab_page(lab: Lab, solutions: bool) -> str:
         introduction=lab.introduction,
         lab=lab.name,
     )
-    cells = [Cell("markdown", opening), notebook.setup_cell()]
+    cells = [Cell("markdown", opening), notebook.setup_cell(*lab.exercises)]
     for exercise in lab.exercises:
         reference = f"```python\n{notebook.reference_source(exercise)}\n```"
         hints = (
@@ -81,7 +80,7 @@ def _solutions_page(lab: Lab) -> str:
         title=lab.title,
         lab=lab.name,
     )
-    cells = [Cell("markdown", opening), notebook.setup_cell()]
+    cells = [Cell("markdown", opening), notebook.setup_cell(*lab.exercises)]
     for exercise in lab.exercises:
         cells += [
             Cell("markdown", f"## {exercise.prose.title}\n\n{_changes(exercise)}"),

@@ -86,7 +86,7 @@ def _inside_autotuner() -> bool:
 
 def learners_fault(error: BaseException) -> KernelError:
     """Any exception out of the learner's code, with the line of theirs that raised it."""
-    if isinstance(error, SetupError):
+    if isinstance(error, SetupError) and error.fault != "not-emulated":
         raise error
     if isinstance(error, KernelError):
         return error
