@@ -31,8 +31,8 @@ SUMMARY_ROWS = [
 ]
 SUMMARY = SUMMARY_HEADER + "".join(SUMMARY_ROWS)
 STATISTIC = (
-    "OP Type,Core Type,Count,Total Time(us),Avg Time(us),Ratio(%)\n"
-    "Sum,AI_VECTOR_CORE,4,10.0,2.5,40.0\nMatMul,AI_CORE,1,15.0,15.0,60.0\n"
+    "OP Type,Core Type,Count,Total Time(us),Max Time(us),Ratio(%)\n"
+    "Sum,AI_VECTOR_CORE,4,10.0,7.0,40.0\nMatMul,AI_CORE,1,15.0,15.0,60.0\n"
 )
 
 

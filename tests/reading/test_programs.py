@@ -75,8 +75,9 @@ def test_other_metric_groups(tmp_path):
 
 
 def test_a_statistic_row_totals_its_launches(tmp_path):
-    rows = [(p.kernel, p.launches, p.duration_us) for p in read(tmp_path, STATISTIC)]
-    assert rows == [("Sum", 4, 10), ("MatMul", 1, 15)]
+    trace = read(tmp_path, STATISTIC)
+    rows = [(p.kernel, p.launches, p.duration_us, p.longest_launch_us) for p in trace]
+    assert rows == [("Sum", 4, 10, 7), ("MatMul", 1, 15, 15)]
 
 
 def test_task_time_keeps_kernels_only(tmp_path):

@@ -27,6 +27,7 @@ _NUMBERS = {
     "duration": ("taskduration", "duration"),
     "task_time": ("tasktime",),
     "total_time": ("totaltime",),
+    "max_time": ("maxtime",),
     "device_time": ("deviceselfduration",),
     "running_time": ("runningtime",),
     "count": ("count",),

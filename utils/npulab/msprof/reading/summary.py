@@ -36,6 +36,7 @@ def read_launches(source: Source, chip: str | None) -> Launches:
         "block_dim": "blocks",
         "operator_type": "type",
         "launches": "count",
+        "longest_launch_us": "max_time",
         "start_us": "start",
         "tensors": "input_shapes",
     }
@@ -55,6 +56,7 @@ def read_launches(source: Source, chip: str | None) -> Launches:
         duration_us=numbers.optional(duration_us),
         block_dim=numbers.counts(table.numbers("blocks")),
         launches=numbers.counts(table.numbers("count")),
+        longest_launch_us=numbers.optional(durations(table, "max_time")[0]),
         kind=kinds.tolist(),
         operator_type=map(dict.fromkeys(numbers.ABSENT).get, types, types),
         start_us=starts,
