@@ -53,6 +53,16 @@ def test_moving_copies_and_staying_does_not():
     assert (host.tolist(), x.tolist()) == ([0, 0], [1, 1])
 
 
+def test_operations_that_only_the_cpu_refuses():
+    x = torch.zeros(1, dtype=torch.int32, device="npu")
+    x[0] = 2**31
+    assert x.item() == -(2**31)
+    flags = torch.tensor([True, False], device="npu")
+    assert (flags // flags[0]).tolist() == [True, False]
+    with pytest.raises(RuntimeError, match="must match"):
+        flags + torch.ones(3, device="npu")
+
+
 def test_modules_gradients_and_saving_work_on_the_device():
     layer = torch.nn.Linear(2, 1).npu()
     layer(torch.ones(2, device="npu")).sum().backward()

@@ -120,6 +120,11 @@ def test_bf16_arithmetic_is_rounded_once_as_in_the_compiled_kernel():
     assert torch.equal(through(chain, x), (x.float() * x.float() + x.float()).bfloat16())
 
 
+def test_large_fp16_tiles_round_at_every_step():
+    x = torch.randn(64, 128).half()
+    assert torch.equal(through(chain, x), x * x + x)
+
+
 @triton.jit
 def toward_zero(x):
     return x.to(tl.bfloat16, fp_downcast_rounding="rtz")
@@ -221,6 +226,18 @@ def test_pointers_may_come_from_a_table_or_from_either_of_two_tensors():
     listed, a, b, out = (torch.rand(4) for _ in range(4))
     indirect[(1,)](torch.tensor([listed.data_ptr()]), a, b, out)
     assert torch.equal(out, listed + torch.cat([a[:2], b[2:]]))
+
+
+@triton.jit
+def optional(out_ptr, bias_ptr):
+    tl.store(out_ptr, tl.load(bias_ptr) if bias_ptr else -1.0)
+
+
+@pytest.mark.parametrize(("bias", "expected"), [(torch.ones(1), 1), (None, -1)])
+def test_a_pointer_is_true_unless_it_is_none(bias, expected):
+    out = torch.zeros(1)
+    optional[(1,)](out, bias)
+    assert out.item() == expected
 
 
 @triton.jit

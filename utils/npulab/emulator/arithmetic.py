@@ -13,9 +13,19 @@ from triton.runtime.interpreter import InterpreterBuilder
 
 from npulab.emulator import libdevice
 from npulab.emulator.hazards import INEXACT, WRAPPED, cause_here
-from npulab.emulator.values import ARRAY_TYPES, Value, marks_through, merged_marks, rounded, widened
+from npulab.emulator.values import (
+    ARRAY_TYPES,
+    Value,
+    converted,
+    marks_through,
+    merged_marks,
+    rounded,
+    widened,
+)
 
-_BOOL, _INT32 = np.dtype(bool), np.dtype(np.int32)
+_BOOL, _INT32, _FP16 = np.dtype(bool), np.dtype(np.int32), np.dtype(np.float16)
+# Up to this size NumPy's own fp16 arithmetic beats going through float32.
+_SHORT_TILE = 4096
 _EXACT_IN_FLOAT32 = 2**24
 
 
@@ -103,17 +113,21 @@ class Arithmetic(InterpreterBuilder):
         return Value(~Value.scalar(0, dtype).data, dtype)
 
     def binary_op(self, left: Value, right: Value, operation: Any) -> Value:
-        data = operation(left.data, right.data)
+        if left.data.dtype is _FP16 and left.data.size > _SHORT_TILE:
+            data = operation(widened(left.data), widened(right.data))
+            data = data if data.dtype is _BOOL else converted(data, _FP16)
+        else:
+            data = operation(left.data, right.data)
         marks = merged_marks((left, right)) if left.marks or right.marks else None
         return Value(data, tl.int1 if data.dtype is _BOOL else left.dtype, marks)
 
     def unary_op(self, operand: Value, operation: Any) -> Value:
-        data = operation(widened(operand.data)).astype(operand.data.dtype, copy=False)
+        data = converted(operation(widened(operand.data)), operand.data.dtype)
         return Value(data, operand.dtype, operand.marks)
 
     def elementwise(self, operation: Any, dtype: Any, *operands: Value) -> Value:
         data = operation(*(widened(operand.data) for operand in operands))
-        return Value(data.astype(ARRAY_TYPES[dtype.name]), dtype, merged_marks(operands))
+        return Value(converted(data, ARRAY_TYPES[dtype.name]), dtype, merged_marks(operands))
 
     create_add = _integer(np.add, operator.add)
     create_sub = _integer(np.subtract, operator.add)
@@ -158,7 +172,7 @@ class Arithmetic(InterpreterBuilder):
     def cast_impl(self, source: Value, dtype: Any) -> Value:
         dtype = dtype.scalar
         array_type = ARRAY_TYPES[dtype.name]
-        result = Value(rounded(source.data.astype(array_type), dtype), dtype, source.marks)
+        result = Value(rounded(converted(source.data, array_type), dtype), dtype, source.marks)
         if array_type.kind in "iu":
             result.before_cast = source.data
         return result

@@ -9,13 +9,12 @@ import re
 from typing import Any
 
 import numpy as np
+import torch
 
 from npulab.emulator.unsupported import not_emulated
 
 
 def erf(x: np.ndarray) -> np.ndarray:
-    import torch
-
     return np.asarray(torch.erf(torch.from_numpy(np.array(x))).numpy())
 
 

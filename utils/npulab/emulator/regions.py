@@ -8,6 +8,7 @@ import gc
 from typing import Any
 
 import numpy as np
+import torch
 
 from npulab.errors import KernelError
 from npulab.language import _
@@ -67,8 +68,6 @@ class Region:
 
 def region_at(address: int) -> Region | None:
     """The live tensor at an address that reached the kernel as a number, as in a pointer table."""
-    import torch
-
     tensors = (item for item in gc.get_objects() if issubclass(type(item), torch.Tensor))
     dense = (t for t in tensors if t.is_cpu and t.layout == torch.strided)
     regions = (region for t in dense if (region := Region(hex(t.data_ptr()), t)).holds(address))

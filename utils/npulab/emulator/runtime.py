@@ -18,6 +18,7 @@ from triton.language import semantic
 from npulab.emulator import plans
 from npulab.emulator.builder import Builder
 from npulab.emulator.limits import Clock
+from npulab.emulator.memory import addresses
 from npulab.emulator.reductions import BranchOnTile
 from npulab.emulator.rewrite import interpretable, is_tritons
 from npulab.emulator.values import ARRAY_TYPES, Value
@@ -200,7 +201,7 @@ class Runtime:
             self._recorder.replayable = False
         if scalar.handle.marks:
             self._builder.hazards.used(scalar.handle)
-        return scalar.handle.data.item()
+        return (addresses(scalar.handle) if scalar.dtype.is_ptr() else scalar.handle.data).item()
 
     def _static(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> None:
         if function is tl.static_assert:

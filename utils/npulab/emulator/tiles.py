@@ -10,7 +10,7 @@ import triton.language as tl
 from npulab.emulator import reductions
 from npulab.emulator.arithmetic import Arithmetic
 from npulab.emulator.memory import addresses, element_type
-from npulab.emulator.values import Value, marks_through, rounded, splat, widened
+from npulab.emulator.values import Value, converted, marks_through, rounded, splat, widened
 from npulab.errors import KernelError
 from npulab.language import _
 
@@ -27,14 +27,15 @@ def _outside_tile(index: object, shape: tuple[int, ...]) -> KernelError:
     )
 
 
-def _window(tile: Value, offsets: Any, sizes: Any, strides: Any) -> Any:
-    axes = zip(_numbers(offsets), _numbers(sizes), _numbers(strides), strict=True)
-    indices = [offset + stride * np.arange(size) for offset, size, stride in axes]
-    for end in (0, -1):
-        corner = tuple(int(index[end]) for index in indices)
-        if not all(0 <= i < size for i, size in zip(corner, tile.data.shape, strict=True)):
-            raise _outside_tile(corner, tile.data.shape)
-    return np.ix_(*indices)
+def _window(tile: Value, offsets: Any, sizes: Any, strides: Any) -> tuple[slice, ...]:
+    window = []
+    axes = zip(_numbers(offsets), _numbers(sizes), _numbers(strides), tile.data.shape, strict=True)
+    for first, size, stride, limit in axes:
+        last = first + stride * (size - 1)
+        if first < 0 or last >= limit:
+            raise _outside_tile(first if first < 0 else last, tile.data.shape)
+        window.append(slice(first, last + 1, stride or 1))
+    return tuple(window)
 
 
 def _assembled(move: Any, left: Value, right: Value) -> Value:
@@ -94,8 +95,10 @@ class Tiles(Arithmetic):
             result.mark(cause, lanes)
         return result
 
-    def create_extract_slice(self, tile: Value, *window: Any) -> Value:
-        return tile.rearranged(np.ndarray.__getitem__, _window(tile, *window))
+    def create_extract_slice(self, tile: Value, offsets: Any, sizes: Any, strides: Any) -> Value:
+        part = tile.rearranged(np.ndarray.__getitem__, _window(tile, offsets, sizes, strides))
+        # A stride of 0 repeats one element.
+        return self.create_broadcast(part, _numbers(sizes)) if 0 in _numbers(strides) else part
 
     def create_insert_slice(self, tile: Value, part: Value, *window: Any) -> Value:
         def insert(whole: np.ndarray, piece: np.ndarray) -> np.ndarray:
@@ -142,7 +145,7 @@ class Tiles(Arithmetic):
             lambda a, b, c: a.any(-1, keepdims=True) | b.any(-2, keepdims=True) | c,
             *(left, right, total),
         )
-        data = (product + widened(total.data)).astype(total.data.dtype, copy=False)
+        data = converted(product + widened(total.data), total.data.dtype)
         return Value(data, total.dtype, marks)
 
     def create_dot_scaled(self, *args: Any) -> Value:

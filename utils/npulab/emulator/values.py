@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
+from triton._C.libtriton import ir
 
 # By the name of Triton's scalar type. The chip has no bf16 arithmetic: its compiler works in
 # float32 and rounds only at a cast, a select, a dot or a store. So does the emulator.
@@ -16,6 +18,7 @@ ARRAY_TYPES: dict[str, np.dtype] = {
     **{name: np.dtype(name) for n in (8, 16, 32, 64) for name in (f"int{n}", f"uint{n}")},
 }
 STORED_TYPES = {**ARRAY_TYPES, "bf16": np.dtype(np.uint16)}
+_WORTH_TORCH = 2048
 
 
 def to_stored(data: np.ndarray, dtype: Any) -> np.ndarray:
@@ -91,8 +94,6 @@ class Value:
 
     # Triton attaches layout hints such as `tl.multiple_of` through these two. No value changes.
     def get_context(self) -> Any:
-        from triton._C.libtriton import ir
-
         return ir.context()
 
     def set_attr(self, name: str, attribute: Any) -> None:
@@ -115,9 +116,17 @@ def merged_marks(values: Iterable[Value]) -> Marks | None:
     return merged or None
 
 
+def converted(data: np.ndarray, array_type: np.dtype) -> np.ndarray:
+    """As `astype`. NumPy does fp16 in software, up to 500 times slower than torch."""
+    if data.size < _WORTH_TORCH or {data.dtype.char, array_type.char} != {"e", "f"}:
+        return data.astype(array_type, copy=False)
+    tensor = torch.from_numpy(data if data.flags.carray else data.copy())
+    return np.asarray((tensor.half() if array_type.char == "e" else tensor.float()).numpy())
+
+
 def widened(data: np.ndarray) -> np.ndarray:
     """fp16 as float32, which is quicker in NumPy and is what the chip accumulates in."""
-    return data.astype(np.float32) if data.dtype.char == "e" else data
+    return converted(data, ARRAY_TYPES["fp32"]) if data.dtype.char == "e" else data
 
 
 def splat(data: np.ndarray, shape: Any) -> np.ndarray:

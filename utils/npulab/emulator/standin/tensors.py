@@ -6,6 +6,7 @@ Other tensors pay nothing for this. Moving to or from the device copies, as on a
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,7 @@ _CREATORS = (
     *("empty_permuted", "empty_strided", "tril_indices", "triu_indices"),
 )
 _METHODS = ("new_empty", "new_empty_strided", "new_full", "new_ones", "new_tensor", "new_zeros")
+_RARE_ON_CPU = (torch.bool, torch.uint16, torch.uint32)
 _GET_DEVICE = torch.Tensor.device.__get__
 _as_plain = torch._C.DisableTorchFunctionSubclass
 _torch_to = torch.Tensor.to
@@ -37,7 +39,10 @@ class NpuTensor(torch.Tensor):
         if function == _GET_DEVICE:
             return torch.device("npu", device.current_device())
         with _as_plain():
-            result = function(*args, **(kwargs or {}))
+            try:
+                result = function(*args, **(kwargs or {}))
+            except RuntimeError as refusal:
+                result = _as_on_a_board(refusal, function, args, kwargs or {})
         if (args and result is args[0]) or (kwargs and "device" in kwargs):
             return result
         return _on_npu(result)
@@ -67,6 +72,22 @@ class NpuParameter(NpuTensor, torch.nn.Parameter):
     """A module's parameter after the module has moved."""
 
     __torch_function__ = vars(NpuTensor)["__torch_function__"]
+
+
+def _as_on_a_board(refusal: RuntimeError, function: Any, args: tuple, kwargs: dict) -> Any:
+    """Does what torch refuses on the CPU alone, or else raises the refusal again."""
+    if function is torch.Tensor.__setitem__ and "without overflow" in str(refusal):
+        tensor, index, number = args
+        exact = torch.tensor(number, dtype=torch.float64 if type(number) is float else torch.int64)
+        return function(tensor, index, exact.to(tensor.dtype))
+    dtype = getattr(args[0], "dtype", None) if args else None
+    in_place = re.fullmatch(r"__i\w+__|\w*[^_]_", function.__name__) or "out" in kwargs
+    if dtype in _RARE_ON_CPU and "not implemented for" in str(refusal) and not in_place:
+        wide = (arg.long() if getattr(arg, "dtype", None) == dtype else arg for arg in args)
+        result = function(*wide, **kwargs)
+        if getattr(result, "dtype", None) == torch.int64 and "arg" not in function.__name__:
+            return result.to(dtype)
+    raise refusal
 
 
 def _on_npu(result: Any) -> Any:
