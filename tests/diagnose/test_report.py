@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from diagnose.samples import FAULTY, FILE, kernel, launch
-from npulab import language
+from npulab import language, msprof
 from npulab.diagnose import report
 from npulab.diagnose.pipes import PIPE_COLOURS
 from npulab.results import PIPES, Event, LineCost, Location, Origin, Trace, Untimed
@@ -185,3 +185,15 @@ def test_the_page_fits_a_phone_follows_the_theme_and_asks_for_nothing():
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 28)"
         assert noise == []
+
+
+def test_a_table_of_totals_counts_its_launches_and_shows_the_one_that_compiled(tmp_path):
+    table = tmp_path / "op_statistic.csv"
+    table.write_text(
+        "OP Type,Core Type,Count,Total Time(us),Min Time(us),Avg Time(us),Max Time(us),Ratio(%)\n"
+        "my_kernel,AI_VECTOR_CORE,11,200000,1300,18181.8,186000,99.9\n"
+        "Cast,AI_VECTOR_CORE,20,200,5,10,40,0.1\n"
+    )
+    text = words(report.text(msprof.read(table)))
+    assert "Launches: 31." in text and "[warning] first-launch-slow" in text
+    assert "186000.0 (column Max Time(us))" in text

@@ -72,7 +72,8 @@ def _operators(summary: Summary) -> Iterator[Block]:
         name = _("{count} others", count=len(rest))
         rows.append((name, launches, bare_time(rest_us), share, "", ""))
     total = marked(_("Total"), summary.source)
-    head = (_("Operator"), _("Launches"), total, _("Share"), _("Median launch"), _("Bottleneck"))
+    each = _("Mean launch") if summary.trace[0].launches else _("Median launch")
+    head = (_("Operator"), _("Launches"), total, _("Share"), each, _("Bottleneck"))
     yield Table(rows, head, numeric=(1, 2, 3, 4))
 
 

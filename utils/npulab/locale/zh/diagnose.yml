@@ -98,6 +98,7 @@
 "Launches: {launches}. Operators: {operators}. Device time: {time}.": "共 {operators} 种算子，启动 {launches} 次，设备耗时 {time}。"
 "{count} others": "其余 {count} 种"
 "Total": "总耗时"
+"Mean launch": "单次平均耗时"
 "Operator": "算子"
 "Share": "占比"
 "Operators on the device": "设备上的算子"
