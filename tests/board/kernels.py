@@ -12,8 +12,13 @@ def add_kernel(x_ptr, out_ptr, n, BLOCK: tl.constexpr, PLAY: tl.constexpr):
 
 
 @triton.jit
+def first_offsets(BLOCK: tl.constexpr):
+    return tl.arange(0, BLOCK)
+
+
+@triton.jit
 def add_kernel_v2_that_counts_with_atomics_and_has_a_very_long_name(x_ptr, BLOCK: tl.constexpr):
-    tl.atomic_add(x_ptr + tl.arange(0, BLOCK), 1.0)
+    tl.atomic_add(x_ptr + first_offsets(BLOCK), 1.0)
 
 
 def add(x, out=None, BLOCK=64, PLAY=""):
@@ -33,4 +38,5 @@ def add_launch(blocks, **keywords):
 
 
 def made_up_us(blocks):
+    """The time that the double reports for a grid."""
     return 10.0 + blocks

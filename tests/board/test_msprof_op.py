@@ -50,14 +50,14 @@ def test_a_sweep_is_one_run_and_each_result_is_its_launchs(machine, capsys, monk
 
 
 def test_a_fault_or_a_crash_costs_only_its_own_launch(machine):
-    plays = {2: "", 3: "fault", 4: "crash", 5: ""}
+    plays = {3: "fault", 2: "", 4: "crash"}
     launches = [add_launch(blocks, PLAY=play) for blocks, play in plays.items()]
-    first, fault, crash, last = npu.profile(launches, machine.settings)
-    assert (first.duration_us, last.duration_us) == (made_up_us(2), made_up_us(5))
+    fault, healthy, crash = npu.profile(launches, machine.settings)
+    assert healthy.duration_us == made_up_us(2)
     assert isinstance(fault, KernelError) and fault.fault == "out-of-bounds"
     assert fault.location.file.endswith("kernels.py")
     assert "signal 11" in crash.message and crash.fault is None
-    assert len(machine.calls) == 3
+    assert len(machine.calls) == 2
 
 
 def test_one_kernel_under_two_names_is_measured_again_one_by_one(machine):

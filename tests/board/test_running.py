@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from board.kernels import add_launch
-from npulab.errors import SetupError
+from npulab.errors import InputError, SetupError
 from npulab.msprof.running import command, folders, lock, names, process
 from npulab.targets import npu
 
@@ -50,6 +50,12 @@ def test_a_time_out_ends_every_process_and_keeps_the_log(hanging):
         npu.profile([add_launch(1)], dataclasses.replace(hanging.settings, timeout_s=3))
     assert survivors(caught.value.log) == []
     assert is_free(2)
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf")])
+def test_a_senseless_time_limit_is_refused(machine, seconds):
+    with pytest.raises(InputError, match="time limit"):
+        npu.profile([add_launch(1)], dataclasses.replace(machine.settings, timeout_s=seconds))
 
 
 def test_ctrl_c_ends_every_process_and_keeps_the_log(hanging, monkeypatch, capsys):

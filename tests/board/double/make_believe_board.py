@@ -50,7 +50,8 @@ def launch_on_board(function, launch, values):
         print("[ERROR] Child process killed by signal 11", flush=True)
         os._exit(139)
     try:
-        compiler.compile_launch(launch, CHIP)
+        if not play:  # Each would be one more compilation of the same code.
+            compiler.compile_launch(launch, CHIP)
     except CompileError as error:
         raise MLIRCompilationError("ConvertLinalgRToBinary", error.log) from None
     state.poisoned = state.poisoned or play == "fault"

@@ -2,10 +2,17 @@
 
 import json
 
+RATIOS = {"vec": 0.25, "scalar": 0.1, "mte2": 0.5, "mte3": 0.2}
+PIPE_COLUMNS = "aiv_time(us)," + ",".join(f"aiv_{p}_time(us),aiv_{p}_ratio" for p in RATIOS)
+
 
 def duration_us(blocks):
     """Different for each grid, so that a test can tell whose result it holds."""
     return 10.0 + blocks
+
+
+def _pipes(core_us):
+    return [core_us, *(figure for ratio in RATIOS.values() for figure in (core_us * ratio, ratio))]
 
 
 def _write(path, header, rows, end=""):
@@ -23,22 +30,10 @@ def write_operator(folder, stamp, event):
         [[event["name"], event["kind"], time, blocks, "NA", event["device"], "NA", 1800, 1800]],
         end=",",
     )
-    core = time - 2
     _write(
         folder / f"PipeUtilization{stamp}.csv",
-        "block_id,sub_block_id,aic_time(us),aiv_time(us),aiv_vec_time(us),aiv_vec_ratio,"
-        "aiv_scalar_time(us),aiv_scalar_ratio,aiv_mte2_time(us),aiv_mte2_ratio,"
-        "aiv_mte3_time(us),aiv_mte3_ratio",
-        [
-            [
-                block,
-                "vector0",
-                "NA",
-                core,
-                *(x for r in (0.25, 0.1, 0.5, 0.2) for x in (core * r, r)),
-            ]
-            for block in range(blocks)
-        ],
+        f"block_id,sub_block_id,aic_time(us),{PIPE_COLUMNS}",
+        [[block, "vector0", "NA", *_pipes(time - 2)] for block in range(blocks)],
         end=",",
     )
 
@@ -76,5 +71,5 @@ def write_summary(path, events):
         name = event["name"][-49:]
         time = duration_us(event["blocks"]) + (500 if event.get("first") else 0)
         start = f"{1781160965688494 + 1000 * number}.250\t"
-        rows.append([name, name, "AI_VECTOR_CORE", start, time, event["blocks"], 8.0, 2.0, 0.25])
-    _write(path, f"{header},Block Num,aiv_time(us),aiv_vec_time(us),aiv_vec_ratio", rows)
+        rows.append([name, name, "AI_VECTOR_CORE", start, time, event["blocks"], *_pipes(8.0)])
+    _write(path, f"{header},Block Num,{PIPE_COLUMNS}", rows)

@@ -37,7 +37,8 @@ def odd_numbers(x: Any) -> Any:
 def checks(target: str) -> Iterator[Check]:
     name = "kernel"
     try:
-        x = torch.arange(COUNT, dtype=torch.float32).to(npulab.setup(target=target))
+        device = npulab.setup(target=target)
+        x = torch.arange(COUNT, dtype=torch.float32).to(device)
         if odd_numbers(x).cpu().tolist() != list(range(1, 2 * COUNT, 2)):
             message = _("A kernel gave the wrong answer on the target {target}.", target=target)
             yield Check(name, "failure", message, _("Install the versions that fit together."))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -25,7 +26,11 @@ def checks(target: str) -> Iterator[Check]:
         answers, log = folder / "checks.jsonl", folder / "log.txt"
         answers.touch()
         command = [sys.executable, "-m", "npulab.course.doctor.known_answer", target, str(answers)]
-        status = run_logged(command, log=log, cwd=folder, timeout_s=TIMEOUT_S)
+        # Otherwise `import torch` loads torch_npu, even for a target that has no use for it.
+        environment = {**os.environ, "TORCH_DEVICE_BACKEND_AUTOLOAD": "0"}
+        status = run_logged(
+            command, log=log, cwd=folder, timeout_s=TIMEOUT_S, environment=environment
+        )
         found = [Check(**json.loads(line)) for line in answers.read_text("utf-8").splitlines()]
         output = log.read_text("utf-8", errors="replace")
     yield from found

@@ -25,7 +25,6 @@
 "CANN's environment names {path}, which does not exist.": "CANN 环境变量指向的 {path} 不存在。"
 "msprof is neither on the PATH nor in {path}.": "PATH 和 {path} 中都找不到 msprof。"
 "This CANN has no simulator for {name}.": "当前 CANN 没有 {name} 的仿真器。"
-"Choose one of: {names}.": "可选：{names}。"
 "Install the full CANN toolkit, which has tools/simulator.": "安装带有 tools/simulator 的完整 CANN toolkit。"
 "Profiling {kernel}, launch {number} of {count}…": "正在剖析 {kernel}，第 {number} 次启动，共 {count} 次……"
 "msprof matches names by prefix. Give the kernel a name that starts no other's.": "msprof 按前缀匹配名称。给核函数换个名字，不要是其他名字的前缀。"
@@ -109,3 +108,4 @@
 "{path} exists, and may hold an earlier self-test.": "{path} 已存在，其中可能是之前的自检结果。"
 "Name another file with -o.": "用 -o 另选一个文件名。"
 "The results so far are in {path}.": "已得到的结果保存在 {path}。"
+"The time limit must be a positive number of seconds, under a year.": "时限必须是正的秒数，且不超过一年。"

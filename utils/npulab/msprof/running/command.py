@@ -11,13 +11,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from npulab import faults
-from npulab.errors import SetupError
+from npulab.errors import InputError, SetupError
 from npulab.language import _
 from npulab.msprof.running import cann
 from npulab.msprof.running.folders import RunFolder, is_plain
 from npulab.msprof.running.process import run_logged
 
 QUIET_AT_MOST_S = 15
+LONGEST_LIMIT_S = 365 * 24 * 3600
 # Each would make the program report a launch that never reached the device.
 NO_REAL_LAUNCH = ("TRITON_INTERPRET", "TRITON_COMPILE_ONLY", "TRITON_REGISTER_TENSOR_MSPROF")
 
@@ -34,6 +35,12 @@ class Progress:
         if stage != self._stage or now - self._spoke > QUIET_AT_MOST_S:
             print(f"[{now - self._began:3.0f} s] {stage}", file=sys.stderr, flush=True)
             self._stage, self._spoke = stage, now
+
+
+def time_limit(asked_s: float | None, default_s: float) -> float:
+    if asked_s is not None and not 0 < asked_s < LONGEST_LIMIT_S:
+        raise InputError(_("The time limit must be a positive number of seconds, under a year."))
+    return asked_s or default_s
 
 
 def run_msprof(

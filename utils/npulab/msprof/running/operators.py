@@ -63,7 +63,7 @@ def _run(
     launches: Sequence[Launch], mode: Mode, timeout_s: float | None
 ) -> list[Profile | Failure]:
     """Results for the launches that were reached, of which there is at least one."""
-    seconds = timeout_s or _STARTING_S + mode.seconds_a_launch * len(launches)
+    seconds = command.time_limit(timeout_s, _STARTING_S + mode.seconds_a_launch * len(launches))
     progress = command.Progress()
     with run_folder() as folder:
         files = _save(launches, folder.inputs)

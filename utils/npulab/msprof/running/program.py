@@ -4,6 +4,7 @@ status says nothing about it."""
 from __future__ import annotations
 
 import json
+import linecache
 import os
 import runpy
 import signal
@@ -45,7 +46,7 @@ def _note(folder: str, event: str, **details: object) -> None:
 
 
 def _open_device(device: int, timeout_s: float) -> Any:
-    signal.alarm(int(min(timeout_s, 1e8)) + _OVERTIME_S)
+    signal.alarm(int(timeout_s) + _OVERTIME_S)
     import torch
     import torch_npu  # noqa: F401
 
@@ -61,7 +62,7 @@ def replay(folder: str, files: list[str], device: int, timeout_s: float) -> None
     for number, file in enumerate(files):
         _note(folder, "started", launch=number)
         try:
-            Launch.load(Path(file)).copied_to(f"npu:{device}").bind()()
+            _launch(Launch.load(Path(file)), device)
             npu.synchronize()
         except TritonError as error:
             _note(folder, "refused", launch=number, log=describe(error))
@@ -72,6 +73,15 @@ def replay(folder: str, files: list[str], device: int, timeout_s: float) -> None
             return
         else:
             _note(folder, "done", launch=number)
+
+
+def _launch(launch: Launch, device: int) -> None:
+    # Triton looks up each function's lines as it compiles, and a notebook's cell has no file.
+    for file in {function.file for function in launch.functions}:
+        known = {at.line: at.text for at in launch.source if at.file == file}
+        lines = [known.get(number, "") + "\n" for number in range(1, max(known) + 1)]
+        linecache.cache[file] = (0, None, lines, file)
+    launch.copied_to(f"npu:{device}").bind()()
 
 
 def describe(error: BaseException) -> str:

@@ -22,7 +22,7 @@ _OPTIONS = ("--task-time=on", "--ai-core=on", "--aic-metrics=PipeUtilization")
 def measure(
     script: Path, arguments: Sequence[str], device: int, lock: int, timeout_s: float | None
 ) -> Trace:
-    seconds = timeout_s or DEFAULT_TIMEOUT_S
+    seconds = command.time_limit(timeout_s, DEFAULT_TIMEOUT_S)
     progress, echo = command.Progress(), _Echo()
 
     def tick() -> None:
