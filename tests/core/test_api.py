@@ -13,7 +13,8 @@ from npulab.errors import InputError
 
 @pytest.fixture
 def x():
-    return torch.randn(5000, device=npulab.setup("cpu"))
+    device = npulab.setup("cpu")
+    return torch.randn(5000, device=device)
 
 
 def test_profile_gives_values_and_an_estimate(x):

@@ -529,6 +529,17 @@ store-race:
     - 两个程序写同一个地址
     - 程序的执行顺序不固定，最后留下哪个值全凭运气。
     - 让每个程序只写输出中属于自己的部分，或改用 tl.atomic_add 等原子操作。
+load-race:
+  area: run
+  chapter: 11
+  en:
+    - A program reads what another stores
+    - Programs run in no fixed order, so the read may come before the store or after it.
+    - Write to a separate output, or split the work into two launches.
+  zh:
+    - 一个程序读取了另一个程序写入的数据
+    - 程序的执行顺序不固定，读取可能发生在写入之前，也可能在之后。
+    - 把结果写到单独的输出里，或把工作拆成两次启动。
 inexact-int-division:
   area: run
   chapter: 5
