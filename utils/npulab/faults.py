@@ -14,7 +14,6 @@ from typing import Any
 import yaml
 
 from npulab import language
-from npulab.chips import KIB
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Fault:
 
 
 def kib(size_bytes: float) -> str:
-    return f"{size_bytes / KIB:.1f}".removesuffix(".0") + " KiB"
+    return f"{size_bytes / 1024:.1f}".removesuffix(".0") + " KiB"
 
 
 @functools.cache
