@@ -20,8 +20,8 @@ from npulab.targets.settings import Outcome
 def measure(
     launches: Sequence[Launch], mode: operators.Mode, timeout_s: float | None
 ) -> list[Profile | operators.Failure | None]:
-    """None for an empty grid. Later drivers skip one in silence, which would put the results
-    out of step, so it is never sent."""
+    """None for an empty grid. A driver either aborts on one or skips it, which would put the
+    results out of step, so it is never sent."""
     sent = [launch for launch in launches if min(launch.grid) > 0]
     results = iter(operators.measure(sent, mode, timeout_s))
     return [next(results) if min(launch.grid) > 0 else None for launch in launches]
