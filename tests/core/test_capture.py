@@ -1,3 +1,4 @@
+import dataclasses
 import inspect
 import types
 
@@ -62,6 +63,13 @@ def test_a_saved_launch_runs_again_with_its_helpers_and_constants(tmp_path):
     loaded = Launch.load(tmp_path / "launch.pt")
     loaded.bind()()
     torch.testing.assert_close(loaded.arguments["out_ptr"], x[::2] * 3 + 0.5)
+
+
+def test_functions_whose_file_is_gone_are_rebuilt_side_by_side():
+    launch = launch_of(affine[(1,)], torch.ones(8), torch.empty(8), 1, tl.float32)
+    moved = tuple(dataclasses.replace(f, file="/gone/cell.py") for f in launch.functions)
+    again = launch_of(dataclasses.replace(launch, functions=moved).bind())
+    assert again.functions == moved
 
 
 @given(st.integers(0, 8), st.integers(1, 3), st.sampled_from([torch.float32, torch.int32]))

@@ -153,6 +153,16 @@ class Encoder:
         return {"module": {n: self.encode(v, attributes - {n}) for n, v in members.items()}}
 
 
+def _make_readable(file: str, first_line: int, text: str) -> None:
+    """Triton reads a function's text through `inspect`, now and again when it compiles. Where the
+    file is gone or has changed, the text is laid at its lines in `linecache`, beside its kin."""
+    known, lines = linecache.getlines(file), text.splitlines(keepends=True)
+    start, end = first_line - 1, first_line - 1 + len(lines)
+    if textwrap.dedent("".join(known[start:end])) != text:
+        merged = (known + ["\n"] * start)[:start] + lines + known[end:]
+        linecache.cache[file] = (0, None, merged, file)
+
+
 class _Opaque:
     """Stands for an object that could not travel. The compiler says so if the kernel uses it."""
 
@@ -189,10 +199,10 @@ class Rebuilt:
         file, first_line = (
             (self._files[number], 1) if self._files else (source.file, source.first_line)
         )
-        text = "\n" * (first_line - 1) + textwrap.dedent(source.text)
-        # Triton reads a function's text through `inspect`, which looks here first.
-        before = linecache.cache.get(file)
-        linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+        if self._files:
+            linecache.cache.pop(file, None)  # Another kernel may have had this stand-in.
+        _make_readable(file, first_line, source.text)
+        text = "\n" * (first_line - 1) + source.text
         try:
             exec(compile(text, file, "exec", dont_inherit=True), scope)
             function = triton.JITFunction(
@@ -206,9 +216,6 @@ class Rebuilt:
                 _("Import or define it at the top level of the file."),
                 location=source.lines()[0],
             ) from None
-        finally:
-            if before is not None and not self._files:
-                linecache.cache[file] = before
         return function
 
     def decode(self, encoded: Any) -> Any:

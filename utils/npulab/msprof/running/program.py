@@ -4,7 +4,6 @@ status says nothing about it."""
 from __future__ import annotations
 
 import json
-import linecache
 import os
 import runpy
 import signal
@@ -76,11 +75,6 @@ def replay(folder: str, files: list[str], device: int, timeout_s: float) -> None
 
 
 def _launch(launch: Launch, device: int) -> None:
-    # Triton looks up each function's lines as it compiles, and a notebook's cell has no file.
-    for file in {function.file for function in launch.functions}:
-        known = {at.line: at.text for at in launch.source if at.file == file}
-        lines = [known.get(number, "") + "\n" for number in range(1, max(known) + 1)]
-        linecache.cache[file] = (0, None, lines, file)
     launch.copied_to(f"npu:{device}").bind()()
 
 
