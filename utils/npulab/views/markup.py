@@ -94,6 +94,7 @@ class View:
 
 def captioned(alt: str, *children: object, details: Iterable[str] = ()) -> View:
     """A view with its conclusion written under it."""
+    # Chinese puts no space between sentences.
     alt = alt.replace("。 ", "。")
     return View(join(*children, tag("div.caption", alt)), alt, tuple(details))
 

@@ -1,6 +1,6 @@
 /* Shows the precomputed view for the sliders' position. Lines are joined: end each with ; or a brace. */
 document.querySelectorAll(".n-explorer:not([data-ready])").forEach((root) => {
-  const {labels, views} = JSON.parse(root.querySelector("script[type='application/json']").text);
+  const {labels, pieces, views} = JSON.parse(root.querySelector("script[type='application/json']").text);
   const sliders = [...root.querySelectorAll("input")];
   const name = (slider, axis) => {
     slider.nextSibling.textContent = labels[axis][slider.value];
@@ -12,9 +12,9 @@ document.querySelectorAll(".n-explorer:not([data-ready])").forEach((root) => {
     slider.disabled = false;
     name(slider, axis);
     slider.addEventListener("input", () => {
-      const [html, alt] = views[sliders.map((each) => each.value).join()];
+      const [numbers, alt] = views[sliders.map((each) => each.value).join()];
       name(slider, axis);
-      root.querySelector(".n-position").innerHTML = html;
+      root.querySelector(".n-position").innerHTML = numbers.map((number) => pieces[number]).join("<");
       root.querySelector(".n-spoken").textContent = alt;
       root.parentNode.setAttribute("aria-label", alt);
     });

@@ -46,13 +46,6 @@ def _precomputed(axes: Axes, evaluate: Evaluate, grid: list[Position], first: Po
     points = evaluate([positions.settings_at(axes, position) for position in grid])
     known = dict(zip(grid, points, strict=True))
     views = {position: positions.draw(axes, known, position) for position in grid}
-    data = {
-        "labels": [[str(value) for value in values] for values in axes.values()],
-        "views": {",".join(map(str, at)): [view.body, view.alt] for at, view in views.items()},
-    }
-    # Nothing in the data may close its script element, or open a comment in it.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    text = text.replace("</", "<\\/").replace("<!", "\\u003c!")
     sliders = [
         tag(
             "label.slider",
@@ -77,7 +70,24 @@ def _precomputed(axes: Axes, evaluate: Evaluate, grid: list[Position], first: Po
         tag("div.small.still", _("Scripts do not run here, so this is a picture of one setting.")),
         tag("div.position", views[first].body),
         tag("div.spoken", aria_live="polite"),
-        tag("script", Markup(text), type="application/json"),
+        tag("script", _packed(axes, views), type="application/json"),
         tag("script", asset("sliders.js")),
     )
     return View(body, views[first].alt, views[first].details)
+
+
+def _packed(axes: Axes, views: dict[Position, View]) -> Markup:
+    """Positions share most of their markup, so each tag is stored once and named by its number."""
+    pieces: dict[str, int] = {}
+    numbered = {
+        ",".join(map(str, position)): [
+            [pieces.setdefault(piece, len(pieces)) for piece in str(view.body).split("<")],
+            view.alt,
+        ]
+        for position, view in views.items()
+    }
+    labels = [[str(value) for value in values] for values in axes.values()]
+    data = {"labels": labels, "pieces": list(pieces), "views": numbered}
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    # Nothing in the data may close its script element.
+    return Markup(text.replace("<", "\\u003c"))

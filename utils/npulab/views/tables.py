@@ -85,18 +85,18 @@ def sweep(results: Sweep) -> View:
         point, trace = best[0]
         fastest = {"setting": units.settings(point.settings), "time": parts.timed(trace)}
         sentences = [_("The fastest setting tried is {setting}: {time}.", **fastest)]
-        on_board = trace.provenance == "measured"
+        on_board, band = trace.provenance == "measured", parts.band(trace)
         shortlist = join(
             tag("div.label", _("The fastest few") if on_board else _("Worth trying on a board")),
             (
                 tag(
                     "div.line",
                     tag("span.mono", "★ ", units.settings(point.settings)),
-                    tag("span.small.end", parts.band(trace)),
-                    tag("span", _cell(trace)),
+                    tag("span.end", _cell(trace)),
                 )
                 for point, trace in best
             ),
+            tag("div.small.number", _("For the first: {band}", band=band)) if band else None,
         )
     if refused := sum(point.error is not None for point in results):
         sentences.append(
@@ -105,7 +105,9 @@ def sweep(results: Sweep) -> View:
     outcomes = ((p, _refusal(p) if p.result is None else parts.timed(p.result)) for p in results)
     details = (f"{units.settings(point.settings)}: {outcome}" for point, outcome in outcomes)
     alt = " ".join(sentences)
-    return captioned(alt, head, chart, shortlist, parts.conditions(*traces), details=details)
+    return captioned(
+        alt, head, chart, shortlist, parts.conditions(*traces, with_band=False), details=details
+    )
 
 
 def _refusal(point: Point) -> str:

@@ -202,6 +202,7 @@
 "Time by setting": "各组参数的耗时"
 "In µs. Green is fast and orange is slow.": "单位为 µs。越绿越快，越橙越慢。"
 "Refused (✕): {count} of {total}.": "{total} 组中有 {count} 组被拒绝（✕）。"
+"For the first: {band}": "第一组：{band}"
 "The fastest few": "最快的几组"
 "Worth trying on a board": "值得上板一试的参数"
 "A table of {columns}.": "表格，各列为：{columns}。"
