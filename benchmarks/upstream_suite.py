@@ -67,7 +67,8 @@ def main() -> int:
     results = json.loads(saved.read_text()) if saved.exists() else {}
 
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    for name in ("torch", "triton", "yaml", "pydantic"):
+    # The first is what torch.testing.assert_close imports when it is called.
+    for name in ("torch.distributed.tensor", "triton", "yaml", "xdist"):
         importlib.import_module(name)
     gc.freeze()
 

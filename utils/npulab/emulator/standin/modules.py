@@ -72,6 +72,7 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         elif name in (".npu", ".npu.utils"):
             vars(module).update({member: getattr(device, member) for member in device.__all__})
             module._is_in_bad_fork = lambda: False
+            module._lazy_init = device.init
         elif name == "._C":
             module._npu_getCurrentRawStream = lambda index: device.Stream.npu_stream
         elif name == ".contrib.transfer_to_npu":

@@ -15,19 +15,19 @@ import torch.utils._device
 
 from npulab.emulator.standin import device
 
+# torch builds nearly every new tensor from the first two of these.
 _CREATORS = (
-    *("empty", "full", "ones", "rand", "randint", "randn", "zeros"),
-    *(f"{name}_like" for name in ("empty", "full", "ones", "rand", "randint", "randn", "zeros")),
-    *(f"{name}_window" for name in ("bartlett", "blackman", "hamming", "hann", "kaiser")),
-    *("arange", "eye", "linspace", "logspace", "normal", "randperm", "range"),
-    *("as_tensor", "asarray", "scalar_tensor", "tensor"),
-    *("empty_permuted", "empty_strided", "tril_indices", "triu_indices"),
+    "empty.memory_format",
+    "empty_strided",
+    "empty_permuted",
+    "tril_indices",
+    "triu_indices",
 )
-_METHODS = ("new_empty", "new_empty_strided", "new_full", "new_ones", "new_tensor", "new_zeros")
 _RARE_ON_CPU = (torch.bool, torch.uint16, torch.uint32)
 _GET_DEVICE = torch.Tensor.device.__get__
 _as_plain = torch._C.DisableTorchFunctionSubclass
 _torch_to = torch.Tensor.to
+_kernels = torch.library.Library("aten", "IMPL")
 
 
 class NpuTensor(torch.Tensor):
@@ -125,25 +125,21 @@ def _npu(movable: Any, device: Any = None, non_blocking: bool = False, **kwargs:
     return movable.to("npu", **kwargs)
 
 
-def _default_device() -> Any:
-    modes = reversed(torch.overrides._get_current_function_mode_stack())
-    contexts = (mode for mode in modes if isinstance(mode, torch.utils._device.DeviceContext))
-    return next((context.device for context in contexts), None)
+def _creating_on_cpu(name: str) -> Callable[..., Any]:
+    operator = functools.reduce(getattr, name.split("."), torch.ops.aten)
+
+    def create(*args: Any, **kwargs: Any) -> Any:
+        return _on_npu(operator(*args, **{**kwargs, "device": torch.device("cpu")}))
+
+    return create
 
 
-def _creator(create: Callable[..., Any], has_default: bool) -> Callable[..., Any]:
+def _taking_cuda(create: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(create)
     def creating(*args: Any, **kwargs: Any) -> Any:
-        target = kwargs.get("device")
-        if target is None and has_default and torch._C._len_torch_function_stack():
-            target = _default_device()
-        if target is None or not device.is_npu(target):
-            return create(*args, **kwargs)
-        result = create(*args, **{**kwargs, "device": "cpu"})
-        # `as_tensor` may hand back its argument, or share memory with an array.
-        if create.__name__.startswith("as") and not isinstance(args[0], NpuTensor):
-            result = result.clone()
-        return _on_npu(result)
+        if device.is_npu(kwargs.get("device")):
+            kwargs["device"] = "npu"
+        return create(*args, **kwargs)
 
     return creating
 
@@ -196,22 +192,22 @@ def follow_cuda() -> None:
     device.NAMES.add("cuda")
     torch.Tensor.cuda = torch.nn.Module.cuda = _npu
     torch.Tensor.is_cuda = torch.Tensor.is_npu
+    names = {create.__name__ for create in torch.utils._device._device_constructors()}
+    for name in (names | {f"{name}_like" for name in names}) & vars(torch).keys():
+        setattr(torch, name, _taking_cuda(getattr(torch, name)))
     for name in device.__all__:
         setattr(torch.cuda, name, getattr(device, name))
 
 
 @functools.cache
 def install() -> None:
-    # torch caches the functions that follow the default device; it must see the originals.
-    with_default = torch.utils._device._device_constructors()
-    for owner, names in ((torch, _CREATORS), (torch.Tensor, _METHODS)):
-        for name in names:
-            create = getattr(owner, name)
-            setattr(owner, name, _creator(create, create in with_default))
+    for name in _CREATORS:
+        _kernels.impl(name, _creating_on_cpu(name), "PrivateUse1")
     torch.Tensor.to = _to
     torch.Tensor.npu = torch.nn.Module.npu = _npu
     torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
     torch.nn.Module._apply = _moving_parameters(torch.nn.Module._apply)
     torch.autocast.__init__ = _autocasting(torch.autocast.__init__)
+    torch.accelerator.synchronize = device.synchronize
     torch.Generator = _Generator
     torch.serialization.add_safe_globals([NpuTensor, NpuParameter])
