@@ -28,3 +28,13 @@ layer-norm-float-compare:
   clock_mhz: 800
   pipes: {scalar: [7.148, 0.453], mte2: [1.041, 0.066], vector: [2.955, 0.187], mte3: [1.712, 0.108]}
   source: *compare
+
+# Vector add of 2**25 float32 elements with a block of 2048. The median of 11 launches, which ran
+# from 531 to 703 µs. The pipe model's calibration includes this timing.
+add-16384-blocks:
+  kernel: add_kernel
+  chip: Ascend910B3
+  duration_us: 605.252
+  block_dim: 16384
+  pipes: {scalar: [291.245, 0.482], mte2: [204.842, 0.339], vector: [23.006, 0.038], mte3: [91.388, 0.151]}
+  source: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
