@@ -1,5 +1,78 @@
-from npulab.results import KernelKind
+"""How far the model's estimates were from published board timings that it was not fitted to.
+
+benchmarks/calibration/fit.py writes the file behind this.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from npulab.errors import SetupError
+from npulab.language import _
+
+FILE = Path(__file__).with_name("calibration.json")
+FORMAT = 1
+# For estimates that rest on nominal or assumed costs. A judgement: no timing has tested it.
+UNTESTED_FACTOR = 3.0
 
 
-def band(kind: KernelKind) -> tuple[float, float]:
-    return (0.5, 2.0) if kind == "vector" else (1 / 3, 3.0)
+@dataclass(frozen=True)
+class Case:
+    """One published timing. `held_out_us` comes from a fit that saw nothing of its source."""
+
+    id: str
+    source: str
+    chip: str
+    published_us: float
+    held_out_us: float
+    fitted_us: float
+    roofline_us: float
+    # Shared by the two cases of a published before and after.
+    pair: str | None = None
+    published_busiest: str | None = None
+    held_out_busiest: str | None = None
+
+
+@dataclass(frozen=True)
+class Errors:
+    """An error is the distance from the published time, as a share of it."""
+
+    cases: int
+    median_error: float
+    worst_factor: float
+    share_within_2x: float
+    pairs_in_order: int
+    pairs: int
+
+
+@dataclass(frozen=True)
+class Calibration:
+    compiler: str
+    parameters: dict[str, float]
+    cases: tuple[Case, ...]
+    held_out: Errors
+    fitted: Errors
+    roofline: Errors
+    held_out_by_source: dict[str, Errors]
+    busiest_pipe_right: int
+    busiest_pipe_published: int
+    # Nineteen in twenty held-out estimates were within this factor of the board, either way.
+    band_factor: float
+
+
+@functools.cache
+def load() -> Calibration:
+    saved = json.loads(FILE.read_text("utf-8"))
+    if (version := saved.pop("format")) > FORMAT:
+        raise SetupError(
+            _("{name} has format {version}, from a newer npulab.", name=FILE, version=version),
+            _("Upgrade npulab."),
+        )
+    saved["cases"] = tuple(Case(**case) for case in saved["cases"])
+    for name in ("held_out", "fitted", "roofline"):
+        saved[name] = Errors(**saved[name])
+    by_source = saved.pop("held_out_by_source")
+    return Calibration(**saved, held_out_by_source={s: Errors(**e) for s, e in by_source.items()})

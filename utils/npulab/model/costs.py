@@ -26,10 +26,7 @@ class Costs:
         l2_write = parameters.l2_write_bytes_per_cycle * chip.cube_cores
         peak = chip.hbm_gb_per_s / self.cycles_per_ns
         self._l2_rate = {"read": l2_read, "write": l2_write}
-        self._hbm_rate = {
-            "read": peak * parameters.hbm_read_efficiency,
-            "write": peak * parameters.hbm_write_efficiency,
-        }
+        self._hbm_rate = peak * parameters.hbm_efficiency
         self._from_hbm = _shares_from_hbm(workload, chip)
 
     def scalar(self, step: Step) -> float:
@@ -60,12 +57,14 @@ class Costs:
 
     def shared(self, steps: Counter[Step], only: str | None = None) -> float:
         """The time for which these steps need the whole chip's L2, or its HBM if that is longer."""
-        l2 = hbm = 0.0
+        l2, hbm = 0.0, {"read": 0.0, "write": 0.0}
         for step, times in steps.items():
             if (move := step.move) and only in (None, move.direction):
                 l2 += times * move.bytes / self._l2_rate[move.direction]
-                hbm += times * move.bytes * self._missed(move) / self._hbm_rate[move.direction]
-        return max(l2, hbm)
+                hbm[move.direction] += times * move.bytes * self._missed(move) / self._hbm_rate
+        both = hbm["read"] + hbm["write"]
+        mixed = 4 * hbm["read"] * hbm["write"] / both if both else 0
+        return max(l2, both + mixed * self.parameters.hbm_turnaround)
 
     def _missed(self, move: Move) -> float:
         return self._from_hbm.get((move.argument, move.direction), 0)

@@ -9,7 +9,7 @@ from npulab.chips import Chip
 from npulab.errors import KernelError
 from npulab.language import _
 from npulab.model import cache, loops, parameters, report
-from npulab.model.timing import time_launch
+from npulab.model.timing import time_launch, with_contention
 from npulab.model.workload import trace_launch
 from npulab.results import Location, Profile
 
@@ -40,7 +40,7 @@ def estimate(
             location=Location(*loop.place) if loop.place else None,
             fault="endless-loop",
         ) from None
-    timing = time_launch(workload, chip, parameters.fitted())
+    timing = with_contention(workload, time_launch(workload, chip, parameters.fitted()))
     profile = report.describe(workload, timing, chip, names)
     cache.write(entry, profile, workload.tensors)
     return profile

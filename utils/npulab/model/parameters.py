@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import functools
-import json
 from dataclasses import dataclass
-from pathlib import Path
 
-CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
+from npulab.model import accuracy
 
 
 @dataclass(frozen=True)
@@ -46,13 +43,11 @@ class Parameters:
     # L2's bandwidth for each cube core of the chip, which its two vector cores share.
     l2_read_bytes_per_cycle: float = 110
     l2_write_bytes_per_cycle: float = 86
-    # The share of HBM's peak that is reached.
-    hbm_read_efficiency: float = 0.94
-    hbm_write_efficiency: float = 0.8
+    # The share of HBM's peak that is reached, and the extra time that turning its bus around
+    # takes when reads and writes are evenly mixed.
+    hbm_efficiency: float = 0.94
+    hbm_turnaround: float = 0.1
 
 
-@functools.cache
 def fitted() -> Parameters:
-    if not CALIBRATION_FILE.exists():
-        return Parameters()
-    return Parameters(**json.loads(CALIBRATION_FILE.read_text("utf-8"))["parameters"])
+    return Parameters(**accuracy.load().parameters)

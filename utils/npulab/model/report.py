@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from npulab.chips import Chip
-from npulab.model.accuracy import band
+from npulab.model import accuracy
 from npulab.model.activity import Activity
 from npulab.model.memrefs import WORKSPACE
 from npulab.model.steps import Move, Unit
 from npulab.model.timing import LaunchTiming
 from npulab.model.workload import VECTOR_CORES_PER_CUBE, Workload
 from npulab.results import KernelKind, Location, Overrun, Profile, ScalarLoop, Transfer
+
+_ASSUMED_SHARE = 0.25
 
 
 def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequence[str]) -> Profile:
@@ -24,7 +26,8 @@ def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequen
     transfers = _transfers(workload, {**dict(enumerate(names)), WORKSPACE: "workspace"})
     cube_cycles = sum(step.cycles * times for step, times in steps.items() if step.unit == Unit.M)
     floors = [timing.us(timing.costs.shared(steps)), timing.us(cube_cycles / chip.cube_cores)]
-    low, high = band(kind)
+    is_tested = kind == "vector" and not _rests_on_assumptions(workload, timing)
+    factor = accuracy.load().band_factor if is_tested else accuracy.UNTESTED_FACTOR
     return Profile(
         kernel="",
         provenance="estimated",
@@ -57,13 +60,21 @@ def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequen
             )
             for stray in workload.tensors.strays.values()
         ),
-        band_us=(max(timing.duration_us * low, *floors), timing.duration_us * high),
+        band_us=(max(timing.duration_us / factor, *floors), timing.duration_us * factor),
         calibrated=kind == "vector",
         unknown_operations=tuple(sorted(workload.unknown_operations)),
         unknown_trip_counts=tuple(
             Location(*place) for place in sorted(place or ("", 0) for place in workload.guessed)
         ),
     )
+
+
+def _rests_on_assumptions(workload: Workload, timing: LaunchTiming) -> bool:
+    """No board timing has tested a guess, or what the scalar unit pays to reach GM."""
+    accesses = sum(step.gm_accesses * times for step, times in workload.steps.items())
+    reaching_us = accesses * timing.costs.parameters.gm_access_ns / 1000
+    dominate = reaching_us > _ASSUMED_SHARE * timing.duration_us * timing.dealt.cores
+    return bool(dominate or workload.unknown_operations or workload.guessed)
 
 
 def _transfers(workload: Workload, names: dict[int, str]) -> tuple[Transfer, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -99,16 +100,23 @@ def under_ceiling(dealt: Deal, planned: Schedule, shared: Mapping[Block, float])
 
     `shared` is how long each block would need the memory system if it had it to itself.
     """
-    changes = []
-    for slot in planned.slots:
-        if slot.end > slot.start:
-            demand = shared[slot.block] / (slot.end - slot.start)
-            changes += [(slot.start, demand), (slot.end, -demand)]
-    duration = planned.duration
-    now = load = 0.0
+    demands = {s: shared[s.block] / (s.end - s.start) for s in planned.slots if s.end > s.start}
+    changes = [(s.start, demand) for s, demand in demands.items()]
+    changes += [(s.end, -demand) for s, demand in demands.items()]
+    # The time lost up to each moment at which a block starts or ends.
+    lost: dict[float, float] = {}
+    now = load = total = 0.0
     for time, demand in sorted(changes):
         if load > 1:
-            duration += (time - now) * (load - 1)
-        now, load = time, load + demand
+            total += (time - now) * (load - 1)
+        now, load, lost[time] = time, load + demand, total
+
+    # A core's last block suffers less if it asks for less than the others.
+    usual = statistics.median(demands.values()) if total else 0
+    ends = [
+        slot.end + lost[slot.end] - (lost[slot.end] - lost[slot.start]) * spared
+        for slot in {slot.core: slot for slot in demands}.values()
+        for spared in [max(0, 1 - demands[slot] / usual) if usual else 0]
+    ]
     needed = sum(shared[block] * times for block, times in dealt.middle.items())
-    return duration + max(0, needed - planned.middle)
+    return max([planned.duration - planned.middle, *ends]) + max(needed, planned.middle)

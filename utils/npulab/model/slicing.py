@@ -34,6 +34,12 @@ class Slice:
     def __getitem__(self, value: Value) -> Need:
         return self._needs.get(value, Need.NONE)
 
+    @property
+    def tells_sub_blocks_apart(self) -> bool:
+        """Whether the two vector cores of a mix kernel may take different steps."""
+        needs = self._needs.items()
+        return any(n > Need.ADDRESS and "get_sub_block_idx" in v.owner.name for v, n in needs)
+
     def is_regular(self, operation: Operation) -> bool:
         """Program ids and the choice between two buffers: the surveys follow both themselves."""
         if operation.name == "affine.apply":

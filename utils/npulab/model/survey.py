@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -87,7 +88,7 @@ def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
         runs = [(visit(index), 1) for index in range(count)]
     elif _find_edges(count, visit):
         marks = [*sorted(seen), count]
-        runs = [(seen[start], end - start) for start, end in zip(marks, marks[1:], strict=False)]
+        runs = [(seen[start], end - start) for start, end in itertools.pairwise(marks)]
     else:
         members = min(count, tape.samples)
         if tape.steered > steered and count <= MOST_VISITS - tape.visits:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from npulab.chips import Chip
 from npulab.model.costs import Costs
@@ -26,9 +26,10 @@ class LaunchTiming:
     duration: float
     blocks: dict[Block, Timing]
     dealt: Deal
+    overheads: Overheads
     planned: Schedule
     # How much slower transfers are than on an idle chip.
-    contention: float
+    contention: float = 1
 
     @property
     def duration_us(self) -> float:
@@ -36,7 +37,7 @@ class LaunchTiming:
 
     @property
     def stretch(self) -> float:
-        """What is left to spread evenly for the schedule to last `duration`. Close to 1."""
+        """What is left to spread evenly for the schedule to last `duration`."""
         return self.duration / self.planned.duration if self.planned.duration else 1
 
     def us(self, cycles: float) -> float:
@@ -46,55 +47,54 @@ class LaunchTiming:
 def time_launch(
     workload: Workload, chip: Chip, parameters: Parameters, *, exhaustive: bool = False
 ) -> LaunchTiming:
+    """The duration is final, but the blocks are timed as on an idle chip: see `with_contention`."""
     costs = Costs(workload, chip, parameters)
-    dealt = deal(
-        workload.grid, chip.cube_cores if workload.on_cube[0] else chip.vector_cores, exhaustive
-    )
+    cores = chip.cube_cores if workload.on_cube[0] else chip.vector_cores
+    dealt = deal(workload.grid, cores, exhaustive)
+    alone = {block: time_block(block, costs, skip=not exhaustive) for block in workload.blocks}
+
     lines = math.ceil(workload.argument_bytes / CACHE_LINE_BYTES) * len(workload.on_cube)
+    reading = lines * parameters.argument_line_ns * costs.cycles_per_ns
+    # Blocks pass through a lock one at a time, as they do through the reading of arguments.
+    total = max(1, workload.blocks.total())
+    locked = sum(alone[block].locked * times for block, times in workload.blocks.items()) / total
     overheads = Overheads(
-        lines * parameters.argument_line_ns * costs.cycles_per_ns,
+        max(reading, locked * (total - 1) / total),
         parameters.block_start_cycles,
         parameters.code_fetch_cycles * workload.sites,
     )
-
-    def timed(contention: float) -> dict[Block, Timing]:
-        return {b: time_block(b, costs, contention, skip=not exhaustive) for b in workload.blocks}
-
-    def planned(durations: dict[Block, float], shift: float = 0) -> Schedule:
-        return schedule(dealt, durations, overheads._replace(arguments=overheads.arguments + shift))
-
-    alone = timed(1)
     durations = {block: timing.duration for block, timing in alone.items()}
-    # Blocks pass through the lock one at a time, as they do through the reading of arguments.
-    total = max(1, workload.blocks.total())
-    locked = sum(alone[block].locked * times for block, times in workload.blocks.items()) / total
-    in_turn = max(0, locked - overheads.arguments) * (total - 1) / total
-    plan = planned(durations, in_turn)
+    planned = schedule(dealt, durations, overheads)
+
     shared = {block: costs.shared(steps) for block, steps in workload.steps_by_block.items()}
-    duration = under_ceiling(dealt, plan, shared)
-    if plan.slots:
+    duration = under_ceiling(dealt, planned, shared)
+    if planned.slots:
         # However they are spread, the reads take this long, and some block then has to finish.
         reads = costs.shared(workload.steps, "read")
         finish = min(timing.after_reads for timing in alone.values()) if reads else 0
-        start = plan.slots[0].start
-        duration = max(duration, start + reads + finish, start + costs.shared(workload.steps))
-        duration = max(duration, *durations.values())
-    if duration <= plan.duration * 1.001 or not any(shared.values()):
-        return LaunchTiming(costs, duration, alone, dealt, plan, 1)
+        least = max(reads + finish, costs.shared(workload.steps), *durations.values())
+        duration = max(duration, planned.slots[0].start + least)
+    return LaunchTiming(costs, duration, alone, dealt, overheads, planned)
 
-    # The lost time belongs to the transfers: find how much slower they must be to account for it.
-    most = max(1.0, duration * dealt.cores / _streaming(workload, costs))
-    crowded = timed(most)
-    low, high = 0.0, 1.0
+
+def with_contention(workload: Workload, timing: LaunchTiming) -> LaunchTiming:
+    """Gives the time lost to shared bandwidth to the transfers, slowing them until it is spent."""
+    alone, dealt = timing.blocks, timing.dealt
+    if timing.stretch <= 1.001 or not timing.costs.shared(workload.steps):
+        return timing
+    most = max(1.0, timing.duration * dealt.cores / _streaming(workload, timing.costs))
+    crowded = {block: time_block(block, timing.costs, most) for block in alone}
+    low, high, planned = 0.0, 1.0, timing.planned
     for _ in range(_HALVINGS):
         share = (low + high) / 2
-        trial = {b: _between(d, crowded[b].duration, share) for b, d in durations.items()}
-        if (attempt := planned(trial, in_turn)).duration <= duration:
-            low, plan = share, attempt
+        durations = {b: _between(alone[b].duration, crowded[b].duration, share) for b in alone}
+        attempt = schedule(dealt, durations, timing.overheads)
+        if attempt.duration <= timing.duration:
+            low, planned = share, attempt
         else:
             high = share
     blocks = {block: _blend(alone[block], crowded[block], low) for block in alone}
-    return LaunchTiming(costs, duration, blocks, dealt, plan, _between(1, most, low))
+    return replace(timing, blocks=blocks, planned=planned, contention=_between(1, most, low))
 
 
 def _streaming(workload: Workload, costs: Costs) -> float:

@@ -13,11 +13,12 @@ from npulab.model import ir
 from npulab.model.contents import Contents, TooMuchData
 from npulab.model.memrefs import WORKSPACE, View
 from npulab.model.scalars import bits_of
+from npulab.model.scope import Run
 from npulab.model.slicing import Slice
 from npulab.model.steps import Block, Step, Trace, tally
-from npulab.model.survey import Tape, survey
+from npulab.model.survey import Tape, Visit, survey
 from npulab.model.tensors import Tensors
-from npulab.model.tracer import Run, Tracer
+from npulab.model.tracer import Tracer
 
 VECTOR_CORES_PER_CUBE = 2
 
@@ -75,17 +76,25 @@ def trace_launch(
 
 def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
     entries, tape = run.module.entries, run.tape
-    cores: list[tuple[Tracer, int, bool]] = []
-    for function, needs in zip(entries, slices, strict=True):
-        tracer = Tracer(function, needs, _bind(function, run.tensors.arguments, grid), run)
-        on_cube = ir.runs_on_cube(function)
-        count = VECTOR_CORES_PER_CUBE if len(entries) > 1 and not on_cube else 1
-        cores += [(tracer, sub_block, on_cube) for sub_block in range(count)]
+    tracers = [
+        Tracer(function, needs, _bind(function, run.tensors.arguments, grid), run)
+        for function, needs in zip(entries, slices, strict=True)
+    ]
+    is_mix = len(entries) > 1
+    twins_differ = is_mix and (slices[1].tells_sub_blocks_apart or tape.exhaustive)
     blocks: dict[tuple[Trace, ...], Block] = {}
+
+    def visit(function: int, number: int, sub_block: int) -> Visit:
+        return tape.record(lambda: tracers[function].trace(number, sub_block))
 
     def trace_block(number: int) -> None:
         run.tensors.block = number
-        visits = [tape.record(functools.partial(t.trace, number, sub)) for t, sub, _ in cores]
+        visits = [visit(0, number, 0)]
+        if twins_differ:
+            visits += [visit(1, number, sub_block) for sub_block in range(VECTOR_CORES_PER_CUBE)]
+        elif is_mix:
+            # One stands for both: whichever is nearer its end of the tensors.
+            visits += [visit(1, number, min(number, 1))] * VECTOR_CORES_PER_CUBE
         traces = tuple(visit.trace for visit in visits)
         tape.trace.append(blocks.setdefault(traces, Block(traces)))
         tape.decisions += [visit.decisions for visit in visits]
@@ -100,7 +109,7 @@ def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
     trace_axis(0, 0)
     return Workload(
         tuple(tape.trace),
-        tuple(on_cube for *_, on_cube in cores),
+        (ir.runs_on_cube(entries[0]), *[False] * VECTOR_CORES_PER_CUBE * is_mix),
         run.tensors,
         _argument_bytes(entries[0]),
         run.sites / len(entries),

@@ -1,0 +1,65 @@
+import pytest
+import torch
+
+from model import kernels
+from model.kernels import CHIP, estimate, exponential_of, launch_of, line_with
+from npulab import compiler, model
+from npulab.errors import KernelError
+
+TILE_BYTES = 4 * 256
+
+
+def ragged(lengths, how):
+    x, out = torch.zeros(500, 256), torch.empty(len(lengths), 256)
+    lengths = torch.tensor(lengths, dtype=torch.int32)
+    return estimate(launch_of(kernels.ragged_sum, (len(lengths),), x, lengths, out, how, 256))
+
+
+def read_from_x(profile):
+    return sum(t.total_bytes for t in profile.transfers if t.argument == "x_ptr")
+
+
+def test_one_long_row_among_many_short_ones_is_found():
+    short, with_long = ragged([2] * 300, "own"), ragged([2] * 111 + [500] + [2] * 188, "own")
+    assert read_from_x(with_long) == (2 * 299 + 500) * TILE_BYTES
+    assert with_long.duration_us > 2 * short.duration_us
+    assert with_long.unknown_trip_counts == ()
+
+
+def test_a_bound_that_the_vector_unit_computes_is_followed():
+    profile = ragged([3, 1, 4, 1, 5, 9, 2, 6], "longest")
+    assert read_from_x(profile) == 8 * 9 * TILE_BYTES
+    assert profile.unknown_trip_counts == ()
+
+
+def test_a_bound_that_cannot_be_followed_is_named():
+    profile = ragged([1] * 8, "argmax")
+    (loop,) = profile.unknown_trip_counts
+    assert loop.line == line_with(profile, "range(length)") and "range(length)" in loop.text
+
+
+def counting(stop, step):
+    return launch_of(kernels.counting, (1,), torch.empty(256), stop, step, 256)
+
+
+@pytest.mark.parametrize("trips", [0, 1, 2, 7, 1_000_001])
+def test_a_while_loop_makes_its_exact_number_of_trips(trips):
+    assert estimate(counting(3 * trips, 3)).bytes_read == trips * TILE_BYTES
+
+
+@pytest.mark.parametrize(("stop", "step"), [(10, 0), (11, 2)])
+def test_an_endless_loop_is_refused_with_its_line(stop, step):
+    with pytest.raises(KernelError, match="while counter != stop") as refusal:
+        estimate(counting(stop, step))
+    assert refusal.value.fault == "endless-loop"
+
+
+def test_an_unknown_operation_is_named_and_not_free():
+    launch = exponential_of(10**5, 1)
+    program = compiler.compile_launch(launch, CHIP).program.replace("vexp_1d", "vnovel_1d")
+    arguments = launch.runtime_arguments
+    profile = model.estimate(
+        program, launch.grid, list(arguments.values()), CHIP, names=list(arguments), files=()
+    )
+    assert profile.unknown_operations == ("vnovel_1d_float",)
+    assert profile.pipes["vector"].time_us > 0

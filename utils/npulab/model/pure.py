@@ -1,0 +1,111 @@
+"""Arithmetic and views: operations that give a value and do nothing else."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from npulab.model import memrefs, scalars
+from npulab.model.ir import Operation, Value
+from npulab.model.scope import Body, Scope
+from npulab.model.slicing import Need
+
+# Nothing is left of these in machine code.
+_FREE = ("arith.index_cast", "arith.trunci", "arith.ext", "hivm.hir.pointer_cast")
+# Assumed: no timing of the scalar unit's divider is published.
+_OPERATIONS_PER_DIVISION = 12
+
+
+def add(operation: Operation, body: Body, scope: Scope) -> None:
+    """Counts the operation toward the scalar unit's time, and computes it if that is needed."""
+    results, operands = operation.results, scope.resolved(operation.operands)
+    need = max(scope.needs[result] for result in results)
+    # The program repeats itself a great deal, and the last stage of the compiler would not.
+    expression = (operation.name, operation.text.rpartition(" loc(")[0], need, *operands)
+    if earlier := body.expressions.get(expression):
+        scope.aliases.update(zip(results, earlier, strict=True))
+        return
+    body.expressions[expression] = results
+    body.operations += _cost(operation, operands, scope)
+    if not scope.is_needed(results[0]) and not need:
+        return
+    if _picks_a_twin_buffer(operation, operands, scope):
+        scope.aliases[results[0]] = operands[1]
+        return
+
+    compute, read, values = _function(operation, scope), scope.reader(operands), scope.values
+    first = results[0]
+
+    def evaluate() -> None:
+        values[first] = compute(*read())
+
+    def evaluate_all() -> None:
+        values.update(zip(results, compute(*read()) or [None] * len(results), strict=True))
+
+    action = evaluate if len(results) == 1 else evaluate_all
+    if scope.fixed.issuperset(operands):
+        action()
+        scope.fixed.update(results)
+    else:
+        body.actions.append(action)
+        if need >= Need.SHAPE:
+            _note_choices(operation, body, scope)
+
+
+def _is_constant(value: Value) -> bool:
+    return value.owner.name == "arith.constant"
+
+
+def _cost(operation: Operation, operands: list[Value], scope: Scope) -> int:
+    name = operation.name
+    if name.startswith(_FREE) or all(map(_is_constant, operands)):
+        return 0
+    if name in memrefs.OPERATIONS:
+        return 0 if scope.fixed.issuperset(operands) else 1
+    divides = ("div" in name or "rem" in name) and not _is_constant(operands[-1])
+    return _OPERATIONS_PER_DIVISION if divides else 1
+
+
+def _picks_a_twin_buffer(operation: Operation, operands: list[Value], scope: Scope) -> bool:
+    """Either half of a double buffer takes the same time, so the choice need not be made."""
+    if operation.name != "arith.select" or operation.results[0].type.space in ("", "gm"):
+        return False
+    if scope.run.contents or not scope.fixed.issuperset(operands[1:]):
+        return False
+    return bool(scope.values[operands[1]].layout() == scope.values[operands[2]].layout())
+
+
+def _function(operation: Operation, scope: Scope) -> scalars.Function:
+    if operation.name in memrefs.OPERATIONS:
+        return memrefs.OPERATIONS[operation.name](operation)
+    if operation.name == "arith.select" and operation.results[0].type.is_memref:
+        return lambda condition, a, b: b if condition == 0 else a
+    single = len(operation.results) == 1
+    return _guarded(scalars.meaning(operation, scope.run.module) if single else None)
+
+
+def _note_choices(operation: Operation, body: Body, scope: Scope) -> None:
+    """Puts on the tape which way the operation went, or that a size had to be guessed."""
+    tape, module = scope.run.tape, scope.run.module
+    if operation.name == "memref.subview":
+        if sizes := operation.operands[memrefs.address_operands(operation).stop :]:
+            read, place = scope.reader(sizes), module.place(operation)
+            body.actions.append(lambda: None in read() and tape.guessed.add(place))
+    elif scalars.is_arithmetic(operation) and not scope.needs.is_regular(operation):
+        choice = scalars.decision(operation, module) if len(operation.results) == 1 else None
+        if choice:
+            read, decide, note = scope.reader(operation.operands), _guarded(choice), tape.decisions
+            body.actions.append(lambda: note.append(decide(*read())))
+
+
+def _guarded(function: scalars.Function | None) -> scalars.Function:
+    """Gives None for an unknown operand or function, and where the result is undefined."""
+
+    def compute(*operands: Any) -> Any:
+        if function is None or None in operands:
+            return None
+        try:
+            return function(*operands)
+        except (ArithmeticError, ValueError):
+            return None
+
+    return compute
