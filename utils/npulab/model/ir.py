@@ -29,14 +29,14 @@ class Type:
         return self.shape is not None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Value:
     type: Type
     # The operation that gives this value, or whose region takes it as an argument.
     owner: Operation
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Region:
     arguments: list[Value] = field(default_factory=list)
     operations: list[Operation] = field(default_factory=list)
@@ -52,7 +52,7 @@ class Region:
                 yield from region.walk()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Operation:
     name: str
     operands: list[Value]

@@ -202,6 +202,11 @@ def _bitcast(operation: Operation) -> Callable[..., View]:
     return lambda source: source._replace(dtype=dtype)
 
 
+def _address(view: View) -> int | None:
+    """Made up, but never null and different for each argument."""
+    return None if view.argument is None else (view.argument + 2) << 40
+
+
 def _metadata(view: View) -> tuple[Any, ...]:
     return view._replace(sizes=(), strides=(), offset=0), view.offset, *view.sizes, *view.strides
 
@@ -219,5 +224,5 @@ OPERATIONS: dict[str, Callable[[Operation], Callable[..., Any]]] = {
     "memref.view": _view,
     "memref.dim": lambda operation: lambda view, axis: view.sizes[axis],
     "memref.extract_strided_metadata": lambda operation: _metadata,
-    "memref.extract_aligned_pointer_as_index": lambda operation: lambda view: None,
+    "memref.extract_aligned_pointer_as_index": lambda operation: _address,
 }

@@ -22,7 +22,7 @@ def add(operation: Operation, body: Body, scope: Scope) -> None:
     # The program repeats itself a great deal, and the last stage of the compiler would not.
     expression = (operation.name, operation.text.rpartition(" loc(")[0], need, *operands)
     if earlier := body.expressions.get(expression):
-        scope.aliases.update(zip(results, earlier, strict=True))
+        scope.aliases.update(zip(results, scope.resolved(earlier), strict=True))
         return
     body.expressions[expression] = results
     body.operations += _cost(operation, operands, scope)
