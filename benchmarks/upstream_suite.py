@@ -57,7 +57,7 @@ def main() -> int:
     parser.add_argument("--retry", action="store_true", help="run the failed files again")
     parser.add_argument("--seconds", type=int, default=300, help="processor time for one file")
     parser.add_argument("--plugin", action="append", default=[], help="a further pytest plugin")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     files = sorted((args.checkout / TESTS).resolve().glob("test_*.py"))
     if not files:
         parser.error(f"no tests in {args.checkout / TESTS}")

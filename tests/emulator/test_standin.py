@@ -57,6 +57,7 @@ def test_operations_that_only_the_cpu_refuses():
     x = torch.zeros(1, dtype=torch.int32, device="npu")
     x[0] = 2**31
     assert x.item() == -(2**31)
+    assert torch.rand(2, dtype=torch.int32, device="npu").tolist() == [0, 0]
     flags = torch.tensor([True, False], device="npu")
     assert (flags // flags[0]).tolist() == [True, False]
     with pytest.raises(RuntimeError, match="must match"):

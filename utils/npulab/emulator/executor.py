@@ -10,6 +10,7 @@ import numpy as np
 import triton.language as tl
 from triton.compiler.errors import CompilationError
 
+from npulab import faults
 from npulab.emulator import limits
 from npulab.emulator.builder import Builder
 from npulab.emulator.regions import Region
@@ -62,15 +63,18 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
                 builder.start_program(number)
                 kernel(**arguments)
     except NpulabError as error:
-        known = error.location and (error.location.file, error.location.line)
-        error.location = _location(launch, error, known)
+        blamed = error.location and (error.location.file, error.location.line)
+        error.location = _location(launch, error, blamed)
         raise error.with_traceback(None) from None
     except MemoryError:
         raise limits.too_large(_("This machine ran out of memory for the launch.")) from None
     except Exception as error:
         reason = str(error) or type(error).__name__
+        known = next(iter(faults.recognise(reason)), None)
         failure = LanguageError(
             _("Triton cannot run this line: {reason}", reason=reason),
+            known.fix if known else "",
+            fault=known.id if known else None,
             location=_location(launch, error, None),
             log="".join(traceback.format_exception(error)),
         )
@@ -78,12 +82,14 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
         raise failure from None
 
 
-def _location(launch: Launch, error: Exception, known: Any) -> Location | None:
+def _location(launch: Launch, error: Exception, blamed: Any) -> Location | None:
     frames = traceback.walk_tb(error.__traceback__)
     places = [(frame.f_code.co_filename, line) for frame, line in frames if is_kernel_frame(frame)]
     if not places:
         return launch.call_site
-    return (known and launch.locate(*known)) or launch.locate(*places[-1]) or Location(*places[-1])
+    return (
+        (blamed and launch.locate(*blamed)) or launch.locate(*places[-1]) or Location(*places[-1])
+    )
 
 
 def _parameter(builder: Builder, launch: Launch, name: str, values: dict[str, Any]) -> Any:

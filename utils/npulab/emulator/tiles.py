@@ -56,7 +56,7 @@ class Tiles(Arithmetic):
     pending: reductions.Pending
 
     def create_make_range(self, start: int, stop: int) -> Value:
-        return Value(np.arange(start, stop, dtype=np.int32), tl.int32)
+        return Value(np.arange(*_numbers([start, stop]), dtype=np.int32), tl.int32)
 
     def create_splat(self, scalar: Value, shape: Any) -> Value:
         if scalar.bound is None and scalar.dtype is tl.int32:

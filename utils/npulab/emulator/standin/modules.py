@@ -28,6 +28,11 @@ _PACKAGES = {
 }
 
 
+def _is_probe(name: str) -> bool:
+    """Python, pytest and IPython look for such names on any object."""
+    return name.startswith(("__", "_name", "_pytest", "_ipython", "_repr"))
+
+
 class _Missing:
     """A name in torch_npu with nothing behind it."""
 
@@ -35,7 +40,7 @@ class _Missing:
         self._name = name
 
     def __getattr__(self, name: str) -> _Missing:
-        if name.startswith("__") or name == "_name":
+        if _is_probe(name):
             raise AttributeError(name)
         return _Missing(f"{self._name}.{name}")
 
@@ -50,7 +55,8 @@ class _Module(types.ModuleType):
         if path in _PACKAGES:
             return importlib.import_module(path)
         # torch looks for optional hooks on a device's module, and must not find any.
-        if name.startswith("__") or sys._getframe(1).f_globals["__name__"].startswith("torch."):
+        asker = sys._getframe(1).f_globals.get("__name__", "")
+        if _is_probe(name) or asker.startswith("torch."):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         return _Missing(path)
 

@@ -134,6 +134,13 @@ def _creating_on_cpu(name: str) -> Callable[..., Any]:
     return create
 
 
+def _rand(size: Any, *, dtype: Any = None, **kwargs: Any) -> Any:
+    """A board also takes integer types here, which the CPU refuses."""
+    drawn_as = dtype if dtype is None or dtype.is_floating_point else torch.float32
+    drawn = torch.ops.aten.rand.default(size, dtype=drawn_as, device=torch.device("cpu"))
+    return _on_npu(drawn.to(dtype or drawn.dtype))
+
+
 def _taking_cuda(create: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(create)
     def creating(*args: Any, **kwargs: Any) -> Any:
@@ -203,6 +210,7 @@ def follow_cuda() -> None:
 def install() -> None:
     for name in _CREATORS:
         _kernels.impl(name, _creating_on_cpu(name), "PrivateUse1")
+    _kernels.impl("rand", _rand, "PrivateUse1")
     torch.Tensor.to = _to
     torch.Tensor.npu = torch.nn.Module.npu = _npu
     torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
