@@ -13,15 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from npulab import language
 from npulab.course import content, notebooks
 from npulab.course.myst import Cell
-from npulab.course.site import fingerprints, progress
+from npulab.course.site import fingerprints, kernels, progress
 from npulab.course.site.pages import Page
 from npulab.errors import KernelError
 from npulab.language import _
@@ -96,40 +94,20 @@ async def _run_cell(client: NotebookClient, index: int, cell: Cell, page: Page) 
         progress.say(_("    {name}, cell at line {line}: {seconds:.0f} s", **slow))
 
 
-async def run(page: Page) -> Outputs:
-    with tempfile.TemporaryDirectory(prefix="npulab-page-") as folder:
+async def run(page: Page, nursery: kernels.Nursery) -> Outputs:
+    notebook = nbformat.from_dict(
+        notebooks.as_notebook([Cell("code", c.source) for c in page.code])
+    )
+    client = NotebookClient(notebook, timeout=CELL_LIMIT_S, allow_errors=True, record_timing=False)
+    with tempfile.TemporaryDirectory(prefix="npulab-page-", ignore_cleanup_errors=True) as folder:
         workspace = Path(folder) / "notebook"
         workspace.mkdir()
-        # With no folders to search, `python3` is this Python, whatever the user has registered.
-        kernel = AsyncKernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            transport="ipc",
-            ip=f"{folder}/socket",
-        )
-        client = NotebookClient(
-            nbformat.from_dict(notebooks.as_notebook([Cell("code", c.source) for c in page.code])),
-            km=kernel,
-            timeout=CELL_LIMIT_S,
-            startup_timeout=CELL_LIMIT_S,
-            allow_errors=True,
-            record_timing=False,
-            store_widget_state=False,
-        )
-        environment = {"OMP_NUM_THREADS": "1", **os.environ, "NPULAB_STATIC": "1"}
-        environment |= {language.VARIABLE: page.lang, "IPYTHONDIR": f"{folder}/ipython"}
-        environment.pop("MPLBACKEND", None)
-        try:
-            await client.async_start_new_kernel(cwd=str(workspace), env=environment)
-            await client.async_start_new_kernel_client()
+        variables = {"NPULAB_STATIC": "1", language.VARIABLE: page.lang}
+        async with nursery.kernel(workspace, variables) as client.kc:
             for index, cell in enumerate(page.code):
                 await _run_cell(client, index, cell, page)
-        finally:
-            if client.kc:
-                client.kc.stop_channels()
-            if kernel.has_kernel:
-                await kernel.shutdown_kernel(now=True)
-        outputs: Outputs = without_local_paths([c.outputs for c in client.nb.cells], workspace)
-        return outputs
+    outputs: Outputs = without_local_paths([cell.outputs for cell in notebook.cells], workspace)
+    return outputs
 
 
 def _cache_file(page: Page, key: str) -> Path:
@@ -152,7 +130,7 @@ def _remember(file: Path, outputs: Outputs) -> None:
 
 
 async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
-    kernels = asyncio.Semaphore(min(MOST_KERNELS, len(os.sched_getaffinity(0))))
+    cores = asyncio.Semaphore(min(MOST_KERNELS, len(os.sched_getaffinity(0))))
     # A page's editions take turns, so that the second finds the first's kernels compiled.
     turns = {page.name: asyncio.Lock() for page in pages}
     failures: dict[str, KernelError] = {}
@@ -161,12 +139,12 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
     async def one(page: Page, file: Path) -> Outputs:
         nonlocal finished
         outputs: Outputs = []
-        async with turns[page.name], kernels:
+        async with turns[page.name], cores:
             if page.name in failures:
                 return outputs
             started = time.monotonic()
             try:
-                outputs = await run(page)
+                outputs = await run(page, nursery)
                 _remember(file, outputs)
                 verdict = f"{time.monotonic() - started:.0f} s"
             except KernelError as error:
@@ -176,7 +154,9 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
             progress.say(f"[{finished}/{len(pages)}] {page.name} ({page.lang}): {verdict}")
             return outputs
 
-    results = await asyncio.gather(*map(one, pages, files))
+    needs_torch = any("npulab" in cell.source for page in pages for cell in page.code)
+    async with kernels.nursery(["torch"] if needs_torch else []) as nursery:
+        results = await asyncio.gather(*map(one, pages, files))
     if failures:
         raise KernelError("\n\n".join(map(str, failures.values())))
     return results
@@ -195,5 +175,5 @@ def outputs_of(pages: list[Page]) -> dict[tuple[str, str], Outputs]:
             else:
                 outputs[page.name, page.lang] = saved
     progress.say(_("Pages to run: {new}; unchanged: {old}.", new=len(todo), old=len(outputs)))
-    results = asyncio.run(_run_all(todo, files))
+    results = asyncio.run(_run_all(todo, files)) if todo else []
     return outputs | {(p.name, p.lang): result for p, result in zip(todo, results, strict=True)}

@@ -42,7 +42,7 @@ def _shown(parent: Tag) -> Iterator[tuple[Tag, int]]:
             for output in element.select(".cell_output > *"):
                 if "tag_slide" in classes or output.name == "img" or output.select_one(PICTURE):
                     yield output, PICTURE_WEIGHT
-        elif element.name == "section":
+        elif element.name == "section" or "pst-scrollable-table-container" in classes:
             yield from _shown(element)
 
 

@@ -44,6 +44,7 @@
 "This cell is tagged raises-exception but ran well.": "这个单元带有 raises-exception 标签，却没有抛出异常。"
 "This plot's font lacks some of its characters.": "这张图所用的字体缺少部分字形。"
 "Show it through `npulab.views.figure`, which uses the reader's fonts.": "请通过 `npulab.views.figure` 显示，它会使用读者本机的字体。"
+"A Jupyter kernel could not start.": "Jupyter 内核无法启动。"
 "FAILED": "失败"
 "Rendering the pages.": "正在生成页面。"
 "Sphinx found faults ({lang}):": "Sphinx 发现了问题（{lang}）："

@@ -8,10 +8,15 @@ const move = (step) => location.replace(`#${within(current() + step)}`);
 function show() {
   sheets.forEach((sheet, index) => (sheet.hidden = index + 1 !== current()));
   document.getElementById("position").value = `${current()} / ${sheets.length}`;
+  // A slide that is too tall shrinks to fit, down to a size that can still be read.
+  const sheet = sheets[current() - 1];
+  sheet.style.zoom = 1;
+  sheet.style.zoom = Math.max(0.7, Math.min(1, innerHeight / sheet.offsetHeight));
   scrollTo(0, 0);
 }
 
 addEventListener("hashchange", show);
+addEventListener("resize", show);
 addEventListener("keydown", (event) => {
   // Sliders keep their arrow keys, and buttons their space bar.
   const owner = event.key === " " ? "button, summary, input, select" : "input, select";
