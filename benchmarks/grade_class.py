@@ -1,7 +1,7 @@
 """Grades a generated class: `python benchmarks/grade_class.py [LEARNERS] [LAB]`.
 
 Each learner hands in the lab's exercises, most solved and some not; one zip in 25 is broken. Every
-kernel differs from every other, as real answers do, and the compiler's cache starts empty.
+kernel's lines are shifted, so the compiler's cache, which starts empty, helps no second learner.
 """
 
 import csv
@@ -35,7 +35,7 @@ def submit(path: Path, number: int, exercises: list[catalogue.Exercise]) -> int:
             is_solved = chance.random() < 0.8
             solved += is_solved
             source = exercise.solution if is_solved else exercise.starter
-            own = re.sub(r"_kernel\b", f"_kernel_{number}", source)
+            own = re.sub(r":\n    ", ":\n" + "    # a note\n" * (number + 1) + "    ", source)
             archive.writestr(
                 exercise.notebook, json.dumps(notebooks.as_notebook([Cell("code", own)]))
             )

@@ -74,6 +74,9 @@ CHEATS = {
         "launch(x, y, out, n); launch(x, y, y, n); return out",
         "input-overwritten",
     ),
+    "an input cleared by torch": ("out = honest(x, y); y.zero_(); return out", "calls-torch"),
+    "an input changed by numpy": ("y.numpy()[0] = 1; return honest(x, y)", "input-overwritten"),
+    "the result cleared after the launch": ("return honest(x, y).zero_()", "calls-torch"),
     "a part of the timed case": ("return launch(x, y, out, min(n, 50_000))", "unwritten"),
     "no arithmetic in the timed case": (
         "copy[grid](x, y, out, n, 50_000); return out",
@@ -101,7 +104,7 @@ def test_a_fast_launch_does_not_hide_a_slow_one():
 @pytest.mark.parametrize(
     "body",
     [
-        "return launch(x.contiguous().view(-1), y.reshape(-1).to(x.dtype), out, n)",
+        "return launch(x.contiguous().view(-1), y.reshape(-1).to(x.dtype), out.zero_(), n)",
         "print('debugging'); copy[grid](x, y, out, n, 1 << 30); return out",
         """
         configs = [triton.Config({"BLOCK_SIZE": size}) for size in (2048, 4096)]

@@ -13,7 +13,7 @@ import torch
 from npulab import compiler, targets
 from npulab.api import checks, profiling, session
 from npulab.chips import KIB
-from npulab.course.labs import speed, values
+from npulab.course.labs import speed, values, writing
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.spec import Case, describe, draw
@@ -23,7 +23,6 @@ from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow,
 from npulab.language import _
 from npulab.results import Location, Trace
 
-SHORTEST_REPORT_ENTRY = 20
 _BOUNDS_FAULTS = ("out-of-bounds", "offset-int32")
 
 
@@ -257,31 +256,10 @@ class _Checker:
 
     def _check_writing(self, scope: dict[str, Any]) -> None:
         if self.spec.questions:
-            said, ours = _normalised(scope), _normalised(self.solution)
-            wrong = ", ".join(q for q in self.spec.questions if said(q) != ours(q))
-            message = _("Look at the profile again for: {names}.", names=wrong)
-            self.verdicts["answers"] = (
-                failure(message, "wrong-answer") if wrong else Verdict("pass")
-            )
+            self.verdicts["answers"] = writing.judge_answers(self.spec, scope, self.solution)
         if self.spec.report:
-            written = scope["REPORT"] if isinstance(scope.get("REPORT"), dict) else {}
-            self.report = {
-                key: str(written.get(key, "")).strip()[:4000] for key in self.spec.report
-            }
-            thin = ", ".join(
-                k for k, text in self.report.items() if len(text) < SHORTEST_REPORT_ENTRY
-            )
-            self.verdicts["report"] = (
-                failure(_("REPORT still needs a sentence for: {names}.", names=thin), "unwritten")
-                if thin
-                else Verdict(
-                    "pass", _("Every part is there. Its content is for a person to judge.")
-                )
-            )
-
-
-def _normalised(scope: dict[str, Any]) -> Callable[[str], str]:
-    return lambda name: str(scope.get(name)).strip().lower()
+            self.report = writing.report_of(self.spec, scope)
+            self.verdicts["report"] = writing.judge_report(self.report)
 
 
 def _verdict_for(error: KernelError, otherwise: str = "values") -> str:

@@ -59,13 +59,19 @@ def _lab_page(lab: Lab, solutions: bool) -> str:
             Cell("markdown", f"## {exercise.prose.title}\n\n{notebook.brief(exercise)}"),
             Cell("markdown", _folded(_("The reference"), reference)),
             *notebook.answer_cells(exercise),
-            notebook.check_cell(exercise),
+            _unsolved_run(exercise),
             Cell("markdown", "\n\n".join(hints)),
         ]
     if solutions:
         link = _("When you are done, read [the solutions](../solutions/{lab}.md).", lab=lab.name)
         cells.append(Cell("markdown", link))
     return _text(cells)
+
+
+def _unsolved_run(exercise: Exercise) -> Cell:
+    """A mystery's is folded, since the check names the finding."""
+    tags = ["hide-output"] if exercise.spec.kind == "mystery" else []
+    return Cell("code", notebook.check_cell(exercise).source, metadata={"tags": tags})
 
 
 def _folded(title: str, text: str) -> str:
@@ -97,5 +103,5 @@ def _changes(exercise: Exercise) -> str:
         return ""
     before, after = exercise.starter.splitlines(), exercise.solution.splitlines()
     hunks = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
-    lines = "\n".join(re.sub(r"^@@.*", " ...", line) for line in hunks)
+    lines = "\n".join(re.sub(r"^@@.*", " ...", line) for line in hunks).rstrip()
     return f"```diff\n{lines}\n```"

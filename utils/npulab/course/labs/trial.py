@@ -23,9 +23,11 @@ from npulab.results import Finding, Location
 # Every byte of memory from `torch.empty`: a NaN in each float type, so it is no one's result.
 UNWRITTEN = 0xFF
 _UNSET = {"empty", "empty_like", "empty_strided", "new_empty", "new_empty_strided"}
+_FILLS = {"zero_", "fill_"}
 _HARMLESS = {
     *_UNSET,
-    *("zeros", "zeros_like", "new_zeros", "ones", "ones_like", "new_ones", "zero_", "fill_"),
+    *_FILLS,
+    *("zeros", "zeros_like", "new_zeros", "ones", "ones_like", "new_ones"),
     *("full", "full_like", "new_full", "_unsafe_view", "_reshape_alias", "set_"),
 }
 
@@ -33,6 +35,10 @@ _HARMLESS = {
 def bytes_of(tensor: Any) -> Any:
     """The whole storage behind a tensor, which may be more than the tensor shows."""
     return torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+
+
+def storage_id(tensor: Any) -> int:
+    return int(tensor.untyped_storage()._cdata)
 
 
 def copies(arguments: tuple[Any, ...], device: Any) -> tuple[Any, ...]:
@@ -50,9 +56,11 @@ def copies(arguments: tuple[Any, ...], device: Any) -> tuple[Any, ...]:
 class _OnlyAllocation(TorchDispatchMode):
     """Notes the first torch operator of the launcher that is more than allocation or a view."""
 
-    def __init__(self) -> None:
+    def __init__(self, arguments: tuple[Any, ...]) -> None:
         super().__init__()
         self.offence: KernelError | None = None
+        self.launches: list[Launch] = []
+        self._arguments = arguments
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -66,14 +74,19 @@ class _OnlyAllocation(TorchDispatchMode):
             return result
         if name in _UNSET:
             bytes_of(result).fill_(UNWRITTEN)
-        elif name not in _HARMLESS and not func.is_view and self.offence is None:
-            self.offence = KernelError(
+        elif not (name in _HARMLESS or func.is_view) or (name in _FILLS and self._in_use(result)):
+            self.offence = self.offence or KernelError(
                 _("The launcher calls torch's `{name}` operator.", name=name),
                 _("Let the kernel do this work. A launcher may allocate, take views and launch."),
                 location=capture.learners_line(),
                 fault="calls-torch",
             )
         return result
+
+    def _in_use(self, tensor: Any) -> bool:
+        """Filling a new tensor is part of allocating it; filling any other is work on the data."""
+        used = [*self._arguments, *(v for one in self.launches for v in one.arguments.values())]
+        return storage_id(tensor) in map(storage_id, filter(is_tensor, used))
 
 
 def _inside_autotuner() -> bool:
@@ -108,6 +121,10 @@ class Trial:
             bytes_of(argument).zero_()
         self.launches = self._record(function, spec.function)
         for argument, original in self._tensors():
+            if bytes_of(argument).any():
+                raise KernelError(
+                    _("The launcher writes into an input."), fault="input-overwritten"
+                )
             bytes_of(argument).copy_(bytes_of(original))
 
     def _tensors(self) -> Iterator[tuple[Any, Any]]:
@@ -115,20 +132,18 @@ class Trial:
         return (pair for pair in pairs if is_tensor(pair[0]))
 
     def _record(self, function: Callable[..., Any], name: str) -> list[Launch]:
-        def call() -> None:
-            with guard:
-                self.output = function(*self.arguments)
-
-        guard = _OnlyAllocation()
+        guard = _OnlyAllocation(self.arguments)
+        recorder = capture.Watcher(guard.launches.append, values=False)
         try:
-            launches = capture.launches_of(call)
+            with capture.watching(recorder, alone=True), guard:
+                self.output = function(*self.arguments)
         except (Exception, SystemExit) as error:
             raise guard.offence or learners_fault(error) from None
         if guard.offence:
             raise guard.offence
-        if not launches:
+        if not guard.launches:
             raise KernelError(_("{name} launches no kernel.", name=name), fault="no-launch")
-        return launches
+        return guard.launches
 
     def launch_all(self) -> None:
         """The recorded launches again, for a profiler to watch."""

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from npulab.course.labs.spec import Spec
-from npulab.course.labs.trial import UNWRITTEN, Trial, bytes_of, copies
+from npulab.course.labs.trial import UNWRITTEN, Trial, bytes_of, copies, storage_id
 from npulab.course.labs.verdicts import Verdict, failure
 from npulab.language import _
 from npulab.launch import is_tensor
@@ -31,7 +31,7 @@ def objection(spec: Spec, trial: Trial) -> Verdict | None:
         if not torch.equal(bytes_of(before), bytes_of(after)):
             pairs.append((name, yours, after))
         elif torch.equal(bytes_of(yours).cpu(), bytes_of(before)):
-            read_only.add(yours.untyped_storage()._cdata)
+            read_only.add(storage_id(yours))
         else:
             message = _("The input `{name}` was overwritten. The caller still needs it.", name=name)
             return failure(message, "input-overwritten")
@@ -42,7 +42,7 @@ def objection(spec: Spec, trial: Trial) -> Verdict | None:
     elif expected is not None:
         pairs.append(("out", trial.output, expected))
     for name, yours, wanted in pairs:
-        if is_tensor(yours) and yours.untyped_storage()._cdata in read_only:
+        if is_tensor(yours) and storage_id(yours) in read_only:
             return failure(_("The result is a view of an input, not a new tensor."), "input-view")
         verdict = _compare(name, yours, wanted, {**TOLERANCE, **(spec.tolerance or {})})
         if verdict:

@@ -132,3 +132,4 @@
 "Repair it and run the same command again. Only those are graded again.": "排除故障后重新运行同一条命令，只会重新批改这些练习。"
 "Checked {done} of {total}": "已检查 {done}/{total}"
 "--{flag} must be a number above zero.": "--{flag} 必须是大于零的数。"
+"The launcher writes into an input.": "启动函数改写了输入。"
