@@ -6,6 +6,8 @@ import npulab
 from npulab.course import content
 from npulab.course.labs import catalogue, mystery, notebook, pages, proofs, starters
 from npulab.course.labs.check import check, solution_of, starter_of
+from npulab.course.labs.spec import ESTIMATED_MARGIN
+from npulab.model import accuracy
 from npulab.results import Finding, Profile, ScalarLoop, Trace, Transfer
 
 
@@ -29,6 +31,10 @@ def test_markers(marked, starter, solution):
 def test_a_block_left_open_is_an_error_and_not_a_leak():
     with pytest.raises(ValueError, match="SOLUTION"):
         starters.starter_of("# SOLUTION\nsecret = 1\n")
+
+
+def test_the_time_margin_is_wider_than_the_models_error():
+    assert accuracy.load().band_factor < ESTIMATED_MARGIN
 
 
 def trace(launches=1, **fields):
