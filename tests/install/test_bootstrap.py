@@ -110,6 +110,7 @@ def test_an_interrupted_install_resumes(pip, tmp_path):
     ("cann", "torch_npu", "triton"),
     [
         ("8.5.0", "2.7.1.post2", "3.2.0"),
+        ("8.5.2", "2.7.1.post2", "3.2.0"),
         ("8.3.RC1.alpha003", "2.7.1", "3.2.0rc4"),
         ("9.0.0-beta.2", "2.7.1.post4", "3.2.1"),
     ],

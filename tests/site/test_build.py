@@ -42,9 +42,9 @@ def test_plain_jupyter_book_builds_both_editions(course):
     (course / "chapters/zh/01_sample.md").write_text("# 甲\n<!-- cell -->\n")
     script = """
 import pathlib
-from jupyter_book.cli.main import main
 from npulab.course import content
 from npulab.course.site import pages
+from jupyter_book.cli.main import main
 content.root, pages._labs = pathlib.Path.cwd, lambda lang, solutions: []
 main(["build", "-qW", "."])
 """

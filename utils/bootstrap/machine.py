@@ -132,7 +132,7 @@ def enter_cann() -> None:
     if script and not _cann_home():
         command = ["bash", "-c", 'source "$0" >&2; env -0', str(script)]
         listing = os.fsdecode(subprocess.run(command, stdout=subprocess.PIPE).stdout)
-        os.environ.update(entry.split("=", 1) for entry in listing.split("\0") if "=" in entry)
+        os.environ.update(re.findall(r"([^=\0]+)=([^\0]*)", listing))
 
 
 def cann_version() -> str | None:

@@ -42,12 +42,15 @@ def versions_for(cann: str) -> tuple[str, dict[str, str]]:
     """The triton-ascend, and the pair of torch and torch_npu, that fit this CANN."""
     table = json.loads((ROOT / "utils/npulab/data/versions.json").read_text("utf-8"))
     tritons = {c.lower(): row["version"] for row in table["triton_ascend"] for c in row["cann"]}
-    for row in table["cann"]:
-        name = row["version"].lower()
-        # A pre-release, such as 8.3.RC1.alpha003, takes the versions of its release.
-        if name in tritons and cann.lower().replace("-", ".").split(".")[:3] == name.split("."):
-            return tritons[name], row["pairs"][0]
-    known = ", ".join(row["version"] for row in table["cann"] if row["version"].lower() in tritons)
+    rows = [row for row in table["cann"] if row["version"].lower() in tritons]
+    parts = cann.lower().replace("-", ".").split(".")
+    # 8.3.RC1.alpha003 takes the versions of its release, and 8.5.2 those of its series.
+    for length in (3, 2):
+        for row in rows:
+            name = row["version"].lower()
+            if name.split(".")[:length] == parts[:length]:
+                return tritons[name], row["pairs"][0]
+    known = ", ".join(row["version"] for row in rows)
     raise Refusal(
         words(
             f"No triton-ascend is known to fit CANN {cann}. These have one: {known}.\n"

@@ -16,7 +16,7 @@ from npulab.course.site.pages import Page
 from npulab.errors import KernelError
 from npulab.language import _
 
-JUPYTER_BOOK = (sys.executable, "-c", "from jupyter_book.cli.main import main; main()")
+JUPYTER_BOOK = f"import {__package__}; from jupyter_book.cli.main import main; main()"
 UNRESOLVED_LINKS = ("myst.xref_missing", "undefined label", "unknown document")
 
 
@@ -38,7 +38,7 @@ def render(folder: Path, edition: list[Page]) -> Path:
     lang = edition[0].lang
     book = folder / lang
     done = subprocess.run(
-        [*JUPYTER_BOOK, "build", "--quiet", str(book)],
+        [sys.executable, "-c", JUPYTER_BOOK, "build", "--quiet", str(book)],
         env=os.environ | {language.VARIABLE: lang, "PYTHONWARNINGS": "ignore"},
         capture_output=True,
         text=True,

@@ -105,7 +105,7 @@ def _finish(app: Sphinx, failure: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("npulab_edition", {}, "html")
-    app.add_html_math_renderer("mathml", (mathml.inline, None), (mathml.block, None))  # type: ignore[arg-type]
+    app.add_html_math_renderer("mathml", (mathml.inline, None), (mathml.block, None))
     app.add_search_language(search.ChinesePairs)
     app.add_lexer("mlir", TextLexer)  # Pygments has none for it.
     app.add_css_file("npulab.css")

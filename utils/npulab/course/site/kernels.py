@@ -30,7 +30,7 @@ START_LIMIT_S = 300
 class _Client(AsyncKernelClient):
     process: psutil.Process
 
-    async def is_alive(self) -> bool:  # type: ignore[override]
+    async def is_alive(self) -> bool:
         return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
 
 
