@@ -64,7 +64,8 @@ def wheel(folder: Path) -> Path:
 
 
 def git(folder: Path) -> Path:
-    return with_pip(folder, f"npulab[cpu,book] @ git+{(folder / 'clone').as_uri()}")
+    # An older pip refuses a URL with no host.
+    return with_pip(folder, f"npulab[cpu,book] @ git+file://localhost{folder}/clone")
 
 
 def conda(folder: Path) -> Path:
