@@ -40,7 +40,6 @@ FITTED = (
     "write_latency_ns",
     "row_cycles",
     "unaligned_row_cycles",
-    "l2_read_bytes_per_cycle",
     "hbm_turnaround",
 )
 # Against 1 for a duration: a pipe's time, and the pull of each parameter to its nominal value.

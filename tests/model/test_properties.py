@@ -83,3 +83,8 @@ def test_a_chip_with_half_the_bandwidth_takes_twice_as_long():
     launch = exponential_of(10**9, 40)
     b3, b4 = (estimate(launch, known_chips()[f"Ascend910{name}"]) for name in ("B3", "B4"))
     assert b4.duration_us / b3.duration_us == pytest.approx(2, rel=0.02)
+
+
+def test_tiles_numbered_with_a_remainder_are_counted_exactly():
+    profile = estimate(flattened(100_003, 4500))
+    assert profile.bytes_read == 100_003 * 4500 * 4

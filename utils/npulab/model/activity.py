@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 from npulab.model.ir import Place
 from npulab.model.pipes import Timing, time_block
+from npulab.model.prices import Prices
 from npulab.model.steps import Block, Unit
 from npulab.model.timing import LaunchTiming
 from npulab.model.workload import VECTOR_CORES_PER_CUBE, Workload
@@ -100,11 +101,9 @@ class Activity:
         costs: defaultdict[Place, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
         for block, times in self._workload.blocks.items():
             each = times / len(self._ends) * self._us
-            for (member, unit, site), cycles in self._timing.blocks[block].busy.items():
-                if site.place:
-                    costs[site.place][self._pipe(member, unit)] += (
-                        cycles * each * self._weight(member)
-                    )
+            for (member, unit, place), cycles in self._timing.blocks[block].busy.items():
+                if place:
+                    costs[place][self._pipe(member, unit)] += cycles * each * self._weight(member)
         return tuple(
             LineCost(*place, sum(pipes.values()), dict(pipes))
             for place, pipes in sorted(costs.items())
@@ -117,6 +116,7 @@ class Activity:
         timing, events = self._timing, list[Event]()
         core = max(range(len(self._ends)), key=self._ends.__getitem__)
         drawn: dict[Block, Timing] = {}
+        prices = Prices(timing.costs, timing.contention)
         for index, slot in enumerate(timing.planned.slots):
             if slot.number != index:
                 break
@@ -124,7 +124,7 @@ class Activity:
                 continue
             if slot.block not in drawn:
                 room = MOST_EVENTS - len(self._members)
-                drawn[slot.block] = time_block(slot.block, timing.costs, timing.contention, room)
+                drawn[slot.block] = time_block(slot.block, prices, room)
             detail = drawn[slot.block]
             if len(events) + len(detail.bars) + len(self._members) > MOST_EVENTS:
                 break
@@ -154,7 +154,7 @@ class Activity:
 
 def _by_pipe(timing: Timing) -> Counter[tuple[int, Unit]]:
     cycles: Counter[tuple[int, Unit]] = Counter()
-    for (member, unit, _site), time in timing.busy.items():
+    for (member, unit, _place), time in timing.busy.items():
         cycles[member, unit] += time  # type: ignore[assignment]
     return cycles
 

@@ -14,7 +14,7 @@ from npulab import results
 from npulab.chips import Chip
 from npulab.model.tensors import Tensors, memory_of
 from npulab.results import Profile
-from npulab.storage import cache_folder, plain, write_atomically
+from npulab.storage import cache_folder, write_atomically
 
 _ROWS = {
     "cores": results.Core,
@@ -56,6 +56,10 @@ def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:
     return digest.hexdigest()
 
 
+def _fields(row: Any) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in row.__slots__}
+
+
 def _restored(kind: type, fields: dict[str, Any]) -> Any:
     """storage.from_document would do, but importing its validator costs more than an estimate."""
     for name, value in fields.items():
@@ -79,7 +83,7 @@ def read(entry: Path, arguments: Sequence[Any]) -> Profile | None:
 def write(entry: Path, profile: Profile, tensors: Tensors) -> None:
     consulted = [[position, *reach] for position, reach in tensors.consulted.items()]
     values = _values_digest(tensors.arguments, consulted)
-    saved = {"consulted": consulted, "values": values, "profile": plain(profile)}
+    saved = {"consulted": consulted, "values": values, "profile": profile}
     # A cache that cannot be written only costs time.
     with contextlib.suppress(OSError):
-        write_atomically(entry, json.dumps(saved))
+        write_atomically(entry, json.dumps(saved, default=_fields))

@@ -13,7 +13,7 @@ from npulab.model.scalars import bits_of
 from npulab.model.tensors import Tensors, numpy_type
 
 # In operations of the scalar unit, each about a microsecond of ours.
-MOST_WORK = 300_000
+MOST_WORK = 100_000
 _WORK_PER_CALL = 20
 _UB_BYTES = 256 * 1024
 
@@ -55,8 +55,9 @@ class TooMuchData(Exception):
 
 
 class Contents:
-    def __init__(self, tensors: Tensors) -> None:
-        self._tensors = tensors
+    def __init__(self, tensors: Tensors, traces: int) -> None:
+        """`traces` is how many times a core will start afresh."""
+        self._tensors, self._traces, self._started = tensors, traces, 0
         self._bytes = np.zeros(_UB_BYTES, np.uint8)
         self._known = np.zeros(_UB_BYTES, np.bool_)
         # Masks take a bit an element on the chip; here they take a byte, in a space of their own.
@@ -71,7 +72,10 @@ class Contents:
 
     def clear(self) -> None:
         """Memory that a block has not written holds anything, which is as good as zeros."""
-        self.spend(10 * _WORK_PER_CALL)
+        self._started += 1
+        if self._work * self._traces > MOST_WORK * self._started:
+            raise TooMuchData
+        self.spend(2 * _WORK_PER_CALL)
         self._known[:] = self._known_bits[:] = True
 
     def _arrays(self, view: View) -> tuple[np.ndarray | None, np.ndarray] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import NamedTuple
 
 from npulab.chips import Chip
 from npulab.model.memrefs import WORKSPACE
@@ -16,6 +17,11 @@ _ALL_HITS_UP_TO = 160 / 192
 _NO_HITS_FROM = 256 / 192
 # Back-to-back instructions of one repeat take 3 to 4 cycles each (Ascend/mskpp @065b75c).
 _SHORTEST_INSTRUCTION = 3
+
+
+class Demand(NamedTuple):
+    l2: float
+    hbm: float
 
 
 class Costs:
@@ -55,8 +61,8 @@ class Costs:
             latency += p.read_latency_ns + missed * p.hbm_latency_ns
         return max(streaming, rows), latency * self.cycles_per_ns
 
-    def shared(self, steps: Counter[Step], only: str | None = None) -> float:
-        """The time for which these steps need the whole chip's L2, or its HBM if that is longer."""
+    def shared(self, steps: Counter[Step], only: str | None = None) -> Demand:
+        """The time for which these steps need the whole chip's L2, and its HBM."""
         l2, hbm = 0.0, {"read": 0.0, "write": 0.0}
         for step, times in steps.items():
             if (move := step.move) and only in (None, move.direction):
@@ -64,7 +70,7 @@ class Costs:
                 hbm[move.direction] += times * move.bytes * self._missed(move) / self._hbm_rate
         both = hbm["read"] + hbm["write"]
         mixed = 4 * hbm["read"] * hbm["write"] / both if both else 0
-        return max(l2, both + mixed * self.parameters.hbm_turnaround)
+        return Demand(l2, both + mixed * self.parameters.hbm_turnaround)
 
     def _missed(self, move: Move) -> float:
         return self._from_hbm.get((move.argument, move.direction), 0)

@@ -23,6 +23,7 @@ class Type:
     shape: tuple[int | None, ...] | None = None
     strides: tuple[int | None, ...] | None = None
     space: str = ""
+    offset: int | None = None
 
     @property
     def is_memref(self) -> bool:
@@ -131,7 +132,9 @@ def _type(text: str) -> Type:
         return Type(text)
     space = re.search(r"address_space<(\w+)>", text)
     strides = None if memref[3] is None else _numbers(memref[3].split(","))
-    return Type(memref[2], _numbers(memref[1].split("x")), strides, space[1] if space else "gm")
+    offset = re.search(r"offset: (\d+)", text)
+    shape = _numbers(memref[1].split("x"))
+    return Type(memref[2], shape, strides, space[1] if space else "gm", offset and int(offset[1]))
 
 
 def _result_types(text: str, count: int) -> list[Type]:

@@ -7,15 +7,16 @@ from typing import Any
 
 from npulab.model.ir import Place
 from npulab.model.memrefs import View
-from npulab.model.survey import Tape, Visit, survey
+from npulab.model.survey import MOST_VISITS, Tape, Visit, survey
 
 # The values that one iteration hands to the next.
 Carried = tuple[Any, ...]
 
-# A loop whose carried values follow no line is executed, up to this many iterations.
+# A `while` loop whose carried values follow no line is executed, up to this many iterations.
 MOST_EXECUTED = 20_000
-# More iterations than a 32-bit counter has values.
-ENDLESS = 2**32
+_FEW = 200
+# More iterations than a 32-bit counter can count.
+ENDLESS = 2**31
 
 
 class EndlessLoop(Exception):
@@ -84,7 +85,7 @@ def _execute(
     state, runs = [carried], []
     for number in numbers:
         runs.append((tape.record(lambda n=number: state.append(pair(n, state.pop()))), 1))  # type: ignore[misc]
-        if 2 * len(runs) >= MOST_EXECUTED and not tape.exhaustive and number != numbers[-1]:
+        if tape.visits > MOST_VISITS and not tape.exhaustive and numbers[-1] - number > 2:
             tape.guessed.add(place)
             runs.append((runs[-1][0], numbers[-1] - number))
             break
@@ -110,6 +111,7 @@ def trace_while(
         return tape.record(twice), state[0]
 
     runs: list[tuple[Visit, int]] = []
+    trips, visits = 0, tape.visits
     while True:
         visit, after = pair(carried)
         times = 1
@@ -120,7 +122,9 @@ def trace_while(
         runs.append((visit, times))
         if after is None:
             return tape.write(runs)
-        if 2 * times >= ENDLESS or (2 * len(runs) > MOST_EXECUTED and not tape.exhaustive):
+        trips += 2 * times
+        is_spent = 2 * (tape.visits - visits) > MOST_EXECUTED and 2 * len(runs) > _FEW
+        if trips >= ENDLESS or (is_spent and not tape.exhaustive):
             raise EndlessLoop(place)
         carried = after
 

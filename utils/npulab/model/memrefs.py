@@ -82,6 +82,16 @@ def placeholder(kind: Type) -> View:
     return View(kind.space, kind.dtype, sizes, _dense_strides(sizes), None, None)
 
 
+def from_type(kind: Type) -> View | None:
+    """A view with the layout that its type spells out. A moving offset is taken to be aligned."""
+    if kind.shape is None or None in (*kind.shape, *(kind.strides or ())):
+        return None
+    dense = placeholder(kind)._replace(sizes=_or(kind.shape, [0] * len(kind.shape)))
+    strides = _or(kind.strides or dense.strides, dense.strides)
+    argument = WORKSPACE if kind.space == "gm" else None
+    return dense._replace(strides=strides, base=0, offset=kind.offset or 0, argument=argument)
+
+
 def address_operands(operation: Operation) -> range:
     """The operands that move a view and leave its shape alone."""
     if operation.name in ("memref.reinterpret_cast", "memref.subview"):

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from npulab.model.costs import Costs
-from npulab.model.steps import Action, Block, Repeat, Site, Step, Trace, Unit, tally
+from npulab.model.ir import Place
+from npulab.model.prices import DONE, LOCKED, Loop, Prices
+from npulab.model.steps import Action, Block, Site, Step, Unit
 
-# A core's state is one list of times, so that a steady loop can be skipped by adding to all.
-# It starts with when each pipe is next free; the scalar unit's is the core's own clock.
-_DONE = len(Unit)
-_LOCKED = 2 * len(Unit)
-_FIRST_FREE_SLOT = _LOCKED + 1
 # Rounds after which a loop is taken to be steady, though its pipes still creep.
 _PATIENCE = 6
+# Plain numbers compare several times faster than an enum's members.
+_RUN, _SET, _WAIT, _BARRIER = map(int, (Action.RUN, Action.SET, Action.WAIT, Action.BARRIER))
+_ALL = int(Unit.ALL)
 
 
 class Bar(NamedTuple):
@@ -33,20 +32,13 @@ class Timing:
     """In cycles from the block's start."""
 
     duration: float
-    # Busy time by the core of the block, its pipe, and the operation.
-    busy: dict[tuple[int, Unit, Site], float]
+    # Busy time by the core of the block, its pipe, and the line.
+    busy: dict[tuple[int, Unit, Place | None], float]
     # Time under the lock that blocks take in turn, and time after the last read.
     locked: float
     after_reads: float
     bars: list[Bar] = field(default_factory=list)
     is_cut_short: bool = False
-
-
-@dataclass(eq=False)
-class _Loop:
-    body: list[Any]
-    times: int
-    crosses_cores: bool
 
 
 @dataclass(eq=False)
@@ -61,50 +53,17 @@ class _Progress:
 
 
 class _Core:
-    def __init__(self, group: _Group, number: int, trace: Trace) -> None:
+    def __init__(self, group: _Group, number: int, program: list[Any]) -> None:
         self.group, self.number = group, number
-        self.slots: dict[Any, int] = {}
-        self._priced: dict[Step, tuple[Any, ...]] = {}
-        program = self._price(trace)
-        self.state = [0.0] * (_FIRST_FREE_SLOT + len(self.slots))
-        self.bars: list[Bar] = []
+        self.state = [0.0] * group.prices.slots
         self.runner = self._run(program)
-
-    def _slot(self, key: Any) -> int:
-        return self.slots.setdefault(key, _FIRST_FREE_SLOT + len(self.slots))
-
-    def _price(self, trace: Trace) -> list[Any]:
-        program: list[Any] = []
-        for item in trace:
-            if type(item) is not Repeat:
-                program.append(self._priced.get(item) or self._price_step(item, 1))
-                continue
-            steps = tally([item])
-            if all(step.action == Action.RUN and step.unit == Unit.S for step in steps):
-                program += [self._price_step(step, times) for step, times in steps.items()]
-            else:
-                crosses = any(step.action in (Action.SIGNAL, Action.AWAIT) for step in steps)
-                program.append(_Loop(self._price(item.body), item.times, crosses))
-        return program
-
-    def _price_step(self, step: Step, times: int) -> tuple[Any, ...]:
-        costs = self.group.costs
-        occupied, latency = costs.pipe(step)
-        if step.move:
-            occupied *= self.group.contention
-        slot = self._slot(step.flag or (step.unit, step.site))
-        scalar = times * costs.scalar(step), self._slot((Unit.S, step.site))
-        priced = (int(step.action), int(step.unit), *scalar, occupied, latency, slot, step)
-        if times == 1:
-            self._priced[step] = priced
-        return priced
 
     def _run(self, program: list[Any]) -> Generator[_Progress | None, None, None]:
         """Pauses with None while it waits for another core, and between a shared loop's rounds."""
         state, group = self.state, self.group
-        flag_cycles = group.costs.parameters.flag_cycles
+        flag_cycles = group.prices.costs.parameters.flag_cycles
         for item in program:
-            if type(item) is _Loop:
+            if type(item) is Loop:
                 yield from self._repeat(item)
                 continue
             action, unit, scalar, scalar_slot, occupied, latency, slot, step = item
@@ -112,35 +71,36 @@ class _Core:
             state[scalar_slot] += scalar
             if group.room:
                 self._draw(Unit.S, step, now - scalar, now)
-            if action == 0:  # The commonest actions are tested as plain numbers, for speed.
+            if action == _RUN:
                 if unit:
                     start = now if now > state[unit] else state[unit]
                     state[unit] = start + occupied
                     # Latencies overlap: only the time not yet counted as busy is added.
-                    start, end = max(start, state[_DONE + unit]), state[unit] + latency
+                    start, end = max(start, state[DONE + unit]), state[unit] + latency
                     if end > start:
                         state[slot] += end - start
-                        state[_DONE + unit] = end
+                        state[DONE + unit] = end
                         if group.room:
                             self._draw(step.unit, step, start, end)
-            elif action == 1:
-                state[slot] = max(now, state[unit], state[_DONE + unit]) + flag_cycles
-            elif action == 2:
+            elif action == _SET:
+                state[slot] = max(now, state[unit], state[DONE + unit]) + flag_cycles
+            elif action == _WAIT:
                 state[unit] = max(state[unit], state[slot])
-            elif action == Action.BARRIER and unit != Unit.ALL:
-                state[unit] = max(state[unit], state[_DONE + unit])
-            elif action == Action.BARRIER:
-                state[0] = max(state[:_LOCKED])
+            elif action == _BARRIER and unit != _ALL:
+                if state[DONE + unit] > state[unit]:
+                    state[unit] = state[DONE + unit]
+            elif action == _BARRIER:
+                state[0] = max(state[:LOCKED])
             elif action == Action.SIGNAL:
-                group.signal(self.number, step.flag, max(now, state[unit], state[_DONE + unit]))
+                group.signal(self.number, step.flag, max(now, state[unit], state[DONE + unit]))
             elif action == Action.AWAIT:
                 while (arrival := group.arrival(self.number, step.flag)) is None:
                     yield None
                 state[0] = max(now, arrival)
             else:
-                state[_LOCKED] += now if action == Action.UNLOCK else -now
+                state[LOCKED] += now if action == Action.UNLOCK else -now
 
-    def _repeat(self, loop: _Loop) -> Generator[_Progress | None, None, None]:
+    def _repeat(self, loop: Loop) -> Generator[_Progress | None, None, None]:
         progress = _Progress(loop.times)
         while progress.left:
             yield from self._run(loop.body)
@@ -160,15 +120,14 @@ class _Core:
 class _Group:
     """The cores that one block occupies."""
 
-    def __init__(self, block: Block, costs: Costs, contention: float, room: int, skip: bool):
-        self.costs, self.contention, self.room, self._may_skip = costs, contention, room, skip
+    def __init__(self, block: Block, prices: Prices, room: int, skip: bool) -> None:
+        self.prices, self.room, self._may_skip = prices, room, skip
         self.bars: list[Bar] = []
         self._last_scalar_bar: dict[int, int] = {}
         # Two vector cores that do the same are timed once.
-        self.traces = list(block.traces)
-        if len(self.traces) == 3 and self.traces[1] == self.traces[2]:
-            self.traces.pop()
-        self.cores = [_Core(self, number, trace) for number, trace in enumerate(self.traces)]
+        twins = len(block.traces) == 3 and block.traces[1] == block.traces[2]
+        programs = [prices.of(trace) for trace in block.traces[: 2 if twins else None]]
+        self.cores = [_Core(self, number, program) for number, program in enumerate(programs)]
         # When each signal not yet awaited arrives, by sender, receiver and flag.
         self._signals: defaultdict[Any, deque[float]] = defaultdict(deque)
         self._is_stuck = False
@@ -177,7 +136,7 @@ class _Group:
         return range(1) if core else range(1, len(self.cores))
 
     def signal(self, core: int, flag: tuple[int, ...], time: float) -> None:
-        arrival = time + self.costs.parameters.cross_core_cycles
+        arrival = time + self.prices.costs.parameters.cross_core_cycles
         for partner in self._partners(core):
             self._signals[core, partner, flag].append(arrival)
 
@@ -257,20 +216,19 @@ class _Group:
         self.room = max(0, self.room - 1)
 
 
-def time_block(
-    block: Block, costs: Costs, contention: float = 1, bars: int = 0, skip: bool = True
-) -> Timing:
-    """`contention` slows transfers. At most `bars` bars of the timeline are kept."""
-    group = _Group(block, costs, contention, bars, skip)
+def time_block(block: Block, prices: Prices, bars: int = 0, skip: bool = True) -> Timing:
+    """At most `bars` bars of the timeline are kept."""
+    group = _Group(block, prices, bars, skip)
     group.run()
     cores = [group.cores[min(n, len(group.cores) - 1)] for n in range(len(block.traces))]
-    busy: Counter[tuple[int, Unit, Site]] = Counter()
-    for number, core in enumerate(cores):
-        for key, slot in core.slots.items():
-            if isinstance(key[-1], Site) and core.state[slot]:
-                busy[number, key[0], key[1]] = core.state[slot]  # type: ignore[assignment]
-    duration = max(max(core.state[:_LOCKED]) for core in cores)
-    last_read = max(core.state[_DONE + Unit.MTE2] for core in cores)
-    locked = max(core.state[_LOCKED] for core in cores)
+    busy = {
+        (number, *key): core.state[slot]
+        for number, core in enumerate(cores)
+        for key, slot in prices.busy_slots.items()
+        if core.state[slot]
+    }
+    duration = max(max(core.state[:LOCKED]) for core in cores)
+    last_read = max(core.state[DONE + Unit.MTE2] for core in cores)
+    locked = max(core.state[LOCKED] for core in cores)
     cut_short = bars > 0 and not group.room
-    return Timing(duration, dict(busy), locked, duration - last_read, group.bars, cut_short)
+    return Timing(duration, busy, locked, duration - last_read, group.bars, cut_short)

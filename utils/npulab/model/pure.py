@@ -11,6 +11,7 @@ from npulab.model.slicing import Need
 
 # Nothing is left of these in machine code.
 _FREE = ("arith.index_cast", "arith.trunci", "arith.ext", "hivm.hir.pointer_cast")
+_DIVISIONS = ("arith.divsi", "arith.divui", "arith.remsi", "arith.remui", "arith.floordivsi")
 # Assumed: no timing of the scalar unit's divider is published.
 _OPERATIONS_PER_DIVISION = 12
 
@@ -20,16 +21,14 @@ def add(operation: Operation, body: Body, scope: Scope) -> None:
     results, operands = operation.results, scope.resolved(operation.operands)
     need = max(scope.needs[result] for result in results)
     # The program repeats itself a great deal, and the last stage of the compiler would not.
-    expression = (operation.name, operation.text.rpartition(" loc(")[0], need, *operands)
+    text = operation.text.rpartition(" loc(")[0]
+    expression = (operation.name, text, need, results[0] in scope.fixed, *operands)
     if earlier := body.expressions.get(expression):
         scope.aliases.update(zip(results, scope.resolved(earlier), strict=True))
         return
     body.expressions[expression] = results
     body.operations += _cost(operation, operands, scope)
-    if not scope.is_needed(results[0]) and not need:
-        return
-    if _picks_a_twin_buffer(operation, operands, scope):
-        scope.aliases[results[0]] = operands[1]
+    if not any(map(scope.is_needed, results)):
         return
 
     compute, read, values = _function(operation, scope), scope.reader(operands), scope.values
@@ -65,15 +64,6 @@ def _cost(operation: Operation, operands: list[Value], scope: Scope) -> int:
     return _OPERATIONS_PER_DIVISION if divides else 1
 
 
-def _picks_a_twin_buffer(operation: Operation, operands: list[Value], scope: Scope) -> bool:
-    """Either half of a double buffer takes the same time, so the choice need not be made."""
-    if operation.name != "arith.select" or operation.results[0].type.space in ("", "gm"):
-        return False
-    if scope.run.contents or not scope.fixed.issuperset(operands[1:]):
-        return False
-    return bool(scope.values[operands[1]].layout() == scope.values[operands[2]].layout())
-
-
 def _function(operation: Operation, scope: Scope) -> scalars.Function:
     if operation.name in memrefs.OPERATIONS:
         return memrefs.OPERATIONS[operation.name](operation)
@@ -95,6 +85,14 @@ def _note_choices(operation: Operation, body: Body, scope: Scope) -> None:
         if choice:
             read, decide, note = scope.reader(operation.operands), _guarded(choice), tape.decisions
             body.actions.append(lambda: note.append(decide(*read())))
+        if operation.name in _DIVISIONS:
+
+            def note_remainder() -> None:
+                dividend, divisor = read()
+                if dividend is not None and divisor:
+                    tape.remainders.append((dividend % divisor, abs(divisor)))
+
+            body.actions.append(note_remainder)
 
 
 def _guarded(function: scalars.Function | None) -> scalars.Function:

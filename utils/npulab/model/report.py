@@ -25,7 +25,7 @@ def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequen
     kind = kind if any(workload.on_cube) else "vector"
     transfers = _transfers(workload, {**dict(enumerate(names)), WORKSPACE: "workspace"})
     cube_cycles = sum(step.cycles * times for step, times in steps.items() if step.unit == Unit.M)
-    floors = [timing.us(timing.costs.shared(steps)), timing.us(cube_cycles / chip.cube_cores)]
+    floors = [timing.us(max(timing.costs.shared(steps))), timing.us(cube_cycles / chip.cube_cores)]
     is_tested = kind == "vector" and not _rests_on_assumptions(workload, timing)
     factor = accuracy.load().band_factor if is_tested else accuracy.UNTESTED_FACTOR
     return Profile(

@@ -140,7 +140,7 @@ def decision(operation: Operation, module: Module) -> Function | None:
         def winner(*operands: int) -> tuple[int, Any]:
             candidates = results(*operands)
             best = min(candidates) if name == "min" else max(candidates)
-            return candidates.index(best), quotients and quotients(*operands)
+            return candidates.index(best), best if quotients else None
 
         return winner
     if name == "cmpi" and _predicate(operation) < 2:

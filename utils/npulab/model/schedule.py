@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import heapq
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from npulab.model.costs import Demand
 from npulab.model.steps import Block, Repeat, Trace, tally
 
 # Of a longer grid, this many waves are dealt out at each end, and the middle flows evenly.
@@ -95,28 +97,39 @@ def _flowing(dealt: Deal, durations: Mapping[Block, float], overheads: Overheads
     return sum((durations[b] + each) * times / dealt.cores for b, times in dealt.middle.items())
 
 
-def under_ceiling(dealt: Deal, planned: Schedule, shared: Mapping[Block, float]) -> float:
+def under_ceiling(
+    dealt: Deal, planned: Schedule, shared: Mapping[Block, Demand], cores: int, ports: int
+) -> float:
     """The duration when the chip slows down for as long as its blocks ask too much of memory.
 
-    `shared` is how long each block would need the memory system if it had it to itself.
+    `shared` is how long each block would need memory if it had all of it. The chip's `cores` reach
+    L2 through `ports`, and the cores of one port are taken to be given blocks together.
     """
-    demands = {s: shared[s.block] / (s.end - s.start) for s in planned.slots if s.end > s.start}
-    changes = [(s.start, demand) for s, demand in demands.items()]
-    changes += [(s.end, -demand) for s, demand in demands.items()]
+    working = [slot for slot in planned.slots if slot.end > slot.start]
+    changes = []
+    for slot in working:
+        l2, hbm = (time / (slot.end - slot.start) for time in shared[slot.block])
+        changes += [(slot.start, 1, l2, hbm), (slot.end, -1, -l2, -hbm)]
     # The time lost up to each moment at which a block starts or ends.
     lost: dict[float, float] = {}
-    now = load = total = 0.0
-    for time, demand in sorted(changes):
-        if load > 1:
-            total += (time - now) * (load - 1)
-        now, load, lost[time] = time, load + demand, total
+    now = l2_load = hbm_load = total = 0.0
+    active = 0
+    for time, blocks, l2, hbm in sorted(changes):
+        if active:
+            load = max(hbm_load, l2_load * ports / math.ceil(active * ports / cores))
+            total += (time - now) * max(0, load - 1)
+        now, lost[time] = time, total
+        active, l2_load, hbm_load = active + blocks, l2_load + l2, hbm_load + hbm
+
+    def demand(slot: Slot) -> float:
+        return max(shared[slot.block]) / (slot.end - slot.start)
 
     # A core's last block suffers less if it asks for less than the others.
-    usual = statistics.median(demands.values()) if total else 0
-    ends = [
-        slot.end + lost[slot.end] - (lost[slot.end] - lost[slot.start]) * spared
-        for slot in {slot.core: slot for slot in demands}.values()
-        for spared in [max(0, 1 - demands[slot] / usual) if usual else 0]
-    ]
-    needed = sum(shared[block] * times for block, times in dealt.middle.items())
-    return max([planned.duration - planned.middle, *ends]) + max(needed, planned.middle)
+    last = {slot.core: slot for slot in working}.values() if total else ()
+    usual = statistics.median(map(demand, last)) if last else 0
+    end = planned.duration - planned.middle
+    for slot in last:
+        share = min(1, demand(slot) / usual) if usual else 1
+        end = max(end, slot.end + lost[slot.start] + (lost[slot.end] - lost[slot.start]) * share)
+    needed = sum(max(shared[block]) * times for block, times in dealt.middle.items())
+    return end + max(needed, planned.middle)

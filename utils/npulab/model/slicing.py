@@ -24,6 +24,11 @@ class Slice:
         self._module = module
         self._grid = function.regions[0].arguments[-3:]
         self._needs: dict[Value, Need] = {}
+        self._workspace = next(
+            (v for v in function.regions[0].arguments[2:3] if v.type.is_memref), None
+        )
+        # Views whose address does not matter, and whose layout their type gives.
+        self.static: dict[Value, memrefs.View] = {}
         # True if control depends on data that has been through the vector unit or UB.
         self.reads_ub = False
         self._pending: list[tuple[Value, Need]] = []
@@ -39,6 +44,15 @@ class Slice:
         """Whether the two vector cores of a mix kernel may take different steps."""
         needs = self._needs.items()
         return any(n > Need.ADDRESS and "get_sub_block_idx" in v.owner.name for v, n in needs)
+
+    def depends_on_axis(self, axis: int) -> bool:
+        """Whether blocks that differ along one axis of the grid may take different steps."""
+        return any(
+            value.owner.name == "hivm.hir.get_block_idx"
+            or (self._grid[axis] in value.owner.operands[1:2] and self.is_regular(value.owner))
+            for value, need in self._needs.items()
+            if need > Need.ADDRESS
+        )
 
     def is_regular(self, operation: Operation) -> bool:
         """Program ids and the choice between two buffers: the surveys follow both themselves."""
@@ -73,9 +87,25 @@ class Slice:
     def _settle(self) -> None:
         while self._pending:
             value, need = self._pending.pop()
-            if need > self[value]:
+            if need > self[value] and not self._settles_by_type(value):
                 self._needs[value] = need
                 self._follow(value, need)
+
+    def _settles_by_type(self, value: Value) -> bool:
+        if value in self.static:
+            return True
+        root = value
+        while (
+            root.type.space == "gm"
+            and root.owner.name.startswith("memref.")
+            and root.owner.operands
+        ):
+            root = root.owner.operands[0]
+        if root.type.space == "gm" and root is not self._workspace:
+            return False
+        if view := memrefs.from_type(value.type):
+            self.static[value] = view
+        return view is not None
 
     def _follow(self, value: Value, need: Need) -> None:
         operation = value.owner

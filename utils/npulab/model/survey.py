@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -35,6 +36,8 @@ class Tape:
     exhaustive: bool = False
     trace: list[Any] = field(default_factory=list)
     decisions: list[Any] = field(default_factory=list)
+    # The remainder and the divisor of each division that has had a say in the trace.
+    remainders: list[tuple[int, int]] = field(default_factory=list)
     samples: int = SAMPLES
     visits: int = 0
     # Counts the loads from tensors that have steered control, and holds the last one's line.
@@ -77,10 +80,17 @@ class Tape:
 def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
     """Traces `run(0)` to `run(count - 1)`, calling it for as few as will do."""
     seen: dict[int, Visit] = {}
+    phases: dict[int, list[tuple[int, int]]] = {}
 
     def visit(index: int) -> Visit:
         if index not in seen:
-            seen[index] = tape.record(lambda: run(index))
+            outer, tape.remainders = tape.remainders, []
+            try:
+                seen[index] = tape.record(lambda: run(index))
+            finally:
+                phases[index], tape.remainders = tape.remainders, outer
+            if index == 0:
+                outer += phases[0]
         return seen[index]
 
     steered = tape.steered
@@ -89,6 +99,10 @@ def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
     elif _find_edges(count, visit):
         marks = [*sorted(seen), count]
         runs = [(seen[start], end - start) for start, end in itertools.pairwise(marks)]
+    elif tape.steered == steered and (period := _find_period(tape, count, visit, phases)):
+        cycle = tape.record(lambda: tape.write([(visit(index), 1) for index in range(period)]))
+        cycles, rest = divmod(count - 1, period)
+        runs = [(cycle, cycles), *((visit(index), 1) for index in (*range(rest), count - 1))]
     else:
         members = min(count, tape.samples)
         if tape.steered > steered and count <= MOST_VISITS - tape.visits:
@@ -114,6 +128,23 @@ def _find_edges(count: int, visit: Callable[[int], Visit]) -> bool:
                 return False
             stretches += [(low, cut), (cut, high)]
     return True
+
+
+def _find_period(
+    tape: Tape, count: int, visit: Callable[[int], Visit], phases: dict[int, list[tuple[int, int]]]
+) -> int | None:
+    """Tiles numbered with // and % repeat when their remainders do. The last may differ."""
+    visit(1)
+    steps = zip(phases[0], phases[1], strict=False)
+    period = math.lcm(*(divisor // math.gcd(b - a, divisor) for (a, divisor), (b, _) in steps))
+    if not phases[0] or period > min(2 * SAMPLES, count // 2):
+        return None
+    with tape.sampling(period):
+        for index in sorted(phases.keys() - {count - 1}):
+            same = visit(index % period).trace == visit(index).trace
+            if not same or phases[index % period] != phases[index]:
+                return None
+    return period
 
 
 def _strata(count: int, members: int) -> Iterator[tuple[int, int]]:

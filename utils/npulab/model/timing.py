@@ -11,6 +11,7 @@ from npulab.model.costs import Costs
 from npulab.model.library.transfers import CACHE_LINE_BYTES
 from npulab.model.parameters import Parameters
 from npulab.model.pipes import Timing, time_block
+from npulab.model.prices import Prices
 from npulab.model.schedule import Deal, Overheads, Schedule, deal, schedule, under_ceiling
 from npulab.model.steps import Block, Unit
 from npulab.model.workload import Workload
@@ -51,7 +52,8 @@ def time_launch(
     costs = Costs(workload, chip, parameters)
     cores = chip.cube_cores if workload.on_cube[0] else chip.vector_cores
     dealt = deal(workload.grid, cores, exhaustive)
-    alone = {block: time_block(block, costs, skip=not exhaustive) for block in workload.blocks}
+    prices = Prices(costs)
+    alone = {block: time_block(block, prices, skip=not exhaustive) for block in workload.blocks}
 
     lines = math.ceil(workload.argument_bytes / CACHE_LINE_BYTES) * len(workload.on_cube)
     reading = lines * parameters.argument_line_ns * costs.cycles_per_ns
@@ -67,12 +69,12 @@ def time_launch(
     planned = schedule(dealt, durations, overheads)
 
     shared = {block: costs.shared(steps) for block, steps in workload.steps_by_block.items()}
-    duration = under_ceiling(dealt, planned, shared)
+    duration = under_ceiling(dealt, planned, shared, cores, chip.cube_cores)
     if planned.slots:
         # However they are spread, the reads take this long, and some block then has to finish.
-        reads = costs.shared(workload.steps, "read")
+        reads = max(costs.shared(workload.steps, "read"))
         finish = min(timing.after_reads for timing in alone.values()) if reads else 0
-        least = max(reads + finish, costs.shared(workload.steps), *durations.values())
+        least = max(reads + finish, *costs.shared(workload.steps), *durations.values())
         duration = max(duration, planned.slots[0].start + least)
     return LaunchTiming(costs, duration, alone, dealt, overheads, planned)
 
@@ -80,10 +82,11 @@ def time_launch(
 def with_contention(workload: Workload, timing: LaunchTiming) -> LaunchTiming:
     """Gives the time lost to shared bandwidth to the transfers, slowing them until it is spent."""
     alone, dealt = timing.blocks, timing.dealt
-    if timing.stretch <= 1.001 or not timing.costs.shared(workload.steps):
+    if timing.stretch <= 1.001 or not any(timing.costs.shared(workload.steps)):
         return timing
     most = max(1.0, timing.duration * dealt.cores / _streaming(workload, timing.costs))
-    crowded = {block: time_block(block, timing.costs, most) for block in alone}
+    prices = Prices(timing.costs, most)
+    crowded = {block: time_block(block, prices) for block in alone}
     low, high, planned = 0.0, 1.0, timing.planned
     for _ in range(_HALVINGS):
         share = (low + high) / 2

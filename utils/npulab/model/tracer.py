@@ -29,7 +29,9 @@ class Tracer:
         self._run, self._tape, self._needs = run, run.tape, needs
         region = function.regions[0]
         self._values: dict[Value, Any] = dict(zip(region.arguments, arguments, strict=True))
-        self._scope = Scope(run, needs, self._values, set(region.arguments))
+        if not run.contents:
+            self._values.update(needs.static)
+        self._scope = Scope(run, needs, self._values, set(self._values))
         self._indices = {"get_block_idx": 0, "get_sub_block_idx": 0}
         self._whole = self._compile(region, Body(place=run.module.place(function)))
 
@@ -63,7 +65,9 @@ class Tracer:
     def _add(self, operation: Operation, body: Body) -> None:
         name = operation.name
         if name in _ALIASES and len(operation.operands) == 1:
-            self._scope.aliases[operation.results[0]] = self._scope.resolved(operation.operands)[0]
+            if operation.results[0] not in self._scope.fixed:
+                source = self._scope.resolved(operation.operands)[0]
+                self._scope.aliases[operation.results[0]] = source
         elif name == "arith.constant":
             self._values[operation.results[0]] = scalars.constant(operation)
             self._scope.fixed.add(operation.results[0])
@@ -152,6 +156,8 @@ class Tracer:
         self, body: Body, where: list[Value], direction: Direction, place: Place | None
     ) -> None:
         read, touch = self._scope.reader(where), self._run.tensors.touch
+        if self._scope.resolved(where)[0] in self._needs.static:
+            return
         if len(where) == 1:
             body.actions.append(lambda: touch(read()[0], direction, place))
         else:

@@ -12,7 +12,7 @@ from typing import Any
 from npulab.model import ir
 from npulab.model.contents import Contents, TooMuchData
 from npulab.model.memrefs import WORKSPACE, View
-from npulab.model.scalars import bits_of
+from npulab.model.scalars import bits_of, constant
 from npulab.model.scope import Run
 from npulab.model.slicing import Slice
 from npulab.model.steps import Block, Step, Trace, tally
@@ -67,8 +67,9 @@ def trace_launch(
     slices = [Slice(function, module) for function in module.entries]
     if any(needs.reads_ub for needs in slices):
         tensors = Tensors(arguments)
+        contents = Contents(tensors, math.prod(grid) * (2 * len(slices) - 1))
         try:
-            return _trace(Run(module, tensors, Tape(True), Contents(tensors)), slices, grid)
+            return _trace(Run(module, tensors, Tape(exhaustive=True), contents), slices, grid)
         except TooMuchData:
             pass
     return _trace(Run(module, Tensors(arguments), Tape(exhaustive)), slices, grid)
@@ -82,6 +83,9 @@ def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
     ]
     is_mix = len(entries) > 1
     twins_differ = is_mix and (slices[1].tells_sub_blocks_apart or tape.exhaustive)
+    steers = [
+        tape.exhaustive or any(s.depends_on_axis(n) for s in slices) for n in range(len(grid))
+    ]
     blocks: dict[tuple[Trace, ...], Block] = {}
 
     def visit(function: int, number: int, sub_block: int) -> Visit:
@@ -103,10 +107,20 @@ def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
         """The last axis counts fastest."""
         if axis == len(grid):
             trace_block(outer)
-        else:
+        elif steers[axis]:
             survey(tape, grid[axis], lambda n: trace_axis(axis + 1, outer * grid[axis] + n))
+        else:
+            last = tape.record(lambda: trace_axis(axis + 1, (outer + 1) * grid[axis] - 1))
+            tape.write([(last, grid[axis])])
 
-    trace_axis(0, 0)
+    if math.prod(grid) > 0:
+        trace_axis(0, 0)
+    if math.prod(grid) > 0 and any(
+        size > 1 and not s for size, s in zip(grid, steers, strict=True)
+    ):
+        # Only for the low end of the memory that the launch touches.
+        tape.record(lambda: trace_block(0))
+    run.tensors.extents[WORKSPACE, "write"] = [0, _workspace_bytes(run.module) * math.prod(grid)]
     return Workload(
         tuple(tape.trace),
         (ir.runs_on_cube(entries[0]), *[False] * VECTOR_CORES_PER_CUBE * is_mix),
@@ -131,6 +145,13 @@ def _bind(function: ir.Operation, arguments: Sequence[Any], grid: Sequence[int])
         for parameter, position, value in zip(parameters, positions, given, strict=False)
     ]
     return [*bound, *grid]
+
+
+def _workspace_bytes(module: ir.Module) -> int:
+    """Each block's share, which the launcher asks of a function that returns a constant."""
+    asked = (f for f in module.functions if "infer_workspace_shape_function>" in f.text)
+    sizes = (op for f in asked for op in f.regions[0].operations if op.name == "arith.constant")
+    return int(next(map(constant, sizes), 0) or 0)
 
 
 def _argument_bytes(function: ir.Operation) -> int:
