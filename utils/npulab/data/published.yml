@@ -38,3 +38,13 @@ add-16384-blocks:
   block_dim: 16384
   pipes: {scalar: [291.245, 0.482], mte2: [204.842, 0.339], vector: [23.006, 0.038], mte3: [91.388, 0.151]}
   source: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
+
+# Softmax of 8192 × 2048 float32, one program a row. The median of 11 launches, which ran from
+# 266 to 353 µs. The pipe model's calibration includes this timing.
+softmax-8192-blocks:
+  kernel: softmax_kernel
+  chip: Ascend910B3
+  duration_us: 306.968
+  block_dim: 8192
+  pipes: {scalar: [146.723, 0.48], mte2: [72.145, 0.236], vector: [79.722, 0.261], mte3: [34.218, 0.112]}
+  source: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
