@@ -82,8 +82,11 @@ def main() -> int:
             print(f"{path.name}: {results[path.name]} ({time.monotonic() - start:.0f} s)")
     counts = Counter(results.values())
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
-    share = counts["passed"] / len(files)
-    print(f"{counts['passed']} of {len(files)} files pass: {share:.1%} (goal: {GOAL:.0%})")
+    # A file whose tests upstream skips, or has none, says nothing about the emulator.
+    telling = len(files) - counts["skipped upstream"] - counts["holds no test"]
+    share = counts["passed"] / max(telling, 1)
+    print(f"{counts['passed']} of the {telling} files that run a test pass: {share:.1%}", end="")
+    print(f" (goal: {GOAL:.0%}); there are {len(files)} files in all")
     print(f"Logs: {folder}")
     return 0 if share >= GOAL else 1
 

@@ -134,11 +134,15 @@ def _creating_on_cpu(name: str) -> Callable[..., Any]:
     return create
 
 
-def _rand(size: Any, *, dtype: Any = None, **kwargs: Any) -> Any:
-    """A board also takes integer types here, which the CPU refuses."""
-    drawn_as = dtype if dtype is None or dtype.is_floating_point else torch.float32
-    drawn = torch.ops.aten.rand.default(size, dtype=drawn_as, device=torch.device("cpu"))
-    return _on_npu(drawn.to(dtype or drawn.dtype))
+def _drawing_on_cpu(name: str) -> Callable[..., Any]:
+    """A board also draws random numbers for integer types, which the CPU refuses."""
+
+    def draw(size: Any, *, dtype: Any = None, **kwargs: Any) -> Any:
+        is_float = dtype is None or dtype.is_floating_point or dtype.is_complex
+        drawn = _creating_on_cpu(name)(size, dtype=dtype if is_float else torch.float32)
+        return drawn if is_float else drawn.to(dtype)
+
+    return draw
 
 
 def _taking_cuda(create: Callable[..., Any]) -> Callable[..., Any]:
@@ -210,7 +214,8 @@ def follow_cuda() -> None:
 def install() -> None:
     for name in _CREATORS:
         _kernels.impl(name, _creating_on_cpu(name), "PrivateUse1")
-    _kernels.impl("rand", _rand, "PrivateUse1")
+    for name in ("rand", "randn"):
+        _kernels.impl(name, _drawing_on_cpu(name), "PrivateUse1")
     torch.Tensor.to = _to
     torch.Tensor.npu = torch.nn.Module.npu = _npu
     torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
