@@ -26,6 +26,8 @@ from npulab.results import Finding, Location
 
 # Takes the jit function, the launch and the value of every parameter; returns hazards seen.
 Executor = Callable[[Any, Launch, dict[str, Any]], list[Finding]]
+# Words an error that a launch raised on a device, or gives None to let it pass.
+Explainer = Callable[[Launch, Exception], KernelError | None]
 _NOT_THE_LEARNERS = (
     str(Path(__file__).parent),
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
@@ -51,6 +53,8 @@ class _State:
     watchers: list[Watcher] = field(default_factory=list)
     default_watcher: Watcher | None = None
     inside_launch: bool = False
+    foreign_options: frozenset[str] = frozenset()
+    explainer: Explainer | None = None
 
 
 _state = _State()
@@ -59,6 +63,12 @@ _state = _State()
 def use_executor(executor: Executor | None) -> None:
     install()
     _state.executor = executor
+
+
+def use_device(foreign_options: frozenset[str], explainer: Explainer) -> None:
+    """For a device that is no NPU: options to leave out, and how a watched launch fails."""
+    install()
+    _state.foreign_options, _state.explainer = foreign_options, explainer
 
 
 def is_emulated() -> bool:
@@ -82,6 +92,16 @@ def watching(watcher: Watcher, *, alone: bool = False) -> Iterator[None]:
     _hide_autotune_trials()
     before = _state.watchers
     _state.watchers = [watcher] if alone else [*before, watcher]
+    try:
+        yield
+    finally:
+        _state.watchers = before
+
+
+@contextlib.contextmanager
+def unwatched() -> Iterator[None]:
+    """Hides launches that are not the learner's own: trials and repeats."""
+    before, _state.watchers = _state.watchers, []
     try:
         yield
     finally:
@@ -119,6 +139,9 @@ def install() -> None:
 
     @functools.wraps(real_run)
     def run(self: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
+        for name in _state.foreign_options.intersection(kwargs).difference(self.arg_names):
+            del kwargs[name]
+
         def on_device() -> Any:
             return real_run(self, *args, grid=grid, warmup=warmup, **kwargs)
 
@@ -136,28 +159,15 @@ def install() -> None:
 
 
 def _hide_autotune_trials() -> None:
-    """Done again for each watcher: a back end's own tuner may have been imported since."""
+    """So that watchers see the winner alone. Done again for each watcher: a back end's own tuner
+    may have been imported since."""
     from triton.runtime.autotuner import Autotuner
 
     for tuner in (Autotuner, *Autotuner.__subclasses__()):
         for name in _TRIAL_METHODS:
             method = vars(tuner).get(name)
             if method and not hasattr(method, "__wrapped__"):
-                setattr(tuner, name, _unwatched(method))
-
-
-def _unwatched(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Hides an autotuner's trials, so that watchers see the winner alone."""
-
-    @functools.wraps(method)
-    def trial(*args: Any, **kwargs: Any) -> Any:
-        before, _state.watchers = _state.watchers, []
-        try:
-            return method(*args, **kwargs)
-        finally:
-            _state.watchers = before
-
-    return trial
+                setattr(tuner, name, unwatched()(method))
 
 
 def _handle(
@@ -171,7 +181,7 @@ def _handle(
     result, hazards = None, []
     if all(watcher.values for watcher in watchers):
         if _state.executor is None:
-            result = on_device()
+            result = _explained(launch, on_device)
         else:
             for hook in function.pre_run_hooks:
                 hook(*args, **kwargs)
@@ -179,6 +189,15 @@ def _handle(
     for watcher in watchers:
         watcher.after(launch, hazards)
     return result
+
+
+def _explained(launch: Launch, on_device: Callable[[], Any]) -> Any:
+    try:
+        return on_device()
+    except Exception as error:
+        if _state.explainer and (explained := _state.explainer(launch, error)):
+            raise explained from None
+        raise
 
 
 def _bind(function: Any, args: tuple, kwargs: dict[str, Any]) -> tuple[dict, dict]:
@@ -242,7 +261,7 @@ def _type_of(param: Any, value: Any) -> str:
     if value is None:
         return "*i8"
     if isinstance(value, bool | int | float) or hasattr(value, "data_ptr"):
-        with contextlib.suppress(KeyError):
+        with contextlib.suppress(KeyError, TypeError):
             return str(param.annotation_type or mangle_type(value))
     raise KernelError(
         _(
