@@ -56,6 +56,10 @@ def test_a_plain_launch_fails_where_it_would_on_a_board(x):
         sigmoid(x, 25000, 25000)
 
 
+def test_a_launch_returns_its_ir_as_on_a_board(x):
+    assert "tt.load" in sigmoid_kernel[(5,)](x, x.clone(), 5000, 1024, 1024).asm["ttir"]
+
+
 def test_the_grid_limit_honours_the_vendors_switch(x, monkeypatch):
     wide = (sigmoid_kernel[(300, 300)], x, x, 5000, 1024, 1024)
     with pytest.raises(npulab.KernelError, match="300 × 300 = 90000"):

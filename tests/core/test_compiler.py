@@ -139,6 +139,10 @@ def crashes(x_ptr, y_ptr, n, CASE: tl.constexpr):
     if CASE == 4:  # noqa: SIM102
         if x > 0:
             x += 1
+    if CASE == 5:
+        start = 0
+        while start < n:
+            tl.store(y_ptr + start + i, x)
     tl.store(y_ptr + i, x)
 
 
@@ -150,6 +154,7 @@ def crashes(x_ptr, y_ptr, n, CASE: tl.constexpr):
         (2, "operand-dtype", "uint64"),
         (3, "operand-dtype", "argmax"),
         (4, "tile-condition", "if x > 0"),
+        (5, "endless-loop", "while"),
     ],
 )
 def test_a_crash_that_names_no_line_is_traced_to_one(case, fault, text):

@@ -52,6 +52,7 @@ class _State:
     executor: Executor | None = None
     watchers: list[Watcher] = field(default_factory=list)
     default_watcher: Watcher | None = None
+    handle_for: Callable[[Launch], object] = lambda launch: None
     inside_launch: bool = False
     foreign_options: frozenset[str] = frozenset()
     explainer: Explainer | None = None
@@ -78,6 +79,11 @@ def is_emulated() -> bool:
 def use_default_watcher(watcher: Watcher | None) -> None:
     """For emulated launches that nothing else is watching."""
     _state.default_watcher = watcher
+
+
+def use_handles(handle_for: Callable[[Launch], object]) -> None:
+    """What an emulated launch returns, in place of Triton's compiled kernel."""
+    _state.handle_for = handle_for
 
 
 def inside_launch() -> bool:
@@ -186,6 +192,7 @@ def _handle(
             for hook in function.pre_run_hooks:
                 hook(*args, **kwargs)
             hazards = _state.executor(function, launch, values)
+            result = _state.handle_for(launch)
     for watcher in watchers:
         watcher.after(launch, hazards)
     return result

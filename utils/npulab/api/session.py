@@ -119,6 +119,24 @@ def _use_emulator(chip: Chip) -> None:
     emulator.activate(chip)
     emulator.use_ranker(lambda launches: _estimated_us(launches, chip))
     capture.use_default_watcher(checking_watcher(chip))
+    capture.use_handles(lambda launch: _KernelHandle(launch, chip))
+
+
+class _KernelHandle:
+    """Scripts look at the IR with `kernel[grid](...).asm["ttir"]`."""
+
+    def __init__(self, launch: Launch, chip: Chip) -> None:
+        self.name, self._launch, self._chip = launch.name, launch, chip
+
+    @property
+    def asm(self) -> dict[str, str]:
+        from npulab.compiler import compile_launch
+
+        compiled = compile_launch(self._launch, self._chip)
+        return {"ttir": compiled.ttir, "ttadapter": compiled.linalg}
+
+    def _ipython_display_(self) -> None:
+        """A launch that ends a cell shows nothing."""
 
 
 def _estimated_us(launches: list[Launch], chip: Chip) -> float:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from typing import Any
 
 from npulab import faults
-from npulab.compiler import locations, memory
+from npulab.compiler import locations, memory, suspects
 from npulab.errors import CompileError, MemoryOverflow
 from npulab.language import _
 from npulab.launch import Launch
@@ -20,13 +19,6 @@ _NOISE = re.compile(r"Failed to run|External hivmc|Failures have been detected|P
 _FLOAT64 = r"[ x<]f64\b"
 # These name no line of the learner's, or only the kernel's `def`.
 _VAGUE = ("branch-return", "compiler-crash", "compile-error")
-# TTIR that is known to end in one of those, and the fault behind it.
-_SUSPECTS = (
-    (r"^\s*}\) : \(tensor<\S*xi1>\) ->(?! i1)|scf\.condition.*\(tensor<\S*xi1>", "tile-condition"),
-    (r"scf\.if.*->.*!tt\.ptr|arith\.select.*!tt\.ptr", "branch-return"),
-    (r"arith\.(?:div|rem|shr)ui.*tensor", "operand-dtype"),
-    (r"^\s*}\) : \(tensor<\S*xi1>", "operand-dtype"),
-)
 
 
 def refusal(
@@ -114,13 +106,13 @@ def _other_refusal(launch: Launch, front: dict[str, Any], log: str) -> CompileEr
         location = locations.place(launch, *front["failure"]["place"])
 
     ttir = locations.locate_lines(front.get("ttir", ""), launch)
-    if at := _first_use(_FLOAT64, ttir):
+    if at := suspects.first_use(_FLOAT64, ttir):
         fault, location = faults.by_id("dtype-fp64"), at
     elif "place" not in front.get("failure", {}) and (not fault or fault.id in _VAGUE):
-        fault, location = _suspect(launch, ttir) or (fault, location)
+        fault, location = suspects.suspect(launch, ttir) or (fault, location)
     if location in (None, launch.source[0]):
         later = (at for at in locations.places_in(log, launch) if at != launch.source[0])
-        location = next(later, None) or _named_operation(said, ttir) or location
+        location = next(later, None) or suspects.named_operation(said, ttir) or location
 
     heading = _("{kernel} does not compile: {said}", kernel=launch.name, said=said)
     fault = fault or faults.by_id("compiler-crash" if crashed else "compile-error")
@@ -141,38 +133,3 @@ def _shorten(text: str, most: int = 320) -> str:
     wrapped = re.fullmatch(r"""(\w+)\((['"])(.*)\2\)""", text, re.DOTALL)
     text = " ".join((f"{wrapped[1]}: {wrapped[3]}" if wrapped else text).split())
     return text if len(text) <= most else text[:most] + "…"
-
-
-def _suspect(
-    launch: Launch, ttir: list[tuple[Location | None, str]]
-) -> tuple[faults.Fault, Location] | None:
-    branching = any("cf.cond_br" in text for _at, text in ttir)
-    if branching and (at := _early_return(launch)):
-        return faults.by_id("branch-return"), at
-    for pattern, fault_id in _SUSPECTS:
-        if at := _first_use(pattern, ttir):
-            return faults.by_id(fault_id), at
-    return None
-
-
-def _first_use(pattern: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
-    operations = ((at, text) for at, text in ttir if not re.search(r"\.func|\.constant", text))
-    return next((at for at, text in operations if at and re.search(pattern, text)), None)
-
-
-def _named_operation(said: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
-    """A crash names no line, but often an operation: arith::ExtFOp is TTIR's arith.extf."""
-    named = re.search(r"(\w+)::(\w+)Op|'(\w+)\.(\w+)'", said)
-    words = [word.lower() for word in named.groups() if word] if named else []
-    return _first_use(r"\.".join(words) + r"\b", ttir) if words else None
-
-
-def _early_return(launch: Launch) -> Location | None:
-    """The first `return` inside a helper's branch. The kernel's own early return is harmless."""
-    for number, function in enumerate(launch.functions[1:], 1):
-        for node in ast.walk(ast.parse(function.text)):
-            if isinstance(node, ast.If):
-                for inner in ast.walk(node):
-                    if isinstance(inner, ast.Return):
-                        return locations.place(launch, number, inner.lineno)
-    return None

@@ -13,7 +13,9 @@ from npulab.results import Location
 
 _STAND_IN = re.compile(r'"?npulab_function_(\d+)\.py"?:(\d+)')
 _ALIAS = re.compile(r"^(#loc\d*) = loc\((.*)\)$", re.MULTILINE)
-_TRAILING_LOCATION = re.compile(r' ?loc\((?:"[^"]*"|[^()"]|\((?:"[^"]*"|[^()"]|\([^()]*\))*\))*\)')
+_TRAILING_LOCATION = re.compile(
+    r' ?\bloc\((?:"[^"]*"|[^()"]|\((?:"[^"]*"|[^()"]|\([^()]*\))*\))*\)'
+)
 
 
 def stand_in_file(number: int) -> str:
