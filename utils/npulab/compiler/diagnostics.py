@@ -10,7 +10,7 @@ from npulab.compiler import locations, memory, suspects
 from npulab.errors import CompileError, MemoryOverflow
 from npulab.language import _
 from npulab.launch import Launch
-from npulab.results import Buffer, Location
+from npulab.results import Buffer
 
 _OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits available")
 _ERROR = re.compile(r"(?:error: |LLVM ERROR: |Assertion .)(.*)")

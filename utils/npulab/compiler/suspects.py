@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterator
 
 from npulab import faults
 from npulab.compiler import locations
@@ -22,11 +23,15 @@ _SUSPECTS = (
 def suspect(
     launch: Launch, ttir: list[tuple[Location | None, str]]
 ) -> tuple[faults.Fault, Location] | None:
-    if at := _loop_that_changes_nothing(launch):
-        return faults.by_id("endless-loop"), at
-    branching = any("cf.cond_br" in text for _at, text in ttir)
-    if branching and (at := _early_return(launch)):
-        return faults.by_id("branch-return"), at
+    # The source also holds branches that a constexpr has switched off; the TTIR does not.
+    compiled = {at for at, _text in ttir}
+    for at in _loops_that_change_nothing(launch):
+        if at in compiled:
+            return faults.by_id("endless-loop"), at
+    run_time_branches = {at for at, text in ttir if "cf.cond_br" in text}
+    for branch, at in _early_returns(launch):
+        if branch in run_time_branches:
+            return faults.by_id("branch-return"), at
     for pattern, fault_id in _SUSPECTS:
         if at := first_use(pattern, ttir):
             return faults.by_id(fault_id), at
@@ -45,18 +50,18 @@ def named_operation(said: str, ttir: list[tuple[Location | None, str]]) -> Locat
     return first_use(r"\.".join(words) + r"\b", ttir) if words else None
 
 
-def _early_return(launch: Launch) -> Location | None:
-    """The first `return` inside a helper's branch. The kernel's own early return is harmless."""
+def _early_returns(launch: Launch) -> Iterator[tuple[Location, Location]]:
+    """Each `if` of a helper with the `return` in it. The kernel's own early return is harmless."""
     for number, function in enumerate(launch.functions[1:], 1):
         for node in ast.walk(ast.parse(function.text)):
             if isinstance(node, ast.If):
                 for inner in ast.walk(node):
                     if isinstance(inner, ast.Return):
-                        return locations.place(launch, number, inner.lineno)
-    return None
+                        branch = locations.place(launch, number, node.lineno)
+                        yield branch, locations.place(launch, number, inner.lineno)
 
 
-def _loop_that_changes_nothing(launch: Launch) -> Location | None:
+def _loops_that_change_nothing(launch: Launch) -> Iterator[Location]:
     """A `while` whose condition calls nothing, and whose body sets none of its variables."""
     for number, function in enumerate(launch.functions):
         for loop in ast.walk(ast.parse(function.text)):
@@ -68,5 +73,4 @@ def _loop_that_changes_nothing(launch: Launch) -> Location | None:
                 isinstance(node, ast.Call) or getattr(node, "id", None) in assigned
                 for node in ast.walk(loop.test)
             ):
-                return locations.place(launch, number, loop.lineno)
-    return None
+                yield locations.place(launch, number, loop.lineno)
