@@ -61,9 +61,17 @@ def element_loop(loop: Operation) -> tuple[Fallback, Operation] | None:
         for operation in working:
             dialect, _, name = operation.name.partition(".")
             if dialect in ("arith", "math") and name.startswith(start):
+                if _reads_its_own_output(accesses):
+                    word = "cumsum" if word == "add" else "scan"
                 return Fallback(word, dtype_name(operation.operands[-1].type.dtype)), operation
     view = next(value for value in accesses[-1].operands if value.type.is_memref)
     return Fallback("copy", dtype_name(view.type.dtype)), accesses[-1]
+
+
+def _reads_its_own_output(accesses: list[Operation]) -> bool:
+    stores = [op.operands[1:] for op in accesses if op.name == "memref.store"]
+    loads = [op.operands for op in accesses if op.name == "memref.load"]
+    return any(load[0] is store[0] and load != store for load in loads for store in stores)
 
 
 def _is_in_gm(access: Operation) -> bool:

@@ -112,10 +112,10 @@ def _pointer_cast(operation: Operation) -> Callable[..., View]:
     return make
 
 
-def _window(operation: Operation) -> Callable[[Sequence[Any]], list[list[Any]]]:
+def _window(operation: Operation) -> Callable[[Sequence[Any]], list[Sequence[Any]]]:
     static = [operation.integers(f"static_{part}") for part in ("offsets", "sizes", "strides")]
 
-    def parts(operands: Sequence[Any]) -> list[list[Any]]:
+    def parts(operands: Sequence[Any]) -> list[Sequence[Any]]:
         dynamic = iter(operands)
         return [[next(dynamic) if n == _DYNAMIC else n for n in numbers] for numbers in static]
 
@@ -130,7 +130,7 @@ def _reinterpret_cast(operation: Operation) -> Callable[..., View]:
         if None in sizes or None in strides:
             sizes = _or(sizes, [1] * len(sizes))
             offsets, strides = [None], _or(strides, _dense_strides(sizes))
-        shape = tuple(sizes), tuple(strides)
+        shape = tuple([max(size, 0) for size in sizes]), tuple(strides)
         return View(*source[:2], *shape, source.base, offsets[0], source.argument)
 
     return make

@@ -36,7 +36,7 @@ class Loop:
 
 
 class Prices:
-    """Shared by a launch's blocks, which have most steps in common. `contention` slows transfers."""
+    """Shared by blocks, which have most steps in common. `contention` slows transfers."""
 
     def __init__(self, costs: Costs, contention: float = 1) -> None:
         self.costs, self._contention = costs, contention

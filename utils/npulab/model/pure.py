@@ -79,7 +79,7 @@ def _note_choices(operation: Operation, body: Body, scope: Scope) -> None:
     if operation.name == "memref.subview":
         if sizes := operation.operands[memrefs.address_operands(operation).stop :]:
             read, place = scope.reader(sizes), module.place(operation)
-            body.actions.append(lambda: None in read() and tape.guessed.add(place))
+            body.actions.append(lambda: tape.guessed.add(place) if None in read() else None)
     elif scalars.is_arithmetic(operation) and not scope.needs.is_regular(operation):
         choice = scalars.decision(operation, module) if len(operation.results) == 1 else None
         if choice:

@@ -110,8 +110,9 @@ def _scalar_loops(workload: Workload, timing: LaunchTiming) -> tuple[ScalarLoop,
             total = totals[step.fallback, step.site.place]
             total[0] += step.elements * times / cores
             total[1] += (timing.costs.scalar(step) + sum(timing.costs.pipe(step))) * times / cores
-    loops = (
-        ScalarLoop(*fallback, max(1, round(elements)), timing.us(cycles), *(place or (None, None)))
-        for (fallback, place), (elements, cycles) in totals.items()
-    )
+    loops = []
+    for ((operation, dtype), place), (elements, cycles) in totals.items():
+        file, line = place or (None, None)
+        count = max(1, round(elements))
+        loops.append(ScalarLoop(operation, dtype, count, timing.us(cycles), file, line))
     return tuple(sorted(loops, key=lambda loop: -loop.time_us))

@@ -69,7 +69,8 @@ def deal(grid: Trace, cores: int, exhaustive: bool = False) -> Deal:
     counts = tally(grid)
     total = counts.total()
     # Unequal blocks need longer to show how they pack.
-    head = cores * _WAVES_AT_EACH_END * (1 if len(counts) <= 2 else 4)
+    is_even = max(counts.values(), default=0) >= 0.9 * total
+    head = cores * _WAVES_AT_EACH_END * (1 if is_even else 4)
     skipped = 0 if exhaustive else max(0, total - 2 * head) // cores * cores
     head = head if skipped else total
     first = list(zip(range(head), _in_order(grid, False), strict=False))

@@ -104,7 +104,8 @@ def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
         cycles, rest = divmod(count - 1, period)
         runs = [(cycle, cycles), *((visit(index), 1) for index in (*range(rest), count - 1))]
     else:
-        members = min(count, tape.samples)
+        # With no division in play there is only a trend, which fewer samples catch.
+        members = count if count <= tape.samples else tape.samples // (1 if phases[0] else 2)
         if tape.steered > steered and count <= MOST_VISITS - tape.visits:
             members = count
         elif tape.steered > steered and members < count:

@@ -30,7 +30,8 @@ def memory_of(tensor: Any) -> tuple[np.ndarray, int]:
     """The bytes of a tensor's whole storage, not copied, and the pointer's place in them."""
     import torch
 
-    whole = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+    storage = tensor.untyped_storage()
+    whole = torch.empty(0, dtype=torch.uint8, device=storage.device).set_(storage)
     return whole.cpu().numpy(), tensor.storage_offset() * tensor.element_size()
 
 
