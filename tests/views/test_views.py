@@ -126,6 +126,7 @@ def test_untimed_torch_operators_enter_no_ratio():
     rows = {"torch": torch_only, "part": samples.two_launches(), "ours": estimated()}
     text = Page(views.compare(rows)).text
     assert "needs a board: aten::softmax" in text and "×" not in text
+    assert ".;" not in views.compare(rows).alt
 
 
 def test_gaps_are_drawn_only_from_real_start_times():
