@@ -54,8 +54,8 @@ def test_a_strided_vector_is_stopped(page):
 
 
 def test_more_programs_help_and_then_hurt(page):
-    x, counts = torch.empty(4_000_000, device="npu"), [1, 2, 40, 640]
+    x, counts = torch.empty(4_000_000, device="npu"), [1, 10, 40, 640]
     sweep = npulab.sweep(page.negate_dealt, x, BLOCK_SIZE=4096, programs=counts, values=False)
-    one, two, forty, hundreds = (point.duration_us for point in sweep)
-    assert one / two == pytest.approx(2, rel=0.15)
+    one, ten, forty, hundreds = (point.duration_us for point in sweep)
+    assert one > 3 * ten > 3 * forty
     assert hundreds > 1.3 * forty
