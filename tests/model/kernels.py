@@ -68,6 +68,15 @@ def flattened_tiles(x_ptr, rows, width, TILE: tl.constexpr):
 
 
 @triton.jit
+def shuffled_triangle(x_ptr, out_ptr, side, TILE: tl.constexpr):
+    task, offsets = tl.program_id(0), tl.arange(0, TILE)
+    total = tl.zeros((TILE,), tl.float32)
+    for tile in range((task + task // side) % side + 1):
+        total += tl.load(x_ptr + tile * TILE + offsets)
+    tl.store(out_ptr + task * TILE + offsets, total)
+
+
+@triton.jit
 def masked_sum(x_ptr, out_ptr, width, AS: tl.constexpr, TILE: tl.constexpr):
     column = tl.arange(0, TILE)
     x = tl.load(x_ptr + tl.program_id(0) * TILE + column)

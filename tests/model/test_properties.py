@@ -88,3 +88,9 @@ def test_a_chip_with_half_the_bandwidth_takes_twice_as_long():
 def test_tiles_numbered_with_a_remainder_are_counted_exactly():
     profile = estimate(flattened(100_003, 4500))
     assert profile.bytes_read == 100_003 * 4500 * 4
+
+
+def test_a_grid_of_few_kinds_in_a_shuffled_order_is_counted_exactly():
+    tensors = torch.empty(16, 256), torch.empty(1024, 256)
+    profile = estimate(launch_of(kernels.shuffled_triangle, (1024,), *tensors, 16, 256))
+    assert profile.bytes_read == 64 * sum(range(17)) * 1024

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from npulab.model import fallbacks, loops
 from npulab.model.ir import Operation
+from npulab.model.memrefs import View
 from npulab.model.scope import Body, Scope
+from npulab.model.slicing import Need
 from npulab.model.steps import Site, Step
+from npulab.model.survey import Visit
 
 # Takes a region, its Body, and perhaps a last step; gives the closure that executes it.
 Compiler = Callable[..., Callable[[], None]]
@@ -88,7 +92,36 @@ def _for(
         final = loops.trace_for(tape, trips, iterate, initial(), place)
         values.update(zip(results, final, strict=True))
 
-    return loop
+    return _remembering(loop, operation, scope)
+
+
+def _remembering(
+    loop: Callable[[], None], operation: Operation, scope: Scope
+) -> Callable[[], None]:
+    """Blocks and tiles of an irregular sequence often run the very same inner loop."""
+    inside = [operation, *operation.regions[0].walk()]
+    steering = [
+        value
+        for value in scope.resolved([operand for each in inside for operand in each.operands])
+        if scope.needs[value] >= Need.SHAPE
+    ]
+    reads_data = any(
+        value.owner.name == "memref.load" and value.owner in inside for value in steering
+    )
+    if reads_data or any(map(scope.is_needed, operation.results)):
+        return loop
+    owners = set(inside)
+    inputs = scope.reader([v for v in steering if v.owner not in owners and v not in scope.fixed])
+    tape, seen = scope.run.tape, dict[tuple[Any, ...], Visit]()
+
+    def recall() -> None:
+        key = tuple([value.layout() if type(value) is View else value for value in inputs()])
+        if key not in seen or not tape.is_sampling:
+            seen[key] = tape.record(loop)
+        tape.trace += seen[key].trace
+        tape.decisions += seen[key].decisions
+
+    return recall
 
 
 def _while(

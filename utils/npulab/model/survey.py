@@ -16,7 +16,7 @@ from npulab.model.steps import Repeat, Trace
 # A sequence with more kinds of member than this is irregular, and is sampled.
 _MOST_KINDS = 6
 SAMPLES = 48
-_FEWEST_SAMPLES = 4
+_FEWEST_SAMPLES, _MOST_SAMPLES = 4, 1024
 # Control that depends on data is followed member by member, for this many in a whole launch.
 MOST_VISITS = 30_000
 _GOLDEN_RATIO = 0.6180339887
@@ -39,6 +39,8 @@ class Tape:
     # The remainder and the divisor of each division that has had a say in the trace.
     remainders: list[tuple[int, int]] = field(default_factory=list)
     samples: int = SAMPLES
+    # In the middle of an irregular sequence, whose ends have shown what memory it touches.
+    is_sampling: bool = False
     visits: int = 0
     # Counts the loads from tensors that have steered control, and holds the last one's line.
     steered: int = 0
@@ -69,16 +71,20 @@ class Tape:
     @contextlib.contextmanager
     def sampling(self, members: int) -> Iterator[None]:
         """The more members an outer sequence visits, the fewer each inner one does."""
-        before = self.samples
-        self.samples = max(_FEWEST_SAMPLES, before * 8 // max(members, 8))
+        before = self.samples, self.is_sampling
+        self.samples = max(_FEWEST_SAMPLES, self.samples * 8 // max(members, 8))
+        self.is_sampling = True
         try:
             yield
         finally:
-            self.samples = before
+            self.samples, self.is_sampling = before
 
 
-def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
-    """Traces `run(0)` to `run(count - 1)`, calling it for as few as will do."""
+def survey(tape: Tape, count: int, run: Callable[[int], object], may_refine: bool = False) -> None:
+    """Traces `run(0)` to `run(count - 1)`, calling it for as few as will do.
+
+    Only a grid `may_refine` its sample: a loop's must be the same on cube and vector cores.
+    """
     seen: dict[int, Visit] = {}
     phases: dict[int, list[tuple[int, int]]] = {}
 
@@ -112,6 +118,11 @@ def survey(tape: Tape, count: int, run: Callable[[int], object]) -> None:
             tape.guessed.add(tape.steered_at)
         with tape.sampling(members):
             runs = [(visit(index), times) for index, times in _strata(count, members)]
+            # Few kinds in a shuffled order: they are cheap to trace again, but hard to sample.
+            kinds = {member.trace for member, _ in runs}
+            if may_refine and phases[0] and members == SAMPLES and len(kinds) <= members * 2 // 3:
+                refined = _strata(count, min(count, _MOST_SAMPLES))
+                runs = [(visit(index), times) for index, times in refined]
     tape.write(runs)
 
 

@@ -108,7 +108,8 @@ def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
         if axis == len(grid):
             trace_block(outer)
         elif steers[axis]:
-            survey(tape, grid[axis], lambda n: trace_axis(axis + 1, outer * grid[axis] + n))
+            first = outer * grid[axis]
+            survey(tape, grid[axis], lambda n: trace_axis(axis + 1, first + n), may_refine=True)
         else:
             last = tape.record(lambda: trace_axis(axis + 1, (outer + 1) * grid[axis] - 1))
             tape.write([(last, grid[axis])])
