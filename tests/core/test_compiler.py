@@ -203,3 +203,9 @@ def test_chip_names():
     assert find_chip("Ascend910B4-1").name == find_chip("910b4").name == "Ascend910B4"
     with pytest.raises(InputError, match="Ascend910B3"):
         find_chip("Ascend310P3")
+
+
+def test_removing_locations_leaves_alloc_whole():
+    compiled = compiled_sigmoid(5000)
+    assert "memref.alloc()" in compiled.linalg
+    assert any("memref.alloc()" in text for _line, text in compiled.with_lines("linalg"))

@@ -255,3 +255,9 @@ def test_results_show_as_pictures_in_ipython():
 def test_axis_steps_cover_the_span(end):
     steps = units.round_steps(end)
     assert 2 <= len(steps) <= 6 and steps[-1] <= end * (1 + 1e-6)
+
+
+def test_ir_does_not_take_alloc_for_a_location():
+    shown = views.ir("%0 = memref.alloc() : memref<8xf32> loc(#loc3)")
+    assert "%0 = memref.alloc() : memref<8xf32>" in str(shown)
+    assert "#loc3" not in str(shown)

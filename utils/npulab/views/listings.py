@@ -18,7 +18,7 @@ from npulab.views.markup import View, captioned, note, tag
 MOST_IR_LINES = 40
 MOST_DIFF_LINES = 80
 
-_LOCATION = re.compile(r"\s*loc\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
+_LOCATION = re.compile(r"\s*\bloc\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 _IR_NOISE = (
     (re.compile(r", strided<\[[^\]]*\](?:, offset: [^>]+)?>"), ""),
     (re.compile(r"#hivm\.address_space<(\w+)>"), r"\1"),
