@@ -48,3 +48,22 @@ softmax-8192-blocks:
   block_dim: 8192
   pipes: {scalar: [146.723, 0.48], mte2: [72.145, 0.236], vector: [79.722, 0.261], mte3: [34.218, 0.112]}
   source: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
+
+# Softmax of 16 × 4096 float16. The report names neither chip nor timer, and these cannot be device
+# times: the softmax chapter shows why.
+softmax-report-naive:
+  kernel: softmax_naive_kernel
+  duration_us: 2800.0
+  source: &softmax "A practitioner's field report: 16 × 4096 float16, method not stated"
+softmax-report-tiled:
+  kernel: softmax_vectorized_kernel
+  duration_us: 2100.0
+  source: *softmax
+softmax-report-online:
+  kernel: softmax_online_kernel
+  duration_us: 1400.0
+  source: *softmax
+softmax-report-cann:
+  kernel: aclSoftmax
+  duration_us: 1200.0
+  source: *softmax
