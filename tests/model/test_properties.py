@@ -64,7 +64,7 @@ def test_extrapolating_long_loops_changes_under_one_percent(make):
 
 
 @pytest.mark.parametrize("width", [2100, 4500, 7000])
-def test_sampling_an_irregular_loop_stays_close(width):
+def test_extrapolating_a_periodic_loop_changes_under_one_percent(width):
     launch = flattened(701, width)
     assert timed(launch, False) == pytest.approx(timed(launch, True), rel=0.01)
 

@@ -10,6 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 from npulab.model.ir import Place
 
+Direction = Literal["read", "write"]
+
 
 class Unit(enum.IntEnum):
     """A core's pipes, under the compiler's names."""
@@ -56,7 +58,7 @@ class Site:
 class Move(NamedTuple):
     """Bytes between GM and the core, as `rows` unbroken stretches."""
 
-    direction: Literal["read", "write"]
+    direction: Direction
     argument: int | None
     rows: int
     row_bytes: int

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from npulab.model.ir import Place
 from npulab.model.memrefs import View
 from npulab.model.scalars import bits_of
-
-Direction = Literal["read", "write"]
+from npulab.model.steps import Direction
 
 
 class Stray(NamedTuple):

@@ -16,8 +16,7 @@ from npulab.model.library import vector
 from npulab.model.memrefs import View
 from npulab.model.scope import Body, Run, Scope
 from npulab.model.slicing import Need, Slice
-from npulab.model.steps import Fallback, Move, Site, Step
-from npulab.model.tensors import Direction
+from npulab.model.steps import Direction, Fallback, Move, Site, Step
 
 _IGNORED = ("scf.yield", "scf.condition", "func.return", "annotation.mark", "memref.dealloc")
 _ALIASES = ("memref.cast", "memref.memory_space_cast", "builtin.unrealized_conversion_cast")

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from npulab.model.memrefs import BLOCK_BYTES, View
 from npulab.model.scalars import dtype_name
-from npulab.model.steps import Fallback, Move, Site, Step, Unit, handover
+from npulab.model.steps import Direction, Fallback, Move, Site, Step, Unit, handover
 
 CACHE_LINE_BYTES = 64
 # One instruction moves a 2-D tile, and the scalar unit loops over any further axes.
 _OPERATIONS_PER_INSTRUCTION = 8
 _OPERATIONS_PER_ELEMENT = 4
 
-Direction = Literal["read", "write"]
 
+def _rows(gm: View, chip: View) -> tuple[int, list[tuple[int, int, int]]]:
+    """The elements that are unbroken on both sides, and the axes that step from row to row.
 
-def _axes(gm: View, chip: View) -> list[tuple[int, int, int]]:
-    """Size, GM stride and on-chip stride of each axis that is longer than one element."""
-    return [axis for axis in zip(gm.sizes, gm.strides, chip.strides, strict=False) if axis[0] > 1]
+    Each axis is its size, its stride in GM and its stride on the chip.
+    """
+    axes = [axis for axis in zip(gm.sizes, gm.strides, chip.strides, strict=False) if axis[0] > 1]
+    run = 1
+    while axes and axes[-1][1:] == (run, run):
+        run *= axes.pop()[0]
+    return run, axes
 
 
 def _move(direction: Direction, gm: View, chip: View, atomic: bool = False) -> Move:
     element = math.ceil(gm.element_bytes)
-    axes, run = _axes(gm, chip), 1
-    while axes and axes[-1][1:] == (run, run):
-        run *= axes.pop()[0]
+    run, axes = _rows(gm, chip)
     rows = gm.elements // run
     pitches = (run, *(stride for _, stride, _ in axes))
     aligned = rows == 1 or all(pitch * element % BLOCK_BYTES == 0 for pitch in pitches)
@@ -37,10 +40,7 @@ def _move(direction: Direction, gm: View, chip: View, atomic: bool = False) -> M
 
 def _needs_scalar_unit(gm: View, ub: View) -> bool:
     """The engine can only start a row on a 32-byte block of UB, and reads rows unbroken."""
-    axes, run = _axes(gm, ub), 1
-    while axes and axes[-1][1:] == (run, run):
-        run *= axes.pop()[0]
-    return any(stride * ub.element_bytes % BLOCK_BYTES for _, _, stride in axes)
+    return any(stride * ub.element_bytes % BLOCK_BYTES for _, _, stride in _rows(gm, ub)[1])
 
 
 def _by_scalar(site: Site, unit: Unit, move: Move, gm: View) -> list[Step]:
