@@ -43,7 +43,10 @@ def test_bytes_follow_the_formula_and_the_large_tile_feeds_the_cube(page):
 
 def test_a_long_step_loses_the_second_copy_in_l1(page):
     assert timed(page.tiled, **BEST).double_buffering == "on"
-    assert timed(page.tiled, **BEST | {"BLOCK_K": 512}).double_buffering == "lost"
+    lost = timed(page.tiled, **BEST | {"BLOCK_K": 512})
+    (finding,) = (f for f in lost.findings if f.rule == "double-buffering-lost")
+    assert "L1" in finding.message
+    assert "UB" not in npulab.views.summary(lost).html
 
 
 def test_the_hand_over_moves_eight_bytes_an_element_and_is_dear_behind_a_short_product(page):

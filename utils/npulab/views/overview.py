@@ -75,7 +75,8 @@ def _busiest(ratios: dict[str, float]) -> str:
 
 def _launch_panel(profile: Profile) -> list[Markup]:
     panel = []
-    if profile.ub_bytes is not None and (available := parts.capacity(profile.chip)):
+    available = None if profile.kind == "cube" else parts.capacity(profile.chip)
+    if profile.ub_bytes is not None and available:
         panel += [tag("div.label", _("UB in use")), parts.gauge(profile.ub_bytes, available)]
     if doubling := parts.double_buffering(profile):
         panel.append(tag("div.dim", doubling))

@@ -209,7 +209,7 @@ def gauge(used: int, available: int) -> Markup:
 def double_buffering(profile: Profile) -> str | None:
     return {
         "on": _("Double buffering is on."),
-        "lost": _("Double buffering was lost: the compiler dropped it to fit UB."),
+        "lost": _("Double buffering was lost: the compiler dropped it for lack of room."),
         "off": _("No buffer is doubled."),
     }.get(profile.double_buffering or "")
 

@@ -137,7 +137,7 @@ def metrics(case: Case) -> dict[str, str]:
         capacity = ub_capacity(case)
         rows["UB"] = size(profile.ub_bytes) + (f" / {size(capacity)}" if capacity else "")
     if profile.double_buffering:
-        states = {"on": _("on"), "off": _("off"), "lost": _("dropped to fit UB")}
+        states = {"on": _("on"), "off": _("off"), "lost": _("dropped for lack of room")}
         rows[_("Double buffering")] = states[profile.double_buffering]
     return rows
 

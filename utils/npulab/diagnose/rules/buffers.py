@@ -107,8 +107,28 @@ def ub_barely_used(case: Case) -> Iterator[Finding]:
         )
 
 
+def _lost_in_l1(case: Case) -> Finding:
+    loads = case.busy_us("mte2")
+    hideable_us = min(loads, case.compute_us)
+    return Finding(
+        "double-buffering-lost",
+        "warning",
+        _(
+            "Two copies of the input tiles do not fit L1, so the compiler dropped double "
+            "buffering: loading and multiplying now take turns."
+        ),
+        _("Shorten the step along K until the tiles fit twice; half is usually enough."),
+        evidence=tuple(case.cite_pipes("mte2", "cube")),
+        expected_gain=case.gain(hideable_us) if hideable_us else None,
+        chapter=7,
+    )
+
+
 def double_buffering_lost(case: Case) -> Iterator[Finding]:
     if case.profile.double_buffering != "lost":
+        return
+    if case.profile.kind == "cube":
+        yield _lost_in_l1(case)
         return
     where = _blame(case)
     loads, stores = case.busy_us("mte2"), case.busy_us("mte3")

@@ -22,7 +22,7 @@
 "Pass what npulab.profile(...) returned.": "请传入 npulab.profile(...) 的返回值。"
 "{count} more launches: pick one, as in result[-1].": "另有 {count} 次启动未画出，可用 result[-1] 这样的写法单独查看。"
 "Double buffering is on.": "双缓冲已生效。"
-"Double buffering was lost: the compiler dropped it to fit UB.": "双缓冲已失效：为了放进 UB，编译器放弃了它。"
+"Double buffering was lost: the compiler dropped it for lack of room.": "双缓冲已失效：空间不够，编译器放弃了它。"
 "No buffer is doubled.": "没有使用双缓冲。"
 
 # Summary, pipes and floor
