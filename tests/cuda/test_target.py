@@ -104,6 +104,19 @@ def test_repeats_leave_the_callers_tensors_as_after_one_call(gpu, timer):
     assert (count.item(), log.item()) == (1, 1.0)
 
 
+@pytest.mark.parametrize("timer", ["profile", "trace"])
+def test_a_tensor_in_a_descriptor_is_protected_like_any_other(gpu, timer):
+    from triton.tools.tensor_descriptor import TensorDescriptor
+
+    @triton.jit
+    def increment(x_desc):
+        x_desc.store([0, 0], x_desc.load([0, 0]) + 1)
+
+    x = torch.zeros(16, 32, device=gpu)
+    result = getattr(npulab, timer)(increment[(1,)], TensorDescriptor.from_tensor(x, [16, 32]))
+    assert result.tensors[0].shape == (16, 32) and (x == 1).all()
+
+
 def test_a_trace_holds_torchs_operators_and_ours_in_order(gpu):
     x = torch.randn(64, 512, device=gpu)
     result = npulab.trace(lambda: shift(x + 1).softmax(-1))

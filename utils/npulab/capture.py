@@ -254,12 +254,23 @@ def _describe(function: Any, values: dict[str, Any], options: dict[str, Any], gr
         arguments,
         learners_line(),
         {n: v.untyped_storage()._cdata for n, v in arguments.items() if is_tensor(v)},
+        {n: _layout(v) for n, v in values.items() if _is_descriptor(v)},
     )
 
 
 def _as_tensor(value: Any) -> Any:
-    """The tensor inside `triton.reinterpret`'s wrapper, or the value itself."""
-    return value.base if hasattr(value, "data_ptr") and not is_tensor(value) else value
+    """The tensor inside `triton.reinterpret`'s wrapper or a descriptor, or the value itself."""
+    wrapped = _is_descriptor(value) or (hasattr(value, "data_ptr") and not is_tensor(value))
+    return value.base if wrapped else value
+
+
+def _is_descriptor(value: Any) -> bool:
+    return type(value).__name__ == "TensorDescriptor"
+
+
+def _layout(descriptor: Any) -> dict[str, Any]:
+    fields = ((name, value) for name, value in vars(descriptor).items() if name != "base")
+    return {name: value if isinstance(value, str) else list(value) for name, value in fields}
 
 
 def _type_of(param: Any, value: Any) -> str:
@@ -267,7 +278,7 @@ def _type_of(param: Any, value: Any) -> str:
 
     if value is None:
         return "*i8"
-    if isinstance(value, bool | int | float) or hasattr(value, "data_ptr"):
+    if isinstance(value, bool | int | float) or hasattr(value, "data_ptr") or _is_descriptor(value):
         with contextlib.suppress(KeyError, TypeError):
             return str(param.annotation_type or mangle_type(value))
     raise KernelError(

@@ -34,6 +34,8 @@ class Launch:
     call_site: Location | None = field(default=None, compare=False)
     # The storage of each tensor argument as the caller held it; copies keep these identities.
     storages: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+    # Upstream Triton only: the layout of each tensor that was passed in a TensorDescriptor.
+    descriptors: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -79,8 +81,8 @@ class Launch:
             for name, v in self.arguments.items()
         }
         sharing = [list(self.storages.values()).index(s) for s in self.storages.values()]
-        text = json.dumps([self.program(), self.grid, layout, sharing], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()
+        parts = [self.program(), self.grid, layout, sharing, self.descriptors]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def tensors(self, access: dict[str, Any] | None = None) -> tuple[TensorUse, ...]:
         return tuple(
@@ -170,4 +172,8 @@ class Launch:
         kernel = rebuilt.kernel[self.grid]
         encoded = {**self.constexprs, **self.options}
         keywords = {**self.arguments, **{name: rebuilt.decode(v) for name, v in encoded.items()}}
+        for name, layout in self.descriptors.items():
+            from triton.tools.tensor_descriptor import TensorDescriptor
+
+            keywords[name] = TensorDescriptor(keywords[name], **layout)
         return lambda: kernel(**keywords)
