@@ -6,7 +6,9 @@ import pytest
 import torch
 
 import npulab
-from npulab.errors import SetupError
+from npulab import published_figures
+from npulab.errors import InputError, SetupError
+from npulab.results import provenance_label
 from npulab.targets import cuda
 
 # The options that both back ends take, and that a GPU must therefore be given.
@@ -47,3 +49,19 @@ def test_the_dropped_options_are_those_of_ascend_alone():
 )
 def test_a_symbol_is_cut_down_to_its_name(symbol, name):
     assert cuda.short_name(symbol) == name
+
+
+def test_a_stored_time_is_marked_as_the_gpus_and_cites_its_run():
+    profile = npulab.published("gpu/softmax/middle/triton")
+    assert provenance_label(profile.provenance, profile.target) == "measured (GPU)"
+    assert profile.chip.startswith("NVIDIA") and "benchmarks/gpu.py" in profile.tools["source"]
+    assert profile.tensors[0].shape == (4096, 4096) and "num_warps" in profile.constants
+    with pytest.raises(InputError, match="gpu/softmax/middle/torch"):
+        npulab.published("gpu/softmax")
+
+
+def test_a_stored_run_of_a_newer_format_is_refused(monkeypatch, tmp_path):
+    (tmp_path / "gpu.json").write_text('{"format": 2}')
+    monkeypatch.setattr(published_figures, "DATA", tmp_path)
+    with pytest.raises(InputError, match="newer npulab"):
+        npulab.published("gpu/softmax/middle/triton")

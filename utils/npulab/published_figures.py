@@ -1,23 +1,55 @@
-"""Times that others measured on boards, for the book to set beside its own. Never a model input."""
+"""Times taken elsewhere, for the book to set beside its own: those that others measured on boards,
+and, under `gpu/`, the run of benchmarks/gpu.py. Never a model input."""
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from npulab.errors import InputError
 from npulab.language import _
-from npulab.results import Pipe, Profile
+from npulab.results import Pipe, Profile, TensorUse
+
+DATA = Path(__file__).parent / "data"
+GPU_FORMAT = 1
 
 
 def lookup(name: str) -> Profile:
-    rows = yaml.safe_load((Path(__file__).parent / "data" / "published.yml").read_text("utf-8"))
+    if name.startswith("gpu/"):
+        return _from_gpu_run(name)
+    row = _pick(yaml.safe_load((DATA / "published.yml").read_text("utf-8")), name)
+    pipes = {pipe: Pipe(*figures) for pipe, figures in row.pop("pipes", {}).items()}
+    return Profile(provenance="published", tools={"source": row.pop("source")}, pipes=pipes, **row)
+
+
+def _from_gpu_run(name: str) -> Profile:
+    run = json.loads((DATA / "gpu.json").read_text("utf-8"))
+    if (version := run["format"]) > GPU_FORMAT:
+        raise InputError(
+            _("{name} has format {version}, from a newer npulab.", name=name, version=version),
+            _("Upgrade npulab."),
+        )
+    row = _pick(run["results"], name)
+    return Profile(
+        row["kernel"],
+        "measured",
+        run["card"],
+        row["duration_us"],
+        row.get("block_dim"),
+        target="cuda",
+        tools={**run["tools"], "source": f"{run['command']}, {run['date']}"},
+        constants=row["settings"],
+        tensors=(TensorUse("input", tuple(row["shape"]), row["dtype"]),),
+    )
+
+
+def _pick(rows: dict[str, Any], name: str) -> Any:
     if name not in rows:
         raise InputError(
             _("There is no published figure called {name}.", name=name),
             _("Choose one of: {names}.", names=", ".join(rows)),
         )
-    row = rows[name]
-    pipes = {pipe: Pipe(*figures) for pipe, figures in row.pop("pipes", {}).items()}
-    return Profile(provenance="published", tools={"source": row.pop("source")}, pipes=pipes, **row)
+    return rows[name]
