@@ -1,0 +1,27 @@
+import torch
+
+from npulab.course.labs import Spec, proofs
+
+
+def reference(x):
+    return torch.nn.functional.gelu(x.float(), approximate="tanh").to(x.dtype)
+
+
+def inputs(n, dtype=torch.float32):
+    return ((3 * torch.randn(n)).to(dtype),)
+
+
+SPEC = Spec(
+    kind="speed",
+    function="gelu",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"n": 50_000},
+        {"n": 33},
+        {"n": range(300_000, 400_000), "dtype": torch.float16},
+    ],
+    timed={"n": 4_000_000},
+    starter_fails="speed: too-many-blocks",
+    proofs=[proofs.blocks_within(2), proofs.double_buffered()],
+)

@@ -1,0 +1,28 @@
+import torch
+
+from npulab.course.labs import Spec, proofs
+
+
+def reference(x):
+    gate, up = x.float().chunk(2, dim=1)
+    return (gate * torch.sigmoid(gate) * up).to(x.dtype)
+
+
+def inputs(rows, cols, dtype=torch.float16):
+    return ((3 * torch.randn(rows, 2 * cols)).to(dtype),)
+
+
+SPEC = Spec(
+    kind="write",
+    function="swiglu",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"rows": 4, "cols": 1000},
+        {"rows": range(50, 60), "cols": 33},
+        {"rows": 2, "cols": range(30_000, 40_000), "dtype": torch.bfloat16},
+    ],
+    timed={"rows": 240, "cols": 14_336},
+    starter_fails="values: unwritten",
+    proofs=[proofs.blocks_within(2), proofs.double_buffered()],
+)
