@@ -1,0 +1,34 @@
+import torch
+import triton
+import triton.language as tl
+
+LOWEST = tl.constexpr(torch.finfo(torch.float32).min)
+
+
+@triton.jit
+def logsumexp_kernel(x_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE: tl.constexpr):
+    for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
+        row_ptr = x_ptr + tl.cast(row, tl.int64) * n_cols
+        # SOLUTION
+        top = LOWEST  # finite, so that top - new_top is never NaN
+        total = 0.0
+        for first in range(0, n_cols, BLOCK_SIZE):
+            cols = first + tl.arange(0, BLOCK_SIZE)
+            x = tl.load(row_ptr + cols, mask=cols < n_cols, other=-float("inf")).to(tl.float32)
+            new_top = tl.maximum(top, tl.max(x, axis=0))
+            total = total * tl.exp(top - new_top) + tl.sum(tl.exp(x - new_top), axis=0)
+            top = new_top
+        tl.store(out_ptr + row, top + tl.log(total))
+        # END
+
+
+def vector_cores():
+    utils = triton.runtime.driver.active.utils
+    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+
+
+def logsumexp(x, BLOCK_SIZE=8192):
+    n_rows, n_cols = x.shape
+    out = x.new_empty(n_rows, dtype=torch.float32)
+    logsumexp_kernel[(min(vector_cores(), n_rows),)](x, out, n_rows, n_cols, BLOCK_SIZE)
+    return out
