@@ -47,13 +47,13 @@ def test_each_machine_is_slow_with_the_others_launch(chapter):
     assert max(plateau) < 1.15 * min(plateau)
 
 
-def test_the_sliders_show_that_the_grid_matters_more_than_the_tile(chapter):
+def test_the_sliders_show_that_grid_and_tile_must_both_change(chapter):
     def time(cores, tile):
         x = torch.empty(2**24)
         return estimate(chapter["portable"], x, cores=cores, BLOCK_SIZE=tile).duration_us
 
     best = time(40, 8192)
-    assert best < time(40, 1024) < time(16384, 1024) / 3
+    assert 1.5 * best < time(40, 1024) < time(16384, 1024) / 3
     assert time(16384, 8192) > 1.3 * best and time(40, 128) > 3 * best
 
 

@@ -263,7 +263,7 @@ def _refusal(launch: Launch, error: BaseException) -> CompileError:
     elif "out of resource" in said:
         fix = _("Use smaller tiles, or lower num_stages or num_warps.")
     else:
-        fix = _("Use only upstream Triton's language: a GPU has none of Ascend's extensions.")
+        fix = _("Correct the kernel. A GPU takes none of Ascend's extensions to the language.")
     heading = _("Triton cannot compile {kernel} for the GPU.", kernel=launch.name)
     refusal = CompileError(f"{heading}\n{said}", fix, location=where)
     refusal.compiler_message = said

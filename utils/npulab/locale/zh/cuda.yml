@@ -13,5 +13,5 @@
 "Check its grid, masks and tensor sizes. After an illegal memory access, restart Python: the GPU refuses all further work from this process.": "请检查网格、掩码和张量大小。发生非法访存后须重启 Python：GPU 不再接受本进程的任何任务。"
 "On a GPU each side of a tile is a power of two. Round it up, and mask the rest.": "在 GPU 上，分块的每一维都必须是 2 的幂。请向上取整，多出的部分用掩码屏蔽。"
 "Use smaller tiles, or lower num_stages or num_warps.": "请减小分块，或调低 num_stages、num_warps。"
-"Use only upstream Triton's language: a GPU has none of Ascend's extensions.": "请只使用上游 Triton 的语法：GPU 不支持昇腾的扩展。"
+"Correct the kernel. A GPU takes none of Ascend's extensions to the language.": "请修改核函数。注意 GPU 不支持昇腾对 Triton 语言的扩展。"
 "Triton cannot compile {kernel} for the GPU.": "Triton 无法为 GPU 编译 {kernel}。"
