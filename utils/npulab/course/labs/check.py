@@ -13,7 +13,7 @@ import torch
 from npulab import compiler, targets
 from npulab.api import checks, profiling, session
 from npulab.chips import KIB
-from npulab.course.labs import speed, values, writing
+from npulab.course.labs import speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.spec import Case, describe, draw
@@ -93,6 +93,10 @@ class _Checker:
         if scope is None:
             return
         self._check_writing(scope)
+        too_many = tuning.objection(scope[self.spec.function], self.spec.configs)
+        if too_many:
+            self._fail("compile", too_many)
+            return
         trials = self._record(scope[self.spec.function], [*cases, self.spec.timed])
         if not trials or not self._compile(trials):
             return
@@ -168,8 +172,13 @@ class _Checker:
             # A board has no bounds check, and an overrun there can take the device down.
             if self.session.target != "cpu" and self._estimate(trial) is None:
                 continue
-            if self._run(trial):
-                finished.append(trial)
+            if not self._run(trial):
+                continue
+            finished.append(trial)
+            # The interpreter obeys masks that the compiled code may not, and the timed case
+            # seldom has a ragged end to show it.
+            if self.session.target == "cpu" and not self._failed("compile", "bounds", "values"):
+                self._estimate(trial)
         launched = {launch.name for trial in finished for launch in trial.launches}
         idle = launched.difference(*(trial.working_kernels for trial in finished))
         if len(finished) < len(trials):

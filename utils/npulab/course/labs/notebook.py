@@ -44,6 +44,9 @@ def brief(exercise: Exercise) -> str:
         "at most {margin:g}× the solution's estimated time",
         margin=max(ESTIMATED_MARGIN, spec.within or 0),
     )
+    demands = [margin, *(proof.demand() for proof in spec.proofs)]
+    if spec.configs:
+        demands.append(_("at most {limit} autotune configs", limit=spec.configs))
     facts = _(
         "- **Kind:** {kind}\n- **Lines to write or change:** about {lines}\n"
         "- **Checked on:** `{shown}`, and other cases\n- **Timed on:** `{timed}`\n"
@@ -52,7 +55,7 @@ def brief(exercise: Exercise) -> str:
         lines=starters.changed_lines(exercise.marked),
         shown=describe(spec.cases[0]),
         timed=describe(spec.timed),
-        target=_("; ").join([margin, *(proof.demand() for proof in spec.proofs)]),
+        target=_("; ").join(demands),
     )
     return f"{exercise.prose.task}\n\n{facts}"
 

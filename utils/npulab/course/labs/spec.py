@@ -35,6 +35,8 @@ class Spec:
     within: float | None = None
     # (rtol, atol) by dtype, where the defaults do not suit.
     tolerance: Mapping[Any, tuple[float, float]] | None = None
+    # The most configs that an autotuner of the answer may have.
+    configs: int | None = None
     # Top-level variables whose values must equal the solution's.
     questions: Sequence[str] = ()
     # The keys of the top-level dictionary REPORT, each to be answered in the learner's words.

@@ -133,3 +133,5 @@
 "Checked {done} of {total}": "已检查 {done}/{total}"
 "--{flag} must be a number above zero.": "--{flag} 必须是大于零的数。"
 "The launcher writes into an input.": "启动函数改写了输入。"
+"The autotuner has {count} configs to compile and time at each new key. This task allows {limit}.": "每遇到一个新的键，自动调优都要编译并计时 {count} 个配置，而本题最多允许 {limit} 个。"
+"at most {limit} autotune configs": "自动调优配置不超过 {limit} 个"
