@@ -1,0 +1,28 @@
+import torch
+
+from npulab.course.labs import Spec, proofs
+
+
+def reference(dy):
+    return dy.float().sum(dim=0)
+
+
+def inputs(rows, cols, dtype=torch.float16):
+    return (torch.randn(rows, cols).to(dtype),)
+
+
+SPEC = Spec(
+    kind="speed",
+    function="bias_grad",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"rows": 160, "cols": 1024},
+        {"rows": 3, "cols": 5000, "dtype": torch.float32},
+        {"rows": range(81, 96), "cols": range(97, 112)},
+    ],
+    timed={"rows": 1920, "cols": 4096},
+    starter_fails="speed: bytes",
+    proofs=[proofs.bytes_within(1.25)],
+    tolerance={torch.float32: (1e-4, 2e-4)},
+)

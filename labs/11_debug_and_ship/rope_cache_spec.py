@@ -1,0 +1,48 @@
+import torch
+
+from npulab.course.labs import Spec, proofs
+
+
+def rotate_in_torch(x, angles):
+    cos, sin = angles[:, None, :].chunk(2, dim=-1)
+    a, b = x.float().chunk(2, dim=-1)
+    return torch.cat([a * cos - b * sin, b * cos + a * sin], dim=-1).to(x.dtype)
+
+
+def reference(q, k, v, table, positions, slots, k_cache, v_cache):
+    real = slots >= 0
+    k_cache[slots[real]] = rotate_in_torch(k, table[positions])[real]
+    v_cache[slots[real]] = v[real]
+    return rotate_in_torch(q, table[positions])
+
+
+def inputs(tokens, heads, kv_heads, D=128, dtype=torch.float16):
+    angles = torch.arange(1024)[:, None] * 10_000 ** (-torch.arange(0, D, 2) / D)
+    table = torch.cat([angles.cos(), angles.sin()], dim=1)
+    slots = torch.randperm(2 * tokens)[:tokens].clone()
+    slots[2::16] = -1
+    q, k, v = (torch.randn(tokens, n, D).to(dtype) for n in (heads, kv_heads, kv_heads))
+    caches = (torch.randn(2 * tokens, kv_heads, D).to(dtype) for _ in range(2))
+    return q, k, v, table, torch.randint(1024, (tokens,)), slots, *caches
+
+
+SPEC = Spec(
+    kind="capstone",
+    function="rope_and_cache",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"tokens": 4, "heads": 32, "kv_heads": 8, "D": 128},
+        {"tokens": 1, "heads": 32, "kv_heads": 8, "D": 128},
+        {"tokens": range(49, 56), "heads": 6, "kv_heads": 2, "D": 64, "dtype": torch.bfloat16},
+    ],
+    timed={"tokens": 512, "heads": 32, "kv_heads": 8, "D": 128},
+    starter_fails="speed: elementwise",
+    proofs=[
+        proofs.no_scalar_loops(),
+        proofs.no_elementwise_transfers(),
+        proofs.launches_at_most(1),
+    ],
+    within=2,
+    report=["bottleneck", "fix", "result", "limits"],
+)

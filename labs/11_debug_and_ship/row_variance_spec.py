@@ -1,0 +1,27 @@
+import torch
+
+from npulab.course.labs import Spec
+
+
+def reference(x):
+    return x.double().var(dim=1, correction=0).float()
+
+
+def inputs(rows, cols, level=0, dtype=torch.float32):
+    levels = level * (1 + torch.rand(rows, 1))
+    return ((levels + torch.randn(rows, cols)).to(dtype),)
+
+
+SPEC = Spec(
+    kind="bug",
+    function="row_variance",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"rows": 16, "cols": 1024},
+        {"rows": 16, "cols": 1024, "level": 3000},
+        {"rows": range(17, 32), "cols": 640, "level": 100, "dtype": torch.float16},
+    ],
+    timed={"rows": 3200, "cols": 1024},
+    starter_fails="values: wrong-values",
+)

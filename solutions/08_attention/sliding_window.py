@@ -1,0 +1,42 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def window_kernel(
+    q_ptr, k_ptr, v_ptr, out_ptr, n, window, scale,
+    D: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
+):  # fmt: skip
+    first = tl.program_id(0) * BLOCK_M
+    rows = first + tl.arange(0, BLOCK_M)[:, None]
+    dims = tl.program_id(1) * n * D + tl.arange(0, D)[None, :]  # row 0 of this head
+    q = tl.load(q_ptr + rows * D + dims, mask=rows < n, other=0.0)
+    acc = tl.zeros((BLOCK_M, D), tl.float32)
+    total = tl.zeros((BLOCK_M,), tl.float32)
+    top = tl.full((BLOCK_M,), -1e30, tl.float32)
+
+    begin = tl.maximum(first - window + 1, 0)  # STARTER: begin = 0
+    end = tl.minimum(first + BLOCK_M, n)
+    for start in range(begin, end, BLOCK_N):
+        cols = start + tl.arange(0, BLOCK_N)
+        k = tl.load(k_ptr + cols[:, None] * D + dims, mask=cols[:, None] < end, other=0.0)
+        v = tl.load(v_ptr + cols[:, None] * D + dims, mask=cols[:, None] < end, other=0.0)
+        age = rows.to(tl.float32) - cols.to(tl.float32)[None, :]
+        s = tl.dot(q, tl.trans(k)) * scale
+        s = tl.where((age >= 0) & (age < window), s, float("-inf"))
+        new_top = tl.maximum(top, tl.max(s, 1), tl.PropagateNan.ALL)
+        p = tl.exp(s - new_top[:, None])
+        shrink = tl.exp(top - new_top)
+        total = total * shrink + tl.sum(p, 1)
+        acc = tl.dot(p.to(v.dtype), v, acc * shrink[:, None])
+        top = new_top
+    tl.store(out_ptr + rows * D + dims, acc / total[:, None], mask=rows < n)
+
+
+def window_attention(q, k, v, window, BLOCK_M=64, BLOCK_N=128):
+    heads, n, D = q.shape
+    out = torch.empty_like(q)
+    grid = (triton.cdiv(n, BLOCK_M), heads)
+    window_kernel[grid](q, k, v, out, n, window, D**-0.5, D, BLOCK_M, BLOCK_N)
+    return out

@@ -1,0 +1,32 @@
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def variance_kernel(x_ptr, out_ptr, n_rows, N: tl.constexpr, BLOCK_M: tl.constexpr):
+    cols = tl.arange(0, N)[None, :]
+    for first in range(tl.program_id(0) * BLOCK_M, n_rows, tl.num_programs(0) * BLOCK_M):
+        rows = first + tl.arange(0, BLOCK_M)
+        x = tl.load(x_ptr + rows[:, None] * N + cols, mask=rows[:, None] < n_rows, other=0.0)
+        x = x.to(tl.float32)
+        mean = tl.sum(x, axis=1) / N
+        # SOLUTION
+        centred = x - mean[:, None]
+        variance = tl.sum(centred * centred, axis=1) / N
+        # STARTER
+        # variance = tl.sum(x * x, axis=1) / N - mean * mean
+        # END
+        tl.store(out_ptr + rows, variance, mask=rows < n_rows)
+
+
+def vector_cores():
+    utils = triton.runtime.driver.active.utils
+    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+
+
+def row_variance(x, BLOCK_M=8):
+    n_rows, N = x.shape
+    out = x.new_empty(n_rows, dtype=torch.float32)
+    variance_kernel[(vector_cores(),)](x, out, n_rows, N, BLOCK_M)
+    return out
