@@ -117,3 +117,87 @@ def test_launches_before_a_failure_are_kept(capfd, tmp_path):
 def test_bad_input_exits_with_2(capfd, arguments, words):
     status, _, err = npulab(capfd, "profile", *arguments)
     assert status == 2 and words in err
+
+
+KERNEL = """import torch, torch_npu, triton
+import triton.language as tl
+
+@triton.jit
+def fill(x_ptr, n, TILE: tl.constexpr):
+    for start in range(0, n, TILE):
+        tl.store(x_ptr + start + tl.arange(0, TILE), 1.0)
+
+x = torch.zeros(64, device="npu")
+def go(n=64):
+    fill[(1,)](x, n, 32)
+"""
+
+
+def profiled(capfd, tmp_path, text):
+    script = tmp_path / f"{tmp_path.name}.py"
+    script.write_text(text)
+    status, out, _ = npulab(capfd, "profile", script, "--json")
+    return status, json.loads(out)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import os; os.environ['TRITON_INTERPRET'] = '1'\n" + KERNEL + "go()",
+        KERNEL + "def test_fill():\n    go()\n    assert x.all()",
+        KERNEL + "go()\ndef test_never_called():\n    assert False",
+        KERNEL + "kept = fill.warmup(torch.float32, 64, TILE=32, grid=(1,))\n"
+        "kept._init_handles()\nkept[(1, 1, 1)](x, 64)\nassert x.all()",
+    ],
+    ids=["interpret", "pytest", "unused test", "warmup"],
+)
+def test_a_launch_is_seen_however_the_script_makes_it(capfd, tmp_path, text):
+    status, document = profiled(capfd, tmp_path, text)
+    assert (status, [p["kernel"] for p in document["profiles"]]) == (0, ["fill"])
+
+
+def test_a_fault_in_a_test_function_is_the_scripts(capfd, tmp_path):
+    status, document = profiled(capfd, tmp_path, KERNEL + "def test_fill():\n    go(96)")
+    assert (status, document["error"]["fault"], document["error"]["line"]) == (
+        1,
+        "out-of-bounds",
+        7,
+    )
+
+
+@pytest.mark.parametrize(
+    "timing",
+    [
+        "triton.testing.do_bench(go)",
+        "from torch_npu.profiler import profile, schedule\n"
+        "with profile(schedule=schedule(wait=0, active=1)) as p:\n    go()\n    p.step()",
+    ],
+    ids=["do_bench", "profiler"],
+)
+def test_a_timer_is_refused_and_its_launches_are_profiled(capfd, tmp_path, timing):
+    status, document = profiled(capfd, tmp_path, KERNEL + timing)
+    assert (status, document["error"]["fault"], len(document["profiles"])) == (2, "not-emulated", 1)
+
+
+def test_missing_arguments_point_to_the_double_dash(capfd, tmp_path):
+    text = "import argparse\np = argparse.ArgumentParser()\np.add_argument('n')\np.parse_args()"
+    status, document = profiled(capfd, tmp_path, text)
+    assert status == 2 and "`--`" in document["error"]["fix"]
+
+
+@pytest.mark.parametrize(
+    ("body", "fault", "words"),
+    [
+        ("if n > 2:\n        p = x_ptr + i\n    else:\n        p = y_ptr + i\n    tl.store(p, 1.0)",
+         "branch-return", "tl.where"),
+        ("tl.atomic_add(x_ptr + tl.load(y_ptr + i).to(tl.int32), 1.0)", None, "Combine the lanes"),
+        ("tl.store(x_ptr + i, tl.rand(n, i))", None, "with torch"),
+    ],
+    ids=["pointer", "atomic", "random"],
+)  # fmt: skip
+def test_the_fix_fits_the_line(capfd, tmp_path, body, fault, words):
+    head = "@triton.jit\ndef k(x_ptr, y_ptr, n):\n    i = tl.arange(0, 512)\n"
+    launch = "k[(1,)](*torch.zeros(2, 512, device='npu'), 3)"
+    _, document = profiled(capfd, tmp_path, f"{KERNEL}{head}    {body}\n{launch}")
+    said = [document["error"]] if fault else document["profiles"][0]["findings"]
+    assert (fault, 15) in [(s.get("fault"), s["line"]) for s in said if words in s["fix"]]

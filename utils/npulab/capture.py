@@ -10,6 +10,7 @@ import contextlib
 import functools
 import linecache
 import operator
+import os
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
@@ -154,14 +155,32 @@ def install() -> None:
         if _state.executor is None and (warmup or not _state.watchers):
             return on_device()
         if warmup:
-            return None
+            return _state.handle_for(_warmed_up(self, args, kwargs))
         _state.inside_launch = True
         try:
             return _handle(self, args, kwargs, grid, on_device)
         finally:
             _state.inside_launch = False
 
-    triton.JITFunction.run = run
+    real_jit = triton.jit
+
+    @functools.wraps(real_jit)
+    def jit(*args: Any, **kwargs: Any) -> Any:
+        # Scripts set this to run with no board. The stock interpreter would hide their launches.
+        os.environ.pop("TRITON_INTERPRET", None)
+        return real_jit(*args, **kwargs)
+
+    triton.JITFunction.run, triton.jit = run, jit
+
+
+def _warmed_up(function: Any, args: tuple, kwargs: dict[str, Any]) -> Launch:
+    """What `kernel.warmup` would compile. A dtype may stand in for a tensor there."""
+    import torch
+    from triton.runtime.jit import MockTensor
+
+    values, options = _bind(function, args, kwargs)
+    mocks = {n: torch.empty(0, dtype=v.dtype) for n, v in values.items() if type(v) is MockTensor}
+    return _describe(function, values | mocks, options, (1,))
 
 
 def _hide_autotune_trials() -> None:

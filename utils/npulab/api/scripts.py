@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import argparse
 import ast
 import contextlib
+import importlib.util
 import os
 import runpy
 import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from npulab import capture, faults
 from npulab.errors import InputError, KernelError, NpulabError, SetupError
@@ -33,15 +36,50 @@ def run_script(path: Path, arguments: list[str]) -> None:
     before = sys.argv, list(sys.path), Path.cwd()
     sys.argv = [str(path), *arguments]
     sys.path.insert(0, str(path.parent))
+    launched: set[str] = set()
     try:
-        runpy.run_path(str(path), run_name="__main__")
+        with capture.watching(capture.Watcher(lambda launch: launched.add(launch.name))):
+            names = runpy.run_path(str(path), run_name="__main__")
+        if not launched and any(name.startswith(("test_", "Test")) for name in names):
+            _run_tests(path, arguments)
     except SystemExit as stop:
+        if stop.code and traceback.extract_tb(stop.__traceback__)[-1].filename == argparse.__file__:
+            raise InputError(
+                _("The script refused its arguments."),
+                _("Give them after `--`, as in `npulab run SCRIPT -- --size 1024`."),
+                location=_raised_at(stop),
+            ) from None
         if stop.code not in (None, 0):
             message = _("The script exited with {status}.", status=stop.code)
             raise KernelError(message, location=_raised_at(stop)) from None
     finally:
         sys.argv, sys.path[:] = before[:2]
         os.chdir(before[2])
+
+
+def _run_tests(path: Path, arguments: list[str]) -> None:
+    """Many kernels come as a file of pytest tests. Its first failure is the script's."""
+    if not importlib.util.find_spec("pytest"):
+        raise SetupError(
+            _("{path} launches nothing by itself, and its tests need pytest.", path=path.name),
+            _("Run `pip install pytest`."),
+        )
+    import pytest
+
+    failures: list[BaseException] = []
+
+    class Listener:
+        def pytest_exception_interact(self, call: Any) -> None:
+            failures.append(call.excinfo.value)
+
+    options = ["-qx", "-s", "--tb=no", "-rN", "-p", "no:cacheprovider", "--import-mode=importlib"]
+    status = pytest.main([str(path), *options, *arguments], [Listener()])
+    if failures and isinstance(failures[0], Exception):
+        raise failures[0]
+    if status == pytest.ExitCode.INTERRUPTED:
+        raise KeyboardInterrupt
+    if status != pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise SystemExit(int(status))
 
 
 @contextlib.contextmanager

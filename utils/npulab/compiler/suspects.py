@@ -39,8 +39,15 @@ def suspect(
 
 
 def first_use(pattern: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
-    operations = ((at, text) for at, text in ttir if not re.search(r"\.func|\.constant", text))
-    return next((at for at, text in operations if at and re.search(pattern, text)), None)
+    for number, (at, text) in enumerate(ttir):
+        if re.search(pattern, text) and not re.search(r"\.func|\.constant", text):
+            if not at and text.endswith("{"):
+                # A branch or a loop has its location at its closing brace.
+                closing = text.removesuffix(text.lstrip()) + "}"
+                at = next((end for end, line in ttir[number:] if line == closing), None)
+            if at:
+                return at
+    return None
 
 
 def named_operation(said: str, ttir: list[tuple[Location | None, str]]) -> Location | None:

@@ -24,6 +24,7 @@ FAMILIES = {
 }
 # A compiled scan is a loop of plain additions, so only the source line tells it apart.
 SCAN_CALL = r"cumsum|cumprod|associative_scan"
+RANDOM_CALL = r"\btl\.(?:rand(?:n|int)?(?:4x)?|philox)\("
 
 
 def family(operation: str) -> str | None:
@@ -54,6 +55,11 @@ def _fix(loop: ScalarLoop, code: str) -> str:
     kind, wide = family(loop.operation), "64" in loop.dtype
     integer = loop.dtype.startswith(("i", "u"))
     narrow = _("If the values fit 32 bits, cast them with `.to(tl.int32)` first.") if wide else ""
+    if re.search(RANDOM_CALL, code):
+        return _(
+            "Triton's random numbers need 64-bit products, which the vector unit lacks. Draw them "
+            "with torch before the launch, and load them."
+        )
     if kind == "compare" and integer:
         return _(
             "Cast both sides with `.to(tl.float32)` before comparing. That is exact only below "

@@ -71,6 +71,17 @@ def _cite(case: Case, transfer: Transfer) -> tuple[Evidence, ...]:
     )
 
 
+def _atomic_fix(case: Case, transfer: Transfer) -> str | None:
+    """Larger tiles are no cure for an atomic that goes a lane at a time."""
+    code = case.code(transfer.file, transfer.line)
+    if "atomic_" not in code or _each(transfer) > transfer.element_bytes:
+        return None
+    return _(
+        "This atomic updates one element at a time. Combine the lanes inside the program first, "
+        "as with tl.sum or tl.histogram, and update a contiguous range once."
+    )
+
+
 def _report(
     case: Case,
     rule: str,
@@ -88,6 +99,7 @@ def _report(
     others = _("Other lines like it: {lines}.", lines=listed(list(map(str, lines))))
     message = sentences(describe(worst), others if lines else "")
     evidence = (*_cite(case, worst), case.cite_duration())
+    fix = _atomic_fix(case, worst) or fix
     yield Finding(rule, severity, message, fix, worst.line, worst.file, evidence, gain, chapter)
 
 
@@ -198,7 +210,8 @@ def elementwise_access(case: Case) -> Iterator[Finding]:
                 elements=elements,
                 time=case.time(time_us),
             ),
-            _(
+            _atomic_fix(case, worst)
+            or _(
                 "The compiler makes one transfer only of addresses of the form base + stride × "
                 "`tl.arange`, under a mask such as `offsets < n`. Take `//`, `%` and loaded "
                 "indices out of the last axis, or move a contiguous range and use `tl.gather` in "

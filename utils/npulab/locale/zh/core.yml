@@ -104,3 +104,8 @@
 "See chapter {number}.": "参见第 {number} 章。"
 "Choose one of: {names}.": "可选：{names}。"
 "the compiler crashed": "编译器崩溃"
+"A compiled kernel takes its arguments in order, without the constexprs.": "已编译的核函数按顺序接收参数，且不含 constexpr 参数。"
+"The script refused its arguments.": "脚本不接受给它的参数。"
+"Give them after `--`, as in `npulab run SCRIPT -- --size 1024`.": "请把参数写在 `--` 之后，例如 `npulab run SCRIPT -- --size 1024`。"
+"{path} launches nothing by itself, and its tests need pytest.": "{path} 本身不启动核函数，而其中的测试需要 pytest。"
+"Run `pip install pytest`.": "请执行 `pip install pytest`。"

@@ -233,3 +233,5 @@
 "{figure} ({source})": "{figure}（{source}）"
 "{name}: {value}": "{name}：{value}"
 ", ": "，"
+"Triton's random numbers need 64-bit products, which the vector unit lacks. Draw them with torch before the launch, and load them.": "Triton 的随机数要用 64 位乘法，而向量单元不支持。请在启动前用 torch 生成随机数，再读入。"
+"This atomic updates one element at a time. Combine the lanes inside the program first, as with tl.sum or tl.histogram, and update a contiguous range once.": "这个原子操作每次只更新一个元素。请先在程序内部合并各通道（例如用 tl.sum 或 tl.histogram），再一次更新一段连续区间。"
