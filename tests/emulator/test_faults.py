@@ -82,7 +82,7 @@ def helper(x, CASE: tl.constexpr):
     if CASE == "assert":
         tl.device_assert(x < 2, "too big")
     if CASE == "slice":
-        tl.extract_slice(x, (3,), (2,), (1,))
+        tl.extract_slice(x, (4,), (2,), (1,))
     if CASE == "assembly":
         tl.inline_asm_elementwise("nop", "=l,l", [x], tl.int32, True, 1)
     if CASE == "endless":

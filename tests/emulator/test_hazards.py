@@ -184,3 +184,87 @@ def test_only_a_lock_makes_shared_stores_safe(how, rules, hazards):
     add_up[(3,)](total, torch.zeros(1, dtype=torch.int32), how)
     assert total.item() == 3
     assert [finding.rule for finding in hazards] == rules
+
+
+@triton.jit
+def filled(x_ptr, out_ptr, USE: tl.constexpr, OTHER: tl.constexpr):
+    i = tl.arange(0, 8)
+    x = tl.load(x_ptr + i, mask=i < 5, other=OTHER)
+    if USE == "max":
+        tl.store(out_ptr, tl.max(x.to(tl.float16)))
+    if USE == "argmax":
+        tl.store(out_ptr, tl.argmax(x, 0))
+    if USE == "softmax":
+        tl.store(out_ptr, tl.sum(tl.exp(x + 1), 0))
+    if USE == "variance":
+        centred = x - tl.sum(x) / 5
+        tl.store(out_ptr, tl.sum(centred * centred))
+    if USE == "where":
+        tl.store(out_ptr, tl.sum(tl.where(i < 5, x + 1, 0.0)))
+    if USE == "accumulator":
+        tl.store(out_ptr, tl.sum(tl.load(x_ptr + i) + x))
+
+
+@pytest.mark.parametrize("use", ["max", "argmax", "softmax", "variance"])
+def test_a_fill_that_changes_a_reduction_is_reported_at_its_load(use, hazards):
+    filled[(1,)](-1 - torch.rand(8), torch.zeros(1), use, 0.0)
+    assert summary(hazards) == [("mask-wrong-other", "warning", line_of(filled, "x = tl.load"))]
+
+
+@pytest.mark.parametrize(
+    ("use", "other"),
+    [
+        ("max", -9.0),
+        ("softmax", -float("inf")),
+        ("softmax", -50.0),
+        ("where", 0),
+        ("accumulator", 0),
+    ],
+)
+def test_a_fill_that_changes_nothing_is_no_hazard(use, other, hazards):
+    filled[(1,)](-1 - torch.rand(8), torch.zeros(1), use, other)
+    assert hazards == []
+
+
+@triton.jit
+def surprising(out_ptr, USE: tl.constexpr):
+    i = tl.arange(0, 4)
+    if USE == "count":
+        tl.store(out_ptr, tl.sum(i > 0))
+    if USE == "tickets":
+        tl.store(out_ptr + 4 + i, tl.atomic_add(out_ptr + i // 2, 1))
+    if USE == "slice":
+        tl.store(out_ptr + i, tl.extract_slice(i, (1,), (4,), (1,)))
+    if USE == "any":
+        tl.store(out_ptr, tl.sum(i > 1) > 0)
+    if USE == "histogram":
+        tl.atomic_add(out_ptr + i // 2, 2)
+    if USE == "masked slice":
+        tl.store(out_ptr + i, tl.extract_slice(i, (2,), (4,), (1,)), mask=i < 2)
+
+
+@pytest.mark.parametrize(
+    ("use", "rule", "text"),
+    [
+        ("count", "sum-bool", "tl.sum(i > 0)"),
+        ("tickets", "atomic-return", "4 + i"),
+        ("slice", "out-of-bounds", "(1,), (4,)"),
+    ],
+)
+def test_a_result_that_cannot_be_trusted_is_reported(use, rule, text, hazards):
+    surprising[(1,)](torch.zeros(8, dtype=torch.int32), use)
+    assert summary(hazards) == [(rule, "warning", line_of(surprising, text))]
+
+
+@pytest.mark.parametrize(
+    ("use", "wanted"), [("any", [1, 0]), ("histogram", [4, 4]), ("masked slice", [2, 3])]
+)
+def test_its_innocent_twin_is_not(use, wanted, hazards):
+    surprising[(1,)](out := torch.zeros(2, dtype=torch.int32), use)
+    assert (out.tolist(), hazards) == (wanted, [])
+
+
+def test_a_tensor_left_on_the_cpu_is_named(hazards):
+    filled[(1,)](torch.rand(8, device="npu"), torch.zeros(1), "max", 0.0)
+    (finding,) = hazards
+    assert finding.rule == "host-tensor" and "out_ptr" in finding.message

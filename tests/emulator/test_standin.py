@@ -97,7 +97,7 @@ def test_what_needs_a_board_is_refused_at_the_callers_line():
         lambda: torch_npu.npu_rms_norm(x, x),
         lambda: torch.ops.npu.npu_rms_norm(x, x),
         lambda: torch_npu.npu_fusion_attention(x, x, x, 1, "BNSD", keep_prob=0.5),
-        lambda: torch_npu.profiler.profile(activities=[torch_npu.profiler.ProfilerActivity.NPU]),
+        lambda: torch_npu.profiler.profile().stop(),
         lambda: LinearQuant(2, 2),
         lambda: torch.npu.max_memory_allocated(),
         lambda: torch.npu.Event(enable_timing=True).elapsed_time(torch.npu.Event()),
@@ -160,3 +160,33 @@ def test_the_pytest_plugin_runs_an_unmodified_test(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "npulab.emulator"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed" in result.stdout, result.stdout + result.stderr
+
+
+def test_one_number_on_the_device_formats_as_a_number():
+    assert f"{torch.tensor(0.125, device='npu'):.2e}" == "1.25e-01"
+
+
+def test_a_saved_tensor_loads_onto_the_device(tmp_path):
+    torch.save({"x": torch.arange(3)}, tmp_path / "x.pt")
+    x = torch.load(tmp_path / "x.pt", map_location="npu:0")["x"]
+    assert (x.device.type, x.tolist()) == ("npu", [0, 1, 2])
+    assert torch.load(tmp_path / "x.pt")["x"].device.type == "cpu"
+
+
+@pytest.mark.parametrize("device", ["npu", "cpu"])
+def test_a_backward_pass_stays_on_its_device(device):
+    seen = []
+
+    class Double(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return 2 * x
+
+        @staticmethod
+        def backward(ctx, gradient):
+            seen.append(torch.empty_like(gradient).device.type)
+            return 2 * gradient
+
+    x = torch.ones(2, device=device, requires_grad=True)
+    Double.apply(x).sum().backward()
+    assert (seen, x.grad.tolist()) == ([device], [2, 2])

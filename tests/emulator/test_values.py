@@ -195,7 +195,7 @@ def test_atomics_count_every_lane_even_at_one_address(dtype, hazards):
     tally[(2,)](bins, counts, tickets)
     assert counts.tolist() == bins.bincount().tolist()
     assert tickets[bins == 0].tolist() == list(range(int(counts[0])))
-    assert hazards == []
+    assert [finding.rule for finding in hazards] == ["atomic-return"]
 
 
 @triton.jit

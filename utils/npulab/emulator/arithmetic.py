@@ -12,7 +12,7 @@ from triton._C.libtriton import ir
 from triton.runtime.interpreter import InterpreterBuilder
 
 from npulab.emulator import libdevice
-from npulab.emulator.hazards import INEXACT, WRAPPED, cause_here
+from npulab.emulator.hazards import COUNT, INEXACT, WRAPPED, cause_here
 from npulab.emulator.values import (
     ARRAY_TYPES,
     Value,
@@ -20,6 +20,7 @@ from npulab.emulator.values import (
     marks_through,
     merged_marks,
     rounded,
+    shared_fill,
     widened,
 )
 
@@ -119,11 +120,19 @@ class Arithmetic(InterpreterBuilder):
         else:
             data = operation(left.data, right.data)
         marks = merged_marks((left, right)) if left.marks or right.marks else None
-        return Value(data, tl.int1 if data.dtype is _BOOL else left.dtype, marks)
+        result = Value(data, tl.int1 if data.dtype is _BOOL else left.dtype, marks)
+        if left.fill or right.fill:
+            result.fill = shared_fill(left, right)
+        if marks and data.dtype is _BOOL and not (left.data.any() and right.data.any()):
+            # Compared with 0, a sum of booleans means "any", and is right.
+            result.marks = {cause: lanes for cause, lanes in marks.items() if cause.rule != COUNT}
+        return result
 
     def unary_op(self, operand: Value, operation: Any) -> Value:
         data = converted(operation(widened(operand.data)), operand.data.dtype)
-        return Value(data, operand.dtype, operand.marks)
+        result = Value(data, operand.dtype, operand.marks)
+        result.fill = operand.fill
+        return result
 
     def elementwise(self, operation: Any, dtype: Any, *operands: Value) -> Value:
         data = operation(*(widened(operand.data) for operand in operands))
@@ -173,6 +182,7 @@ class Arithmetic(InterpreterBuilder):
         dtype = dtype.scalar
         array_type = ARRAY_TYPES[dtype.name]
         result = Value(rounded(converted(source.data, array_type), dtype), dtype, source.marks)
+        result.fill = source.fill
         if array_type.kind in "iu":
             result.before_cast = source.data
         return result

@@ -16,6 +16,7 @@ from npulab.emulator.builder import Builder
 from npulab.emulator.regions import Region
 from npulab.emulator.rewrite import is_kernel_frame
 from npulab.emulator.runtime import Runtime
+from npulab.emulator.standin.tensors import left_on_host
 from npulab.emulator.values import ARRAY_TYPES, Value
 from npulab.errors import CompileError, NpulabError
 from npulab.kernel_source import Rebuilt
@@ -37,6 +38,8 @@ class LanguageError(CompileError, CompilationError):
 
 def execute(function: Any, launch: Launch, values: dict[str, Any]) -> list[Finding]:
     builder = Builder(launch.grid)
+    if names := left_on_host(launch.arguments):
+        builder.hazards.host_tensors(names, launch.call_site or launch.source[0])
     _run(builder, function, launch, values)
     return builder.hazards.findings
 

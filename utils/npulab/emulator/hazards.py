@@ -11,13 +11,17 @@ import numpy as np
 from npulab.emulator.rewrite import kernel_line
 from npulab.emulator.values import Cause, Value
 from npulab.language import _
-from npulab.results import Finding, Severity
+from npulab.results import Finding, Location, Severity
 
 PADDING = "mask-no-other"
 WRAPPED = "offset-int32"
 INEXACT = "inexact-int-division"
 RACE = "store-race"
 EARLY = "load-race"
+FILL = "mask-wrong-other"
+COUNT = "sum-bool"
+TICKET = "atomic-return"
+PAST_TILE = "out-of-bounds"
 _DEBUGGING_CHAPTER = 11
 
 
@@ -36,6 +40,34 @@ def explain(rule: str, used_at: int) -> tuple[str, str]:
             'Pass `other`: 0 before a sum or a dot, -float("inf") before a maximum, '
             'float("inf") before a minimum.'
         )
+    if rule == FILL:
+        return _(
+            "The value that fills this load's masked-off lanes changes the result of a reduction, "
+            "and line {line} uses it.",
+            line=used_at,
+        ), _(
+            'Fill with what the reduction ignores, such as -float("inf") before a maximum, or '
+            "apply tl.where(mask, x, 0) just before a sum."
+        )
+    if rule == COUNT:
+        return _(
+            "A sum of booleans stays a boolean in this Triton, so it gives 1 and not their count. "
+            "Line {line} uses it.",
+            line=used_at,
+        ), _("Cast first, as in tl.sum(mask.to(tl.int32)).")
+    if rule == TICKET:
+        return _(
+            "Several lanes of this atomic update one address, and line {line} uses the old values "
+            "that it returns. Here the lanes take turns; on CANN 8.5.0 such values are reported to "
+            "repeat.",
+            line=used_at,
+        ), _("Add the tile's total once, as a scalar, and number its lanes with tl.cumsum.")
+    if rule == PAST_TILE:
+        return _(
+            "This slice runs past the end of its tile, and line {line} uses the lanes beyond it. "
+            "They are 0 here; on a board they may hold anything.",
+            line=used_at,
+        ), _("Keep each index, and each offset plus its size, within the tile.")
     if rule == EARLY:
         return _(
             "This load reads what another program of the same launch stored, and line {line} uses "
@@ -72,6 +104,18 @@ class Hazards:
         for cause, lanes in (value.marks or {}).items():
             if cause not in self._found and (lanes if active is None else lanes & active).any():
                 self._add(cause, "warning", *explain(cause.rule, kernel_line()[1]))
+
+    def host_tensors(self, names: list[str], launched_at: Location) -> None:
+        self._add(
+            Cause("host-tensor", launched_at.file, launched_at.line),
+            "warning",
+            _(
+                "The tensor passed as {names} is on the CPU, where a kernel on a board cannot "
+                "reach it.",
+                names=", ".join(names),
+            ),
+            _('Create it with device="npu", or move it with .npu().'),
+        )
 
     def race(self, first: object, second: object, name: str, offset: int, harmless: bool) -> None:
         cause = cause_here(RACE)

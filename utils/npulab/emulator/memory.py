@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from npulab.emulator import limits
-from npulab.emulator.hazards import EARLY, PADDING, WRAPPED, Hazards, cause_here, explain
+from npulab.emulator.hazards import (
+    EARLY,
+    FILL,
+    PADDING,
+    TICKET,
+    WRAPPED,
+    Hazards,
+    cause_here,
+    explain,
+)
 from npulab.emulator.races import Writers
 from npulab.emulator.regions import Region, region_at
 from npulab.emulator.rewrite import kernel_line
@@ -56,8 +65,10 @@ class Memory:
         result = Value(data, element)
         if active is not None and other is None:
             result.marks = {cause_here(PADDING): ~active}
-        elif active is not None and other is not None and other.marks:
+        elif active is not None and other is not None:
             result.marks = marks_through(lambda lanes: lanes & ~active, other)
+            if 0 in other.data.strides or other.data.size == 1:
+                result.fill = cause_here(FILL), ~active
         for region, offsets, lanes in parts:
             if (foreign := self.writers.by_others(region, dtype, offsets)) is not None:
                 early = np.zeros(data.shape, bool)
@@ -85,18 +96,24 @@ class Memory:
             self._hazards.used(operand, active)
         self.writers.did_atomic = True
         element, before = pointer.dtype.element_ty, np.zeros(shape, dtype)
+        queued = np.zeros(shape, bool)
         for region, offsets, lanes in parts:
             lanes = np.ones(shape, bool) if lanes is None else lanes
             offsets, array = offsets.ravel(), region.array(dtype)
             given = [np.broadcast_to(operand.data, shape)[lanes] for operand in operands]
             self.writers.claim(region, dtype, offsets, None)
             old = np.empty(offsets.shape, dtype)
-            for turn in _turns(offsets):
+            turns = _turns(offsets)
+            queued[lanes] = len(turns) > 1
+            for turn in turns:
                 old[turn] = array[offsets[turn]]
                 new = update(from_stored(old[turn], element), *(data[turn] for data in given))
                 array[offsets[turn]] = to_stored(new, element)
             before[lanes] = old
-        return Value(from_stored(before, element), element)
+        result = Value(from_stored(before, element), element)
+        if queued.any():
+            result.mark(cause_here(TICKET), queued)
+        return result
 
     def _reach(self, pointer: Value, mask: Value | None, active: Any, direction: Any) -> list[Part]:
         if pointer.marks:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import triton.language as tl
 
-from npulab.emulator.hazards import WRAPPED, cause_here
+from npulab.emulator.hazards import COUNT, WRAPPED, cause_here
 from npulab.emulator.rewrite import is_tritons
 from npulab.emulator.values import ARRAY_TYPES, Marks, Value, marks_through, widened
 
@@ -23,6 +23,8 @@ _UFUNCS = {
     "_elementwise_max_propagate_nan": np.maximum,
     "_elementwise_min": np.fmin,
 }
+# A share of a sum that is lost in its rounding.
+_NEGLIGIBLE = 1e-7
 _SEARCHES = {
     "_argmax_combine_tie_break_left": np.argmax,
     "_argmin_combine_tie_break_left": np.argmin,
@@ -73,7 +75,27 @@ def reduce(call: Caller, inputs: list[Value], combiner: Any, axis: int) -> tuple
             results = [np.concatenate([a, b[even:]]) for a, b in zip(pairs, results, strict=True)]
     shape = first.shape[:axis] + first.shape[axis + 1 :] or (1,)
     marks = marks_through(lambda *lanes: np.any(lanes, (0, axis + 1)).reshape(shape), *inputs)
-    return _narrowed([data.reshape(shape) for data in results], inputs, marks)
+    values = _narrowed([data.reshape(shape) for data in results], inputs, marks)
+    if name == "_sum_combine" and first.dtype == bool:
+        values[0].mark(cause_here(COUNT), first.sum(axis).reshape(shape) > 1)
+    elif inputs[0].fill and name:
+        cause, lanes = inputs[0].fill
+        for value in values:
+            value.mark(cause, _swayed(name, widened(first), lanes, axis).reshape(shape))
+    return values
+
+
+def _swayed(name: str, data: np.ndarray, fill: np.ndarray, axis: int) -> np.ndarray:
+    """Where a row has real lanes, and would reduce to something else without its fill."""
+    if "max" in name or "min" in name:
+        data = data.astype(np.float64) * (1 if "max" in name else -1)
+        best = [data.max(axis, where=lanes, initial=-np.inf) for lanes in (fill, ~fill)]
+        # A real -inf that loses to the fill is a mask of the learner's own.
+        swayed = (best[0] > best[1]) & np.isfinite(best[1])
+    else:
+        weight = np.abs(data.astype(np.float64) - (name == "_prod_combine"))
+        swayed = weight.sum(axis, where=fill) > _NEGLIGIBLE * weight.sum(axis, where=~fill)
+    return np.asarray(swayed & ~fill.all(axis))
 
 
 def scan(

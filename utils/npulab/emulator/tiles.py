@@ -9,6 +9,7 @@ import triton.language as tl
 
 from npulab.emulator import reductions
 from npulab.emulator.arithmetic import Arithmetic
+from npulab.emulator.hazards import PAST_TILE, cause_here
 from npulab.emulator.memory import addresses, element_type
 from npulab.emulator.values import Value, converted, marks_through, rounded, splat, widened
 from npulab.errors import KernelError
@@ -36,6 +37,20 @@ def _window(tile: Value, offsets: Any, sizes: Any, strides: Any) -> tuple[slice,
             raise _outside_tile(first if first < 0 else last, tile.data.shape)
         window.append(slice(first, last + 1, stride or 1))
     return tuple(window)
+
+
+def _extended(tile: Value, offsets: Any, sizes: Any, strides: Any) -> Value:
+    """Kernels cut a ragged last slice from a tile, and mask what lies past its end."""
+    axes = zip(_numbers(offsets), _numbers(sizes), _numbers(strides), tile.data.shape, strict=True)
+    widths = [
+        (0, max(first + stride * (size - 1) + 1 - limit, 0) if first < limit else 0)
+        for first, size, stride, limit in axes
+    ]
+    if not np.any(widths):
+        return tile
+    longer = tile.rearranged(np.pad, widths)
+    longer.mark(cause_here(PAST_TILE), ~np.pad(np.ones(tile.data.shape, bool), widths))
+    return longer
 
 
 def _assembled(move: Any, left: Value, right: Value) -> Value:
@@ -96,6 +111,7 @@ class Tiles(Arithmetic):
         return result
 
     def create_extract_slice(self, tile: Value, offsets: Any, sizes: Any, strides: Any) -> Value:
+        tile = _extended(tile, offsets, sizes, strides)
         part = tile.rearranged(np.ndarray.__getitem__, _window(tile, offsets, sizes, strides))
         # A stride of 0 repeats one element.
         return self.create_broadcast(part, _numbers(sizes)) if 0 in _numbers(strides) else part

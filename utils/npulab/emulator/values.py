@@ -57,6 +57,8 @@ class Value:
     home: Any = None
     # What an integer was before a cast, since `overflow_mode` is only announced afterwards.
     before_cast: np.ndarray | None = None
+    # The load whose fill alone some lanes come from, and those lanes. Harmless until reduced.
+    fill: tuple[Cause, np.ndarray] | None = None
 
     def __init__(self, data: np.ndarray, dtype: Any, marks: Marks | None = None) -> None:
         self.data = data
@@ -81,6 +83,7 @@ class Value:
         result = Value(move(self.data, *args), self.dtype, marks)
         result.bound = self.bound
         result.home = self.home
+        result.fill = self.fill and (self.fill[0], move(self.fill[1], *args))
         return result
 
     def lanes(self, cause: Cause) -> np.ndarray:
@@ -114,6 +117,17 @@ def merged_marks(values: Iterable[Value]) -> Marks | None:
         for cause, lanes in (value.marks or {}).items():
             merged[cause] = merged[cause] | lanes if cause in merged else lanes
     return merged or None
+
+
+def shared_fill(left: Value, right: Value) -> tuple[Cause, np.ndarray] | None:
+    """Lanes stay fill when they meet other fill, or a broadcast such as a row's mean. A whole
+    tile, such as an accumulator, brings real data into them."""
+    if left.fill and right.fill:
+        return left.fill[0], left.fill[1] & right.fill[1]
+    fill, other = (left.fill, right) if left.fill else (right.fill, left)
+    if fill is None or not (fill[1].shape == other.data.shape and 0 in other.data.strides):
+        return None
+    return fill
 
 
 def converted(data: np.ndarray, array_type: np.dtype) -> np.ndarray:

@@ -23,6 +23,7 @@ __all__ = [
     "device_of",
     "empty_cache",
     "get_amp_supported_dtype",
+    "get_device_limit",
     "get_device_name",
     "get_device_properties",
     "get_rng_state",
@@ -34,6 +35,7 @@ __all__ = [
     "manual_seed_all",
     "set_compile_mode",
     "set_device",
+    "set_option",
     "set_rng_state",
     "set_stream",
     "stream",
@@ -95,6 +97,10 @@ def get_device_properties(device: Any = None) -> SimpleNamespace:
     )
 
 
+def get_device_limit(device: Any = None) -> dict[str, int]:
+    return {"cube_core_num": chip().cube_cores, "vector_core_num": chip().vector_cores}
+
+
 def get_amp_supported_dtype() -> list[Any]:
     return [torch.float16, torch.bfloat16]
 
@@ -103,7 +109,7 @@ def synchronize(*args: Any, **kwargs: Any) -> None:
     """Work is done by the time that its call returns, so there is nothing to wait for or set."""
 
 
-init = empty_cache = set_device = set_stream = set_compile_mode = synchronize
+init = empty_cache = set_device = set_stream = set_compile_mode = set_option = synchronize
 
 
 def manual_seed(seed: int) -> None:

@@ -55,7 +55,10 @@ class Driver:
 
 
 def _refusing(name: str) -> Callable[..., Any]:
-    def refuse(*args: Any, **kwargs: Any) -> None:
+    def refuse(fn: Callable[[], object], *args: Any, **kwargs: Any) -> None:
+        # Once, so that `npulab profile` has the launches that were to be timed.
+        for call in fn if isinstance(fn, list) else [fn]:
+            call()
         raise no_timing(f"triton.testing.{name}")
 
     return refuse

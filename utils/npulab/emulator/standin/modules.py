@@ -26,6 +26,7 @@ _PACKAGES = {
     "torch_npu.profiler",
     "torch_npu.utils",
 }
+_PROFILER_SETTINGS = ("_ExperimentalConfig", "schedule", "tensorboard_trace_handler")
 
 
 def _is_probe(name: str) -> bool:
@@ -45,8 +46,28 @@ class _Missing:
         return _Missing(f"{self._name}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self._name == "torch_npu.profiler.profile":
+            return _Profiler()
+        if self._name.removeprefix("torch_npu.profiler.") in _PROFILER_SETTINGS:
+            return self
         refuse = no_timing if self._name.startswith("torch_npu.profiler") else not_emulated
         raise refuse(self._name)
+
+
+class _Profiler:
+    """Refuses only as it stops, so that `npulab profile` has the launches that were to be timed."""
+
+    def __enter__(self) -> _Profiler:
+        return self
+
+    def __exit__(self, raised: Any, *details: Any) -> None:
+        if not raised:
+            self.stop()
+
+    start = step = device.synchronize
+
+    def stop(self) -> None:
+        raise no_timing("torch_npu.profiler.profile")
 
 
 class _Module(types.ModuleType):

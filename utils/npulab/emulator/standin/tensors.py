@@ -62,6 +62,10 @@ class NpuTensor(torch.Tensor):
     def get_device(self) -> int:
         return device.current_device()
 
+    def __format__(self, spec: str) -> str:
+        # torch formats a single number as one only for its own class.
+        return format(self.item(), spec) if self.dim() == 0 else object.__format__(self, spec)
+
     def __repr__(self, **unused: Any) -> str:
         with _as_plain():
             text = repr(self.as_subclass(torch.Tensor).detach())
@@ -172,6 +176,47 @@ def _moving_parameters(apply: Callable[..., Any]) -> Callable[..., Any]:
     return applying
 
 
+def _with_gradients_on_npu(apply: Callable[..., Any]) -> Callable[..., Any]:
+    """The `backward` of a torch.autograd.Function runs inside the call that started the pass,
+    where tensors are plain, and torch makes its gradients behind our back."""
+
+    @functools.wraps(apply)
+    def applying(node: Any, *gradients: Any) -> Any:
+        if torch._C._is_torch_function_enabled():
+            return apply(node, *gradients)
+        with torch._C._EnableTorchFunction():
+            return apply(node, *_on_npu(gradients))
+
+    return applying
+
+
+def _restored_on_cpu(storage: Any, location: str) -> Any:
+    """For torch.load, which would crash in making a storage on the device."""
+    if not device.is_npu(location):
+        return None
+    storage.stands_for_npu = True
+    return storage
+
+
+def _rebuilding_on_npu(rebuild: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(rebuild)
+    def rebuilding(storage: Any, *layout: Any) -> Any:
+        tensor = rebuild(storage, *layout)
+        return _on_npu(tensor) if hasattr(tensor.untyped_storage(), "stands_for_npu") else tensor
+
+    return rebuilding
+
+
+def left_on_host(arguments: dict[str, Any]) -> list[str]:
+    """The plain CPU tensors of a launch that also has some on the device."""
+    # Inside a custom operator nothing passes the device on.
+    if not torch._C._is_torch_function_enabled():
+        return []
+    if not any(isinstance(value, NpuTensor) for value in arguments.values()):
+        return []
+    return [name for name, value in arguments.items() if type(value) is torch.Tensor]
+
+
 class _GeneratorType(type(torch.Generator)):  # type: ignore[misc]
     def __instancecheck__(cls, instance: Any) -> bool:
         return isinstance(instance, torch._C.Generator)
@@ -220,7 +265,11 @@ def install() -> None:
     torch.Tensor.npu = torch.nn.Module.npu = _npu
     torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
     torch.nn.Module._apply = _moving_parameters(torch.nn.Module._apply)
+    backward = torch.autograd.function.BackwardCFunction
+    backward.apply = _with_gradients_on_npu(backward.apply)
     torch.autocast.__init__ = _autocasting(torch.autocast.__init__)
     torch.accelerator.synchronize = device.synchronize
     torch.Generator = _Generator
+    torch.serialization.register_package(0, lambda storage: None, _restored_on_cpu)
+    torch._utils._rebuild_tensor = _rebuilding_on_npu(torch._utils._rebuild_tensor)
     torch.serialization.add_safe_globals([NpuTensor, NpuParameter])
