@@ -32,6 +32,14 @@ def test_a_bound_that_the_vector_unit_computes_is_followed():
     assert profile.unknown_trip_counts == ()
 
 
+def test_a_long_loop_after_such_a_bound_is_still_exact():
+    x, out = torch.empty(50_000, 256), torch.empty(8, 256)
+    lengths = torch.arange(49_993, 50_001, dtype=torch.int32)
+    profile = estimate(launch_of(kernels.ragged_sum, (8,), x, lengths, out, "longest", 256))
+    assert read_from_x(profile) == 8 * 50_000 * TILE_BYTES
+    assert profile.unknown_trip_counts == ()
+
+
 def test_a_bound_that_cannot_be_followed_is_named():
     profile = ragged([1] * 8, "argmax")
     (loop,) = profile.unknown_trip_counts

@@ -29,8 +29,8 @@ class Slice:
         )
         # Views whose address does not matter, and whose layout their type gives.
         self.static: dict[Value, memrefs.View] = {}
-        # True if control depends on data that has been through the vector unit or UB.
-        self.reads_ub = False
+        # The loads through which control depends on data that has been in the vector unit or UB.
+        self.reads_ub: set[Operation] = set()
         self._pending: list[tuple[Value, Need]] = []
         for operation in function.regions[0].walk():
             self._seed(operation)
@@ -114,7 +114,8 @@ class Slice:
             self._want(_sources(value), need)
         elif name == "memref.load":
             if need >= Need.SHAPE:
-                self.reads_ub |= operands[0].type.space != "gm"
+                if operands[0].type.space != "gm":
+                    self.reads_ub.add(operation)
                 self._want(operands, Need.CONTENT)
         elif self.is_regular(operation):
             self._want(operands, Need.ADDRESS)

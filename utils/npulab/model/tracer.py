@@ -32,16 +32,23 @@ class Tracer:
             self._values.update(needs.static)
         self._scope = Scope(run, needs, self._values, set(self._values))
         self._indices = {"get_block_idx": 0, "get_sub_block_idx": 0}
+        self._rest = _after_last_read(region, needs) if run.contents else []
+        contents = run.contents
         self._whole = self._compile(region, Body(place=run.module.place(function)))
+        run.contents = contents
 
     def trace(self, block: int, sub_block: int) -> None:
         self._indices.update(get_block_idx=block, get_sub_block_idx=sub_block)
         if self._run.contents:
             self._run.contents.clear()
+        exhaustive = self._tape.exhaustive
         self._whole()
+        self._tape.exhaustive = exhaustive
 
     def _compile(self, region: Region, body: Body, last: Step | None = None) -> Callable[[], None]:
         for operation in region.operations:
+            if self._rest and operation is self._rest[0]:
+                self._stop_following_data(body)
             self._add(operation, body)
         if body.operations or last:
             last = last or Step(Site("scalar", body.place), fallback=body.fallback)
@@ -54,6 +61,13 @@ class Tracer:
                 action()
 
         return execute
+
+    def _stop_following_data(self, body: Body) -> None:
+        """A bound is often worked out in UB first. The long loop after it needs no values."""
+        self._run.contents = None
+        self._values.update(self._needs.static | self._values)
+        self._scope.fixed.update(self._needs.static)
+        body.actions.append(lambda: setattr(self._tape, "exhaustive", False))
 
     def _flush(self, body: Body) -> None:
         if body.steps:
@@ -210,6 +224,16 @@ class Tracer:
                 tape.steered, tape.steered_at = tape.steered + 1, place
 
         return load
+
+
+def _after_last_read(region: Region, needs: Slice) -> list[Operation]:
+    """The function's last operations, in none of which data from UB steers anything."""
+    last = -1
+    for number, operation in enumerate(region.operations):
+        inside = (each for inner in operation.regions for each in inner.walk())
+        if not needs.reads_ub.isdisjoint([operation, *inside]):
+            last = number
+    return list(region.operations[last + 1 :])
 
 
 def _element(where: Sequence[Any]) -> View:
