@@ -1,3 +1,4 @@
+import dataclasses
 import inspect
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -162,6 +163,20 @@ def test_a_crash_that_names_no_line_is_traced_to_one(case, fault, text):
     with pytest.raises(CompileError) as caught:
         compile_launch(launch, CHIP)
     assert (caught.value.fault, caught.value.location.line) == (fault, line_of(launch, text))
+
+
+def test_a_passing_crash_of_the_compiler_is_tried_again(tmp_path, monkeypatch):
+    real = toolchain.find()
+    flaky = tmp_path / "bishengir-compile"
+    flaky.write_text(
+        f'#!/bin/sh\nmkdir "{tmp_path}/crashed" 2>/dev/null && kill -SEGV $$\n'
+        f'exec "{real.compiler}" "$@"\n'
+    )
+    flaky.chmod(0o755)
+    linalg = compiled_sigmoid(5000).linalg
+    monkeypatch.setattr(toolchain, "find", lambda: dataclasses.replace(real, compiler=flaky))
+    result = toolchain.run(linalg, toolchain.flags({}, CHIP.name))
+    assert (tmp_path / "crashed").exists() and "vexp" in result["program"]
 
 
 def test_a_cached_refusal_follows_the_language():

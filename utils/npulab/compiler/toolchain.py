@@ -8,6 +8,7 @@ import importlib.util
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from npulab.errors import CompileError, SetupError
 from npulab.language import _
 
 TIME_LIMIT_S = 120
+# Version 1.2.0 now and then crashes on a mix kernel that it otherwise compiles.
+_TRIES_AFTER_CRASH = 3
 
 # Launch option -> compiler flag, as in triton-ascend's own driver.
 OPTION_FLAGS = {
@@ -96,6 +99,14 @@ def flags(options: dict[str, Any], chip_name: str) -> list[str]:
 def run(linalg: str, flags: list[str]) -> dict[str, Any]:
     """`program` is missing if the compiler failed. Its exit status tells nothing: offline the
     last step, to machine code, always fails."""
+    for _attempt in range(_TRIES_AFTER_CRASH):
+        result = _run_once(linalg, flags)
+        if "program" in result or not result["crashed"]:
+            break
+    return result
+
+
+def _run_once(linalg: str, flags: list[str]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="npulab-") as name:
         folder = Path(name)
         (folder / "kernel.mlir").write_text(linalg, encoding="utf-8")
@@ -113,6 +124,7 @@ def run(linalg: str, flags: list[str]) -> dict[str, Any]:
             raise took_too_long() from None
         result: dict[str, Any] = {
             "log": done.stderr.decode(errors="replace"),
+            "crashed": done.returncode in (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT),
             "killed": done.returncode in (-2, -9, -15),
             "memory": [p.read_text("utf-8") for p in sorted(folder.glob("memory_info*.json"))],
         }
