@@ -25,4 +25,5 @@ SPEC = Spec(
     timed={"rows": 240, "cols": 14_336},
     starter_fails="values: unwritten",
     proofs=[proofs.blocks_within(2), proofs.double_buffered()],
+    within=1.75,
 )

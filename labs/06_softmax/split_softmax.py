@@ -2,7 +2,7 @@ import torch
 import triton
 import triton.language as tl
 
-LOWEST = tl.constexpr(torch.finfo(torch.float32).min)
+LOWEST = tl.constexpr(1.175494351e-38)  # FLT_MIN
 
 
 @triton.jit
@@ -26,7 +26,7 @@ def merge_kernel(
 ):
     pieces = tl.arange(0, PIECES)
     mask = pieces < tl.num_programs(0)
-    tops = tl.load(tops_ptr + pieces, mask=mask, other=0.0)
+    tops = tl.load(tops_ptr + pieces, mask=mask, other=-float("inf"))
     totals = tl.load(totals_ptr + pieces, mask=mask, other=0.0)
     top = tl.max(tops, axis=0)
     total = tl.sum(totals * tl.exp(tops - top), axis=0)

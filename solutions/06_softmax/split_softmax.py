@@ -2,7 +2,11 @@ import torch
 import triton
 import triton.language as tl
 
+# SOLUTION
 LOWEST = tl.constexpr(torch.finfo(torch.float32).min)
+# STARTER
+# LOWEST = tl.constexpr(1.175494351e-38)  # FLT_MIN
+# END
 
 
 @triton.jit
@@ -26,11 +30,7 @@ def merge_kernel(
 ):
     pieces = tl.arange(0, PIECES)
     mask = pieces < tl.num_programs(0)
-    # SOLUTION
     tops = tl.load(tops_ptr + pieces, mask=mask, other=-float("inf"))
-    # STARTER
-    # tops = tl.load(tops_ptr + pieces, mask=mask, other=0.0)
-    # END
     totals = tl.load(totals_ptr + pieces, mask=mask, other=0.0)
     top = tl.max(tops, axis=0)
     total = tl.sum(totals * tl.exp(tops - top), axis=0)

@@ -8,6 +8,7 @@ from npulab.language import _
 from npulab.results import Finding, Location, Trace
 
 SHOWN_FINDINGS = 2
+_COSTS_NO_TIME = ("ub-nearly-full",)
 # The learner's time over the solution's, at most, for "pass", "good" and "better".
 LIMITS = {"estimated": (ESTIMATED_MARGIN, 1.2, 1 / ESTIMATED_MARGIN), "measured": (1.3, 1.1, 0.95)}
 
@@ -50,7 +51,8 @@ def _holding_back(yours: Trace, ours: Trace) -> list[Finding]:
     ranked = sorted(yours.findings, key=lambda f: (f.rule in shared, -(f.expected_gain or 1)))
     first: dict[str, Finding] = {}
     for finding in ranked:
-        first.setdefault(finding.rule, finding)
+        if finding.rule not in _COSTS_NO_TIME:
+            first.setdefault(finding.rule, finding)
     return list(first.values())
 
 

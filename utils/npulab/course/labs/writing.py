@@ -13,8 +13,12 @@ SHORTEST_ENTRY, LONGEST_ENTRY = 20, 4000
 
 
 def judge_answers(spec: Spec, yours: dict[str, Any], ours: dict[str, Any]) -> Verdict:
-    def said(scope: dict[str, Any], name: str) -> str:
-        return str(scope.get(name)).strip().lower()
+    def said(scope: dict[str, Any], name: str) -> str | float:
+        text = str(scope.get(name)).strip().lower()
+        try:
+            return float(text)  # 32 and 32.0 are one answer
+        except ValueError:
+            return text
 
     wrong = ", ".join(name for name in spec.questions if said(yours, name) != said(ours, name))
     if wrong:
