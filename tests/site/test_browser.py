@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import re
 import shutil
 import threading
 from urllib.parse import quote
@@ -127,3 +128,11 @@ def test_slides_work_from_disk(page, site, edition):
     expect(shown.locator("h1")).to_have_count(0)
     expect(shown).to_have_count(1)
     assert page.locator(".sheet .npulab").count() > 0
+
+
+@pytest.mark.parametrize("edition", EDITIONS)
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_checklist_prints_on_one_sheet(page, served, edition, paper):
+    page.goto(f"{served}{edition}chapters/reference/checklist.html")
+    margin = dict.fromkeys(["top", "bottom", "left", "right"], "1cm")
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper, margin=margin))) == 1
