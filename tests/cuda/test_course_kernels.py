@@ -133,3 +133,20 @@ def test_hopper_flash(randn, block_m):
     expected = F.scaled_dot_product_attention(q.double(), k.double(), v.double(), is_causal=True)
     out = chapter("10_gpu_to_npu")["hopper_flash"](q, k, v, BLOCK_M=block_m, GROUP=4)
     torch.testing.assert_close(out.double(), expected, **ROUGHLY)
+
+
+@each_type
+def test_normalize(randn, dtype):
+    x = randn(131, 128, dtype=dtype) * 300
+    out = chapter("11_debug_and_ship")["normalize"](x, cores=40)
+    torch.testing.assert_close(out, F.normalize(x.double(), dim=-1).to(dtype))
+
+
+def test_the_half_precision_faults_of_chapter_11_are_real(randn):
+    names, x = chapter("11_debug_and_ship"), randn(4, 100).half()
+    assert not names["fails"](x) and names["fails"](x * 300)
+    tenths = torch.full((2**19,), 0.1, device=x.device).half()
+    exact, half = tenths.double().sum().item(), names["tl"].float16
+    assert names["long_sum"](tenths).item() == pytest.approx(exact, rel=1e-3)
+    assert names["long_sum"](tenths, half).item() < exact / 2
+    assert names["long_sum"](tenths, half, kahan=True).item() == pytest.approx(exact, rel=1e-2)
