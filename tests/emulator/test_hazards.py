@@ -235,6 +235,13 @@ def surprising(out_ptr, USE: tl.constexpr):
         tl.store(out_ptr + 4 + i, tl.atomic_add(out_ptr + i // 2, 1))
     if USE == "slice":
         tl.store(out_ptr + i, tl.extract_slice(i, (1,), (4,), (1,)))
+    if USE == "int8":
+        tl.store(out_ptr, tl.sum((i + 100).to(tl.int8)))
+    index = i % 2 - 1
+    if USE == "gather":
+        tl.load(out_ptr + index, mask=index >= 0, other=0)
+    if USE == "safe gather":
+        tl.load(out_ptr + tl.where(index >= 0, index, 0), mask=index >= 0, other=0)
     if USE == "any":
         tl.store(out_ptr, tl.sum(i > 1) > 0)
     if USE == "histogram":
@@ -246,7 +253,9 @@ def surprising(out_ptr, USE: tl.constexpr):
 @pytest.mark.parametrize(
     ("use", "rule", "text"),
     [
-        ("count", "sum-bool", "tl.sum(i > 0)"),
+        ("count", "narrow-sum", "tl.sum(i > 0)"),
+        ("int8", "narrow-sum", "tl.int8"),
+        ("gather", "mask-lower-bound", "out_ptr + index,"),
         ("tickets", "atomic-return", "4 + i"),
         ("slice", "out-of-bounds", "(1,), (4,)"),
     ],
@@ -257,7 +266,8 @@ def test_a_result_that_cannot_be_trusted_is_reported(use, rule, text, hazards):
 
 
 @pytest.mark.parametrize(
-    ("use", "wanted"), [("any", [1, 0]), ("histogram", [4, 4]), ("masked slice", [2, 3])]
+    ("use", "wanted"),
+    [("safe gather", [0, 0]), ("any", [1, 0]), ("histogram", [4, 4]), ("masked slice", [2, 3])],
 )
 def test_its_innocent_twin_is_not(use, wanted, hazards):
     surprising[(1,)](out := torch.zeros(2, dtype=torch.int32), use)

@@ -19,7 +19,7 @@ INEXACT = "inexact-int-division"
 RACE = "store-race"
 EARLY = "load-race"
 FILL = "mask-wrong-other"
-COUNT = "sum-bool"
+COUNT = "narrow-sum"
 TICKET = "atomic-return"
 PAST_TILE = "out-of-bounds"
 _DEBUGGING_CHAPTER = 11
@@ -51,8 +51,8 @@ def explain(rule: str, used_at: int) -> tuple[str, str]:
         )
     if rule == COUNT:
         return _(
-            "A sum of booleans stays a boolean in this Triton, so it gives 1 and not their count. "
-            "Line {line} uses it.",
+            "In this Triton a sum keeps its operand's type, and the total does not fit it: a count "
+            "of booleans stops at 1. Line {line} uses the result.",
             line=used_at,
         ), _("Cast first, as in tl.sum(mask.to(tl.int32)).")
     if rule == TICKET:
@@ -115,6 +115,20 @@ class Hazards:
                 names=", ".join(names),
             ),
             _('Create it with device="npu", or move it with .npu().'),
+        )
+
+    def gather_below(self, name: str, offset: int) -> None:
+        self._add(
+            cause_here("mask-lower-bound"),
+            "warning",
+            _(
+                "A masked-off lane of this gather points at {name}[{offset}]. The compiled gather "
+                "reads every lane and applies the mask afterwards, so on a board it reads before "
+                "the tensor.",
+                name=name,
+                offset=offset,
+            ),
+            _("Keep the mask, and make the index safe too, as in tl.where(mask, index, 0)."),
         )
 
     def race(self, first: object, second: object, name: str, offset: int, harmless: bool) -> None:

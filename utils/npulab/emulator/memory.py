@@ -54,6 +54,8 @@ class Memory:
         dtype, active = element_type(pointer), _active(mask)
         parts = self._reach(pointer, mask, active, "read")
         element = pointer.dtype.element_ty
+        if active is not None and (first := _gathered_below(pointer)) is not None:
+            self._hazards.gather_below(pointer.home.name, first)
         if len(parts) == 1 and parts[0][2] is None:
             data = from_stored(parts[0][0].array(dtype).take(parts[0][1]), element)
         else:
@@ -206,6 +208,17 @@ def _active(mask: Value | None) -> np.ndarray | None:
     if mask is None or np.count_nonzero(mask.data) == mask.data.size:
         return None
     return mask.data.astype(bool, copy=False)
+
+
+def _gathered_below(pointer: Value) -> int | None:
+    """The lowest offset, if it lies before the tensor's memory and the offsets have no fixed
+    stride. Such a load is compiled to a loop over every lane; the mask only selects afterwards."""
+    offsets, home = pointer.data, pointer.home
+    if home is None or (first := int(offsets.min())) >= 0:
+        return None
+    if home.address + first * element_type(pointer).itemsize >= home.storage_address:
+        return None
+    return first if any(np.diff(offsets, 2, axis).any() for axis in range(offsets.ndim)) else None
 
 
 def _turns(offsets: np.ndarray) -> list[Any]:

@@ -76,8 +76,8 @@ def reduce(call: Caller, inputs: list[Value], combiner: Any, axis: int) -> tuple
     shape = first.shape[:axis] + first.shape[axis + 1 :] or (1,)
     marks = marks_through(lambda *lanes: np.any(lanes, (0, axis + 1)).reshape(shape), *inputs)
     values = _narrowed([data.reshape(shape) for data in results], inputs, marks)
-    if name == "_sum_combine" and first.dtype == bool:
-        values[0].mark(cause_here(COUNT), first.sum(axis).reshape(shape) > 1)
+    if name == "_sum_combine" and first.dtype.kind in "bi" and first.itemsize < 4:
+        values[0].mark(cause_here(COUNT), first.sum(axis).reshape(shape) != values[0].data)
     elif inputs[0].fill and name:
         cause, lanes = inputs[0].fill
         for value in values:
