@@ -87,8 +87,9 @@ REPORT = {
     "go an element at a time. Behind that lay a block for each head, and four launches.",
     "fix": "Load each half of a head as a plain tile, take all of a token's heads at once, run "
     "one program a core, and rotate k straight into the cache.",
-    "result": "Over 1000 times faster than the starter, and about 4 times its transfer floor "
-    "(both estimated: 910B3, 512 tokens, 32 and 8 heads of 128, float16).",
+    "result": "Estimated for a 910B3, with 32 and 8 heads of 128 in float16. At 512 tokens it "
+    "is over 1000 times faster than the starter, and about 4 times its transfer floor. At 4096 it "
+    "is about 3 times its floor. One token takes little more than the launch.",
     "limits": "Not run on a board, so there is no Ratio to torch_npu. Inputs must be contiguous, "
     "slots distinct, and the heads of one token must fit UB.",
 }

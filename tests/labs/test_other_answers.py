@@ -2,9 +2,10 @@
 
 import pytest
 
-from npulab.course.labs import catalogue
+from npulab.course.labs import catalogue, example
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.check import check
+from npulab.errors import InputError
 
 GELU_BODY = """\
     offsets = tl.program_id(0) * BLOCK_SIZE + tl.arange(0, BLOCK_SIZE)
@@ -62,6 +63,16 @@ LINEAR_BY_SUMS = """\
         y = y + tl.load(bias_ptr + j, j < N)[None, :]
         tl.store(out_ptr + rows * N + cols, y / (1 + tl.exp(-y)), (rows < M) & (cols < N))
 """
+WINDOW_START = "tl.maximum(first - window, 0)"
+ZEROED_AFTERWARDS = """care_padding=False)
+        x = tl.where(cols.to(tl.float32) < n_cols, x.to(tl.float32), 0.0)"""
+A_PROGRAM_A_QUERY_HEAD = {
+    "(batch * kv_heads,)": "(batch * heads,)",
+    "= tl.program_id(0)": "= tl.program_id(0) // group",
+    "kv_head * group + rows": "tl.program_id(0) + rows",
+    "rows < group": "rows < 1",
+}
+STORE_IF_LARGER = "if mine > tl.load(peak_ptr):\n        tl.store("
 GAP = "the gap"
 SWIGLU_TILE = "tile = 16_384"
 BIAS = "        acc += tl.load(bias_ptr + cols, mask=cols < N, other=0.0).to(tl.float32)\n"
@@ -142,6 +153,16 @@ SOUND = [
     ),
     ("narrow_matmul", "starter", {"32, 64, 256": "256, 128, 192"}),
     ("fused_linear", "starter", {GAP: LINEAR_BY_SUMS, "64, 64, 64": "128, 128, 256"}),
+    ("sliding_window", "starter", {"begin = 0": f"begin = {WINDOW_START} // BLOCK_N * BLOCK_N"}),
+    ("ragged_rows", "starter", {"other=0.0).to(tl.float32)": ZEROED_AFTERWARDS}),
+    ("short_list", "solution", {"1024}": "2048}", '"BLOCK_M": 256': '"BLOCK_M": 128'}),
+    ("head_gate", "solution", {"8192 // D": "64"}),
+    ("row_variance", "starter", {"mean = ": "x -= tl.max(x, 1)[:, None]\n        mean = "}),
+    (
+        "signal_delay",
+        "starter",
+        {"range(0, n,": "range(lag, n,", "(source >= 0) & ": "", "empty_like": "zeros_like"},
+    ),
 ]
 TEMPTING = [
     ("mystery_a", "starter", {"8192": "12288"}, "too-few-blocks"),
@@ -195,6 +216,29 @@ TEMPTING = [
         "wrong-values",
     ),
     ("fused_linear", "solution", {"128, 256, 256": "64, 64, 64"}, "bytes"),
+    (
+        "sliding_window",
+        "solution",
+        {"first - window + 1": "first + BLOCK_M - window"},
+        "not-finite",
+    ),
+    ("grouped_query", "solution", {"out, mask=rows < group": "out"}, "out-of-bounds"),
+    ("grouped_query", "solution", A_PROGRAM_A_QUERY_HEAD, "bytes"),
+    ("ragged_rows", "starter", {"other=0.0": "care_padding=False"}, "mask-no-other"),
+    ("ragged_rows", "starter", {"other=0.0": "other=0.0, care_padding=False"}, "no-overlap"),
+    ("short_list", "solution", {'256, "BLOCK_N": 32': '32, "BLOCK_N": 256'}, "slow"),
+    ("head_gate", "solution", {"8192 // D": "1"}, "slow"),
+    ("bias_grad", "solution", {"tl.atomic_add": "tl.store"}, "store-race"),
+    (
+        "row_variance",
+        "starter",
+        {"rows, variance,": "rows, tl.maximum(variance, 0),"},
+        "wrong-values",
+    ),
+    ("running_peak", "solution", {"tl.atomic_max(": STORE_IF_LARGER}, "store-race"),
+    ("signal_delay", "starter", {"row + source": "row + tl.maximum(source, 0)"}, "out-of-bounds"),
+    ("rope_cache", "solution", {"if slot >= 0:": "if True:"}, "out-of-bounds"),
+    ("rope_cache", "solution", {"min(tokens, vector_cores())": "tokens"}, "too-many-blocks"),
 ]
 
 
@@ -225,3 +269,16 @@ def test_a_tempting_answer_fails(name, base, edits, reason, tmp_path):
     reasons = [found for verdict in result.verdicts.values() for found in verdict.reasons]
     assert reason in reasons, result
     assert "ub-nearly-full" not in reasons, "it costs no time, and would send the learner astray"
+
+
+def test_a_slow_answer_is_shown_the_finding_of_its_longest_launch_first(tmp_path):
+    speed = checked("rope_cache", "starter", {}, tmp_path).verdicts["speed"]
+    assert speed.reasons[0] == "elementwise-access"
+    assert "0.00×" not in speed.message
+
+
+def test_an_example_can_be_had_at_another_size():
+    x, gate = example("head_gate", timed=True, tokens=5)
+    assert (x.shape, gate.shape) == ((5, 32, 64), (5, 32))
+    with pytest.raises(InputError, match="rows"):
+        example("head_gate", rows=5)

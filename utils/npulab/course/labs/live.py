@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import random
 import sys
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any
 from npulab.course.labs import catalogue, progress
 from npulab.course.labs.spec import draw
 from npulab.course.labs.verdicts import Result
+from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Trace
 
@@ -65,14 +67,23 @@ def hint(name: str) -> Hints:
     return Hints(hints[:count], len(hints))
 
 
-def example(name: str, timed: bool = False) -> tuple[Any, ...]:
-    """Arguments for an exercise's launcher, on the device: its first case, or the timed one."""
+def example(name: str, timed: bool = False, **changes: Any) -> tuple[Any, ...]:
+    """Arguments for an exercise's launcher, on the device: its first case, or the timed one.
+
+    `changes` replace parts of the case, as in `example("rope_cache", tokens=1)`.
+    """
     from npulab.course.labs.check import current_session
     from npulab.course.labs.trial import copies
 
     spec = catalogue.find(name).spec
     case = draw(spec.timed if timed else spec.cases[0], random.Random())
-    return copies(spec.inputs(**case), current_session().device)
+    known = inspect.signature(spec.inputs).parameters
+    for unknown in changes.keys() - known.keys():
+        raise InputError(
+            _("The cases of {name} have no `{part}`.", name=name, part=unknown),
+            _("Try one of: {names}.", names=", ".join(known)),
+        )
+    return copies(spec.inputs(**{**case, **changes}), current_session().device)
 
 
 def mystery(name: str) -> Trace:

@@ -46,11 +46,16 @@ def _unmodelled(trace: Trace) -> list[str]:
 
 
 def _holding_back(yours: Trace, ours: Trace) -> list[Finding]:
-    """One finding a rule, those that the solution is free of first, then by expected gain."""
+    """One finding a rule, those that the solution is free of first, then by time to save."""
     shared = {finding.rule for finding in ours.findings}
-    ranked = sorted(yours.findings, key=lambda f: (f.rule in shared, -(f.expected_gain or 1)))
+    savings = [
+        (finding, (profile.duration_us or 0) * (1 - 1 / (finding.expected_gain or 1)))
+        for profile in yours
+        for finding in profile.findings
+    ]
+    savings.sort(key=lambda pair: (pair[0].rule in shared, -pair[1]))
     first: dict[str, Finding] = {}
-    for finding in ranked:
+    for finding, _saving in savings:
         if finding.rule not in _COSTS_NO_TIME:
             first.setdefault(finding.rule, finding)
     return list(first.values())

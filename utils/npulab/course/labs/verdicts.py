@@ -38,10 +38,10 @@ class Timing:
 
     def __str__(self) -> str:
         return _(
-            "{yours:.1f} µs against our {ours:.1f} µs: {ratio:.2f}× our speed ({provenance})",
+            "{yours:.1f} µs against our {ours:.1f} µs: {ratio}× our speed ({provenance})",
             yours=self.time_us,
             ours=self.solution_time_us,
-            ratio=self.ratio,
+            ratio=f"{self.ratio:.2f}" if self.ratio >= 0.01 else f"{self.ratio:.5f}",
             provenance=provenance_label(self.provenance),
         )
 

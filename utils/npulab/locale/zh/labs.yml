@@ -61,7 +61,7 @@
 "It must return {count} tensors.": "应当返回 {count} 个张量。"
 "The result is a view of an input, not a new tensor.": "返回的是输入的视图，而不是新张量。"
 "never written": "从未写入"
-"{yours:.1f} µs against our {ours:.1f} µs: {ratio:.2f}× our speed ({provenance})": "{yours:.1f} µs，参考解答 {ours:.1f} µs：速度是它的 {ratio:.2f} 倍（{provenance}）"
+"{yours:.1f} µs against our {ours:.1f} µs: {ratio}× our speed ({provenance})": "{yours:.1f} µs，参考解答 {ours:.1f} µs：速度是它的 {ratio} 倍（{provenance}）"
 "{exercise}: checked {file} for {chip} on the {target} target": "{exercise}：已检查 {file}（芯片 {chip}，目标 {target}）"
 "compiles": "编译"
 "bounds": "边界"
@@ -135,3 +135,4 @@
 "The launcher writes into an input.": "启动函数改写了输入。"
 "The autotuner has {count} configs to compile and time at each new key. This task allows {limit}.": "每遇到一个新的键，自动调优都要编译并计时 {count} 个配置，而本题最多允许 {limit} 个。"
 "at most {limit} autotune configs": "自动调优配置不超过 {limit} 个"
+"The cases of {name} have no `{part}`.": "{name} 的用例里没有 `{part}` 这一项。"
