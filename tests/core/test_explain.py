@@ -1,3 +1,4 @@
+import io
 import json
 import re
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 import npulab
 from npulab import cli, faults, language
+from npulab.diagnose import logs
 
 OVERFLOW = """\
 Traceback (most recent call last):
@@ -69,3 +71,160 @@ def test_the_cause_at_the_end_of_a_huge_log_is_found(capsys, tmp_path):
 def test_an_unknown_log_is_not_guessed_at(capsys, tmp_path):
     status, printed = explain(capsys, tmp_path, b"ZeroDivisionError: division by zero\n")
     assert status == 2 and "No known fault" in printed.err and not printed.out
+
+
+LIBRARY = "/opt/env/lib/python3.11/site-packages"
+LAUNCH = f"""\
+Traceback (most recent call last):
+  File "/srv/app/main.py", line 9, in <module>
+    print(scale(x))
+  File "/srv/app/ops/triton/scale.py", line 40, in scale
+    scale_kernel[grid](x, out, n)
+  File "{LIBRARY}/tuner/entry.py", line 7, in run
+    return self.fn.run(*args)
+  File "/src/triton-ascend/python/triton/runtime/jit.py", line 690, in run
+    check(grid)
+"""
+GRID = "RuntimeError: grid should be less than 65536!\n"
+TOO_BIG = "error: ub overflow, requires 2097152 bits while 1572864 bits avaliable!\n"
+CORE_FAULT = """\
+RuntimeError: NPU function error: synchronize, error code is 507035
+EZ9999: there is an exception of aivec error, core id is 3
+    TraceBack (most recent call last):
+    The extend info: errcode:(0, 0, 0) errorStr: {} fixp_error0 info: 0x1
+    Aicore kernel execute failed, fault kernel_name=scale_kernel_0, program id=2
+"""
+GOOD_RUNS_PRINT = """\
+UserWarning: Warning: The /usr/local/Ascend/cann owner does not match the current owner.
+Warning: Device do not support double dtype now, dtype cast repalce with float.
+[WARN] /home/li is not recommended to be writable by group or other users
+"""
+
+
+def only(log):
+    (explanation,) = logs.explain(log)
+    return explanation
+
+
+def place(log):
+    explanation = only(log)
+    return explanation.fault.id, str(explanation.location), explanation.location.text
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "",
+        "[rank3]: ",
+        "(Worker_TP1 pid=77) ERROR 03-01 10:00:00 [executor.py:12] ",
+        "(Engine pid=5, ip=10.0.0.1) [2026-03-01 10:00:00 TP0] ",
+        "2026-03-01T10:00:00.1234567Z ",
+        "server-1  | ",
+        "E       ",
+    ],
+)
+def test_the_launch_is_found_behind_any_prefix(prefix):
+    log = "".join(prefix + line for line in (LAUNCH + GRID).splitlines(keepends=True))
+    assert place(log) == ("grid-limit", "scale.py:40", "scale_kernel[grid](x, out, n)")
+    assert only(log).fault.seen == GRID.strip()
+
+
+def test_two_processes_that_write_at_once_are_read_apart():
+    other = LAUNCH.replace("scale", "shift") + "KeyboardInterrupt\n"
+    pairs = zip((LAUNCH + GRID).splitlines(), other.splitlines(), strict=True)
+    log = "".join(f"[rank0]: {first}\n[rank1]: {second}\n" for first, second in pairs)
+    assert place(log)[1:] == ("scale.py:40", "scale_kernel[grid](x, out, n)")
+
+
+@pytest.mark.parametrize(
+    ("traceback", "where"),
+    [
+        ("Cell In[4], line 2\n      1 n = 8\n----> 2 k[grid](x)\n", "In[4]:2"),
+        ("File ~/ops.py:12, in f(x)\n     11 def f(x):\n---> 12     k[grid](x)\n", "ops.py:12"),
+        ("tests/test_k.py:21: in test_k\n    k[grid](x)\n", "test_k.py:21"),
+        ("    def test_k():\n>       k[grid](x)\n\ntests/test_k.py:21: \n", "test_k.py:21"),
+        ('File "a.py", line 1, in f g() File "b.py", line 5, in g k[grid](x)\n', "b.py:5"),
+    ],
+    ids=["cell", "notebook's module", "pytest short", "pytest long", "no line breaks"],
+)
+def test_each_style_of_traceback_gives_the_learners_line(traceback, where):
+    assert place(traceback + GRID) == ("grid-limit", where, "k[grid](x)")
+
+
+def test_an_unrelated_traceback_is_not_blamed_and_a_chained_one_is_followed():
+    unrelated = LAUNCH.replace("scale", "other") + "OSError: no such file\n"
+    inner = f'Traceback (most recent call last):\n  File "{LIBRARY}/triton/x.py", line 1, in f\n'
+    chain = "\nDuring handling of the above exception, another exception occurred:\n\n"
+    log = unrelated + inner + TOO_BIG + chain + LAUNCH + "MLIRCompilationError\n" + unrelated
+    assert place(log)[:2] == ("ub-block", "scale.py:40")
+
+
+def test_the_compilers_own_place_wins_however_long_it_is():
+    inside = f'callsite("{LIBRARY}/triton/language/standard.py":3:1 at ' * 40
+    said = "error: 'hivm.hir.load' op Unsupported op for finding the root alloc.\n"
+    log = f'{LAUNCH}loc({inside}"/home/li/my kernels/top.py":18:4)): {said}'
+    assert place(log) == ("root-alloc", "top.py:18", "")
+
+
+@pytest.mark.parametrize(
+    ("said", "fault"),
+    [
+        ("The MPU address access is invalid.", "out-of-bounds"),
+        ("The UB address accessed by the VEC instruction is not aligned.", "align-transpose"),
+        ("VEC instruction error: the ub address out of bounds.", "ub-address"),
+    ],
+)
+def test_a_cores_fault_has_one_cause_and_names_its_kernel(said, fault):
+    found = only(LAUNCH + CORE_FAULT.format(said)).as_json()
+    assert (found["fault"], found["seen"]) == (fault, f"errorStr: {said}")
+    assert found["kernel"] == "scale_kernel_0"
+
+
+def test_a_time_out_is_not_called_an_access_out_of_bounds():
+    log = CORE_FAULT.format("timeout or trap error.").replace("507035", "507034")
+    assert only(log).fault.id == "core-timeout"
+
+
+def test_warnings_and_quoted_source_are_not_faults():
+    source = '        raise ValueError("chained boolean operators are not supported")\n'
+    assert logs.explain(GOOD_RUNS_PRINT + source) == []
+    warning = "WARNING 03-01 10:00:00 [ops.py:2] No module named 'torch_npu'\n"
+    assert only(warning).fault.id == "no-torch-npu"
+    assert only(warning + GOOD_RUNS_PRINT + source + GRID).fault.id == "grid-limit"
+
+
+def test_a_message_that_python_repeats_is_one_fault():
+    log = "ValueError: unexpected type fp8.\nValueError('unexpected type fp8.')\n"
+    assert only(log).fault.id == "dtype-fp8"
+
+
+def test_a_missing_module_is_recognised_in_the_middle_of_a_log():
+    assert only("ModuleNotFoundError: No module named 'tbe'\nexiting\n").fault.id == "no-set-env"
+
+
+def test_an_unknown_refusal_shows_the_compilers_own_reason():
+    reason = "loc(\"k.mlir\":9:1): error: 'some.op' op is something new"
+    log = f'{LAUNCH}MLIRCompilationError:\nloc("k.mlir":1:1): error: Failed to run it\n{reason}\n'
+    assert (only(log).fault.id, only(log).fault.seen) == ("compile-error", reason)
+
+
+def test_the_learners_kernel_is_quoted_and_not_tritons_helper():
+    helper = "CompilationError: at 2:4:\ndef f(x):\n    core.check(x)\n    ^\nno good\n"
+    kernel = "CompilationError: at 2:8:\ndef k(p):\n    y = tl.f(p)\n        ^\nno good\n"
+    assert only(helper + kernel).kernel_line == "y = tl.f(p)"
+
+
+def test_a_compile_error_inside_a_benchmark_is_not_blamed_on_the_benchmark():
+    frame = f'  File "{LIBRARY}/triton/testing.py", line 240, in do_bench_npu\n    fn()\n'
+    assert only(LAUNCH + frame + TOO_BIG).fault.id == "ub-block"
+    assert only(LAUNCH + frame + "IndexError: out of range\n").fault.id == "prof-rows"
+
+
+@pytest.mark.parametrize(("newline", "encoding"), [("\r", "utf-8"), ("\r\n", "gbk")])
+def test_a_chinese_path_survives_another_editor(newline, encoding):
+    log = (LAUNCH + GRID).replace("scale.py", "缩放.py").replace("\n", newline)
+    assert place(logs.read_log(io.BytesIO(log.encode(encoding))))[1] == "缩放.py:40"
+
+
+def test_a_log_quoted_as_json_is_read():
+    assert place(json.dumps({"detail": LAUNCH + GRID}))[:2] == ("grid-limit", "scale.py:40")

@@ -1,12 +1,13 @@
-# One entry a fault. `pattern` finds it in a log; `example` is a message that the pattern matches;
-# `en` and `zh` hold its title, cause and fix. Root causes come before their symptoms.
-# Board messages are as reported in the triton-ascend, vllm-ascend, sglang and FlagGems trackers,
-# or as they stand in the source of triton-ascend 3.2.0, torch_npu and msopprof.
+# One entry a fault. `pattern` finds it in a log, and `en` and `zh` hold its title, cause and fix.
+# Root causes come before their symptoms. A `last_resort` is given only when nothing else matches.
+# Each `example` is the tool's own wording, with … for a cut and with names and numbers of ours. It
+# was seen in a run of triton-ascend 3.2.0 or ascendnpu-ir, read in the source of triton-ascend,
+# torch_npu or msopprof, or quoted in a public tracker. Patterns are wider than what was seen.
 
 # The environment
 two-tritons:
   area: environment
-  pattern: 'cannot import name .\w+. from .triton\._C|No module named .triton\.(?:backends\.ascend|_C|language.$|compiler|backends.$|runtime.$)|module .triton. has no attribute .(?:language|jit)|libtriton\.so: undefined symbol|triton\._C\.libtriton.* is not a package|[23] active drivers'
+  pattern: 'cannot import name .\w+. from .triton\.(?:_C|backends|compiler|runtime|triton_patch)|No module named .triton\.(?:backends\.ascend|_C|triton_patch|compiler|(?:language|backends|runtime)[''"])|module .triton. has no attribute .(?:language|jit)|libtriton\.so: undefined symbol|triton\._C\.libtriton.* is not a package|[23] active drivers'
   example: "ImportError: cannot import name 'ascend' from 'triton._C.libtriton'"
   chapter: 1
   en:
@@ -30,9 +31,22 @@ no-driver:
     - 找不到驱动
     - 当前环境缺少 NPU 驱动库或设备文件。在容器里，它们必须从宿主机挂载进来。
     - 先确认 `npu-smi info` 能正常运行。使用 Docker 时，传入 /dev/davinci* 设备并挂载 /usr/local/Ascend/driver。
+device-open:
+  area: environment
+  pattern: '(?:error code is|result =|ErrCode=) ?(?:107001|507033|507008)|Invalid device ID|Failed to start the device|rtSetDevice (?:execut\w+ )?failed'
+  example: "NPU function error: c10_npu::SetDevice(device_id_), error code is 507033"
+  chapter: 1
+  en:
+    - The board cannot be opened
+    - The device's number is not among those that this process sees, another container holds the board, or the driver does not fit CANN.
+    - Look at `npu-smi info` and ASCEND_RT_VISIBLE_DEVICES. The visible boards are numbered from 0, whatever their numbers on the host. Then run `npulab doctor`.
+  zh:
+    - 无法打开板卡
+    - 设备编号不在本进程可见的范围内，板卡被别的容器占用，或者驱动与 CANN 不配套。
+    - 检查 `npu-smi info` 和 ASCEND_RT_VISIBLE_DEVICES。无论在宿主机上是几号，可见的板卡总是从 0 开始编号。然后运行 `npulab doctor`。
 no-set-env:
   area: environment
-  pattern: 'lib(?:hccl|ascendcl|acl_op_compiler|ge_runner|graph|runtime|opapi|nnopbase|msprofiler)\w*\.so.*cannot open|ASCEND_HOME_PATH is not set|No such file or directory: .(?:ccec|bisheng|msprof)|msprof: (?:command )?not found|Failed to infer device type|\b0 active drivers|Couldn.t find executable bishengir-compile|No module named .(?:tbe|te|acl).$'
+  pattern: 'lib(?:hccl|ascendcl|acl_op_compiler|ge_runner|graph|runtime|opapi|nnopbase|msprofiler)\w*\.so.*cannot open|ASCEND_HOME_PATH is not set|run .source set_env\.sh|No such file or directory: .(?:ccec|bisheng|msprof)|msprof.?:? (?:command )?not found|Failed to infer device type|\b0 active drivers|Couldn.t find executable bisheng|No module named .(?:tbe|te|acl)[''"]'
   example: "ImportError: libhccl.so: cannot open shared object file: No such file or directory"
   chapter: 1
   en:
@@ -43,10 +57,36 @@ no-set-env:
     - 没有加载 CANN 环境
     - 当前 shell 没有 source 过 CANN 的 set_env.sh，或者没有安装 CANN。
     - 执行 `source /usr/local/Ascend/ascend-toolkit/set_env.sh`（`npulab doctor` 能找到实际路径），再从这个 shell 重新启动 Python 或 Jupyter。没有板卡时，请用 `npulab run` 或 `npulab profile`。
+no-cxx:
+  area: environment
+  pattern: 'Failed to find C\+\+ compiler|Python\.h(?:: No such file|. file not found)'
+  example: "RuntimeError: Failed to find C++ compiler"
+  chapter: 1
+  en:
+    - No C++ compiler, or no Python headers
+    - On a board, triton-ascend builds a small C++ module for each kernel.
+    - Install g++ and your Python's development package, such as python3-dev.
+  zh:
+    - 缺少 C++ 编译器或 Python 头文件
+    - 上板时，triton-ascend 要为每个核函数编译一个小的 C++ 模块。
+    - 安装 g++，以及所用 Python 的开发包（如 python3-dev）。
+old-glibc:
+  area: environment
+  pattern: 'version .(?:GLIBC|GLIBCXX|CXXABI)_[\d.]+. not found'
+  example: "bishengir-compile: /usr/lib64/libm.so.6: version `GLIBC_2.29' not found"
+  chapter: 1
+  en:
+    - The system's libraries are too old
+    - The compiler or a wheel was built for a newer glibc or libstdc++ than this system has.
+    - Use a newer system, such as Ubuntu 22.04, or Ascend's CANN image in Docker. Do not replace glibc by hand.
+  zh:
+    - 系统库太旧
+    - 编译器或某个 wheel 所需的 glibc、libstdc++ 比本机的新。
+    - 换用较新的系统（如 Ubuntu 22.04），或在 Docker 中使用昇腾的 CANN 镜像。不要手动替换 glibc。
 cann-too-new:
   area: environment
-  pattern: 'RT_LIMIT_TYPE_SIMT\w+|(?:npu_utils|launcher\w*)\.c\w+:\d+:\d+: (?:fatal )?error|Unknown command line argument .--(?:enable|limit|disable)-|Failed to compile .*npu_utils'
-  example: "npu_utils.cpp:321:59: error: no member named 'RT_LIMIT_TYPE_SIMT_WARP_STACK_SIZE'"
+  pattern: 'RT_LIMIT_TYPE_SIMT\w+|(?:npu_utils|launcher\w*)\.c\w+:\d+:\d+: (?:fatal )?error|Unknown command line argument .--(?:enable|limit|disable)-|Failed to compile \S*(?:npu_utils|launcher|precompiled)'
+  example: "RuntimeError: Failed to compile …/npu_utils.cpp, error: … RT_LIMIT_TYPE_SIMT_WARP_STACK_SIZE …"
   chapter: 1
   en:
     - triton-ascend and CANN do not fit together
@@ -54,12 +94,12 @@ cann-too-new:
     - Pair triton-ascend 3.2.0 with CANN 8.5.0, or 3.2.1 with CANN 9.0.0, then delete ~/.triton/cache. `npulab doctor` shows the versions installed.
   zh:
     - triton-ascend 与 CANN 版本不配套
-    - triton-ascend 要用 CANN 的头文件编译启动器，还要调用 CANN 的编译器，而当前 CANN 的符号或选项与它预期的不同。
+    - triton-ascend 要用 CANN 的头文件编译启动代码，还要调用 CANN 的编译器，而当前 CANN 的符号或选项与它预期的不同。
     - triton-ascend 3.2.0 配 CANN 8.5.0，3.2.1 配 CANN 9.0.0；换好后删除 ~/.triton/cache。`npulab doctor` 会列出已安装的版本。
 torch-pair:
   area: environment
-  pattern: 'torch_npu\S*\.so: undefined symbol|[Tt]orch[-_]npu .*(?:requires|not match|mismatch).*torch'
-  example: "ImportError: libtorch_npu.so: undefined symbol: _ZN3c104impl"
+  pattern: 'torch_npu\S*\.so: undefined symbol'
+  example: "libtorch_npu.so: undefined symbol: _ZN5torch10ValueErrorC1EPKcz"
   chapter: 1
   en:
     - torch and torch_npu do not fit together
@@ -69,6 +109,32 @@ torch-pair:
     - torch 与 torch_npu 版本不配套
     - 每个 torch_npu 只对应一个 torch 版本，而当前安装的是另一个。
     - 安装主版本号一致的 torch，例如 torch_npu 2.7.1.post2 对应 torch 2.7.1。
+cann-incomplete:
+  area: environment
+  pattern: 'not in libopapi\.so|(?:error code is|result =) 500001'
+  example: "RuntimeError: aclnn… or aclnn…GetWorkspaceSize not in libopapi.so"
+  chapter: 1
+  en:
+    - A part of CANN is missing
+    - CANN's operator package for this chip, or a Python package that CANN imports, is not installed; or CANN is older than torch_npu expects.
+    - Install the operator package of the same release as the toolkit, and run `pip install attrs decorator sympy cffi protobuf scipy psutil`. `npulab doctor` checks the versions.
+  zh:
+    - CANN 安装不完整
+    - 没有安装这款芯片的 CANN 算子包，或缺少 CANN 依赖的 Python 包；也可能是 CANN 比 torch_npu 要求的旧。
+    - 安装与 toolkit 同版本的算子包，并执行 `pip install attrs decorator sympy cffi protobuf scipy psutil`。版本是否配套可用 `npulab doctor` 检查。
+no-triton:
+  area: environment
+  pattern: 'No module named .triton[''"]'
+  example: "ModuleNotFoundError: No module named 'triton'"
+  chapter: 1
+  en:
+    - Triton is not installed
+    - This Python has no triton-ascend. A notebook may be running another Python than your terminal.
+    - Run `python -m pip install triton-ascend`, not `triton`, with the Python that failed.
+  zh:
+    - 没有安装 Triton
+    - 这个 Python 里没有 triton-ascend。笔记本用的 Python 可能与终端里的不是同一个。
+    - 用出错的那个 Python 执行 `python -m pip install triton-ascend`，注意不是 `triton`。
 no-torch-npu:
   area: environment
   pattern: 'No module named .torch_npu|module .torch. has no attribute .npu|device string: npu|Torch not compiled with CUDA'
@@ -82,10 +148,23 @@ no-torch-npu:
     - 没有这个设备
     - 脚本用到了当前 torch 不支持的设备：`npu` 由 torch_npu 提供，`cuda` 则需要 NVIDIA GPU。
     - 写成 device="npu"。有板卡时安装 torch_npu；没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
+forked-device:
+  area: environment
+  pattern: 'Cannot re-initialize NPU in forked subprocess'
+  example: "RuntimeError: Cannot re-initialize NPU in forked subprocess."
+  chapter: 11
+  en:
+    - The NPU is used after a fork
+    - A process that has used the NPU cannot hand it to a forked child.
+    - Start workers with `multiprocessing.get_context("spawn")`, or fork before the first use of the NPU.
+  zh:
+    - 在 fork 出的子进程中使用 NPU
+    - 进程用过 NPU 之后，再 fork 出的子进程就无法使用它了。
+    - 用 `multiprocessing.get_context("spawn")` 启动子进程，或在第一次使用 NPU 之前 fork。
 chip-name:
   area: environment
-  pattern: 'Cannot find option named .Ascend|Cannot find bishengir-compile-a5|[Uu]nsupported soc.?version'
-  example: "for the --target option: Cannot find option named 'Ascend910B4-1'!"
+  pattern: 'Cannot find option named .Ascend|Cannot find bishengir-compile-a5|[Uu]nsupported soc.?version|TRITON_ASCEND_ARCH = \S+ is invalid|--soc-version is invalid'
+  example: "Cannot find option named 'Ascend310P3'!"
   chapter: 1
   en:
     - The compiler does not know this chip
@@ -98,7 +177,7 @@ chip-name:
 numpy-loop:
   area: environment
   pattern: 'only 0-dimensional arrays can be converted to Python scalars|.InterpreterBuilder. object has no attribute|.int. object has no attribute .handle'
-  example: "InterpreterError: TypeError('only 0-dimensional arrays can be converted to Python scalars')"
+  example: "only 0-dimensional arrays can be converted to Python scalars"
   chapter: 11
   en:
     - Triton's stock interpreter fails
@@ -113,7 +192,7 @@ numpy-loop:
 ub-retry:
   area: compile
   pattern: 'enable-auto-multi-buffer to false; compilation then succeeded'
-  example: "[NOTE] Due to Ub overflow, automatically set enable-auto-multi-buffer to false; compilation then succeeded."
+  example: "[NOTE] … set enable-auto-multi-buffer to false; compilation then succeeded."
   chapter: 4
   en:
     - Double buffering was dropped
@@ -130,14 +209,16 @@ ub-block:
   chapter: 4
   en:
     - The tiles do not fit on the chip
-    - All tiles that are alive at once, their temporaries and their double buffers must fit one core's memory. The message counts bits; 1572864 bits are UB's 192 KiB. `cbuf` is L1, and `ca`, `cb` and `cc` are L0A, L0B and L0C.
+    - All tiles that are alive at once, their temporaries and their double buffers must fit one core's memory. The message counts bits; 1572864 bits are UB's 192 KiB. `cbuf` is L1, and `ca`, `cb` and `cc` are L0A, L0B and L0C. If the tiles look small, suspect short rows, tl.flip or tl.static_range.
     - Make the tile smaller and loop over sub-blocks inside the kernel; tile every axis that can grow.
   zh:
     - 分块超出片上存储
-    - 同时存活的所有分块，连同临时缓冲和双缓冲，必须放得进单个核的存储。报错的单位是比特：1572864 比特就是 UB 的 192 KiB。`cbuf` 指 L1，`ca`、`cb`、`cc` 指 L0A、L0B、L0C。
+    - 同时存活的所有分块，连同临时缓冲和双缓冲，必须放得进单个核的存储。报错的单位是比特：1572864 比特就是 UB 的 192 KiB。`cbuf` 指 L1，`ca`、`cb`、`cc` 指 L0A、L0B、L0C。如果分块看起来并不大，请检查是否有过短的行、tl.flip 或 tl.static_range。
     - 缩小分块，在核函数内部循环处理子块；每个可能变大的维度都要分块。
 align-tail:
   area: compile
+  pattern: '[Cc]annot align \d+ axis'
+  example: "error: … cannot align 0 axis for …"
   chapter: 10
   en:
     - Short rows are padded to 32 bytes
@@ -147,9 +228,31 @@ align-tail:
     - 过短的行被补齐到 32 字节
     - 分块的每一行在 UB 中都按 32 字节对齐，所以尾轴很短的分块会占用数倍的空间。
     - 把分块展平成一维，或者转置，让长轴成为尾轴。
+ub-flip:
+  area: compile
+  chapter: 4
+  en:
+    - tl.flip overflows UB
+    - A flip is compiled by splitting its axis into axes of length 2, whose short rows are padded. A 64 × 64 tile has been reported to overflow.
+    - Load with reversed offsets instead, or flip a smaller tile.
+  zh:
+    - tl.flip 导致 UB 溢出
+    - 编译时，被翻转的那一维会拆成许多长度为 2 的维，这些很短的行又要补齐。已有 64 × 64 的分块因此溢出的报告。
+    - 改为按倒序的偏移读入，或减小被翻转的分块。
+ub-unroll:
+  area: compile
+  chapter: 9
+  en:
+    - An unrolled loop overflows UB
+    - tl.static_range copies its body for every turn, and the tiles of several turns can stay alive together. It has been reported on a 950.
+    - Use range or tl.range.
+  zh:
+    - 展开的循环导致 UB 溢出
+    - tl.static_range 把循环体逐次复制出来，多次迭代的分块可能同时存活。该问题是在 950 上报告的。
+    - 改用 range 或 tl.range。
 dtype-fp64:
   area: compile
-  pattern: 'unsupported datatype for arith::(?:Ext|Trunc)FOp|(?:_to_double|double_to_)|not support.*(?:double|float64|fp64|\bf64)|got (?:fp64|float64)'
+  pattern: 'unsupported datatype for arith::(?:Ext|Trunc)FOp|_to_double|double_to_|not support.*(?:float64|fp64|\bf64|DT_DOUBLE)|got (?:fp64|float64)|fp64\] is unsupported'
   example: "LLVM ERROR: unsupported datatype for arith::ExtFOp to hfusion"
   chapter: 11
   en:
@@ -163,7 +266,7 @@ dtype-fp64:
 dtype-fp8:
   area: compile
   pattern: 'fp8\w* .*not supported|not support\w* .*fp8|unexpected type fp8'
-  example: "ValueError: type fp8e4nv not supported in this architecture"
+  example: "ValueError: unexpected type fp8."
   chapter: 11
   en:
     - float8 is not supported
@@ -176,7 +279,7 @@ dtype-fp8:
 cumsum-bool:
   area: compile
   pattern: '.hfusion\.cum\w+. op operand #\d must be'
-  example: "error: 'hfusion.cumsum' op operand #0 must be ranked tensor of 8-bit signless integer"
+  example: "error: 'hfusion.cumsum' op operand #0 must be ranked tensor of …"
   chapter: 11
   en:
     - A scan of a type that it cannot take
@@ -201,8 +304,8 @@ chained-or:
     - 加上括号，如 `(a or b) or c`；`a < x < b` 要写成 `(a < x) & (x < b)`。
 branch-return:
   area: compile
-  pattern: 'failed to legalize unresolved materialization|unresolved materialization'
-  example: "error: failed to legalize unresolved materialization from () to '!tt.ptr<f32>' that remained live after conversion"
+  pattern: 'unresolved materialization'
+  example: "error: failed to legalize unresolved materialization …"
   chapter: 11
   en:
     - A pointer crosses a run-time branch
@@ -239,7 +342,7 @@ tile-condition:
 python-on-tile:
   area: compile
   pattern: 'unsupported tensor index|.tensor. object has no attribute .__\w+__|must be Tensor, not tensor|must be real number, not tensor'
-  example: "ValueError: unsupported tensor index: constexpr[3]"
+  example: "ValueError('unsupported tensor index: constexpr[3]')"
   chapter: 2
   en:
     - A tile is not a torch tensor
@@ -252,7 +355,7 @@ python-on-tile:
 slice-api:
   area: compile
   pattern: 'has no attribute .(?:insert_slice|extract_slice|get_element|compile_hint|parallel|multibuffer|sync_block\w*|sub_vec_id|cann|ascend).|No module named .triton\.(?:language\.extra|extension)|cannot import name .\w+. from .triton\.language'
-  example: "AttributeError: module 'triton.language' has no attribute 'insert_slice'"
+  example: "module 'triton.language' has no attribute 'insert_slice'"
   chapter: 11
   en:
     - An extension has moved between releases
@@ -265,7 +368,7 @@ slice-api:
 global-variable:
   area: compile
   pattern: 'Cannot access global variable'
-  example: "NameError: Cannot access global variable SCALE from within @jit'ed function."
+  example: 'NameError("Cannot access global variable SCALE from within @jit''ed function. …")'
   chapter: 2
   en:
     - An ordinary global in a kernel
@@ -291,7 +394,7 @@ not-constexpr:
 tile-too-large:
   area: compile
   pattern: 'exceeds triton maximum tensor numel'
-  example: "ValueError: numel (2097152) exceeds triton maximum tensor numel (1048576)"
+  example: "ValueError('numel (2097152) exceeds triton maximum tensor numel (1048576)')"
   chapter: 4
   en:
     - A tile past Triton's limit
@@ -304,7 +407,7 @@ tile-too-large:
 loop-type:
   area: compile
   pattern: 'Loop-carried variable|initial value for .\w+. is of type|[Mm]ismatched type for \w+ between then'
-  example: "AssertionError: Loop-carried variable total has initial type fp32 but is re-assigned to <[128], fp32> in loop!"
+  example: "AssertionError('Loop-carried variable total has initial type fp32 but is re-assigned to <[128], fp32> in loop! …')"
   chapter: 2
   en:
     - A variable changes type in a loop or branch
@@ -317,7 +420,7 @@ loop-type:
 shape-mismatch:
   area: compile
   pattern: 'Cannot (?:make_shape_compatible|broadcast)|cannot be block type if pointer|not compatible for matmul|Both inputs must be either 2D or 3D'
-  example: "ValueError: Cannot make_shape_compatible: incompatible dimensions at index 0: 64 and 128"
+  example: "ValueError('Cannot make_shape_compatible: incompatible dimensions at index 0: 64 and 128')"
   chapter: 2
   en:
     - Shapes do not match
@@ -329,8 +432,8 @@ shape-mismatch:
     - 行下标用 `[:, None]`，列下标用 `[None, :]`，并让掩码与指针的形状一致。
 operand-dtype:
   area: compile
-  pattern: '(?:Unexpected|Expected) dtype|only supports|arg type does not match|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? .*(?:type|uint)'
-  example: "ValueError: Expected dtype ['fp32', 'fp64'] but got int32"
+  pattern: '(?:Unexpected|Expected) dtype|only supports? \[?.?(?:fp|bf|u?int|float|integer)|arg type does not match|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? (?!double dtype).*(?:dtype|data ?type|element type|uint)'
+  example: "ValueError: Expected dtype ['bf16', 'fp16', 'fp32', 'fp8e4nv', 'fp8e5'] but got int32"
   chapter: 11
   en:
     - An operation does not take this dtype
@@ -343,7 +446,7 @@ operand-dtype:
 unknown-name:
   area: compile
   pattern: 'NameError\(?.{0,3}\w+ is not defined|module .triton\.language\S*. has no attribute|.tensor. object has no attribute|Did you forget to add @triton\.jit'
-  example: "NameError: offests is not defined"
+  example: "NameError('offests is not defined')"
   chapter: 2
   en:
     - A name that the kernel does not know
@@ -382,7 +485,7 @@ compile-time:
 grid-limit:
   area: launch
   pattern: 'grid should be less than 65536|coreDim[ =]+\d{5,}|value \d{5,} for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim).*(?:UINT16_MAX|greater than 65535)'
-  example: "RuntimeError: grid should be less than 65536!"
+  example: 'RuntimeError: grid should be less than 65536! You can try "export TRITON_ALL_BLOCKS_PARALLEL=1" to avoid this problem.'
   chapter: 10
   en:
     - More than 65535 programs
@@ -407,7 +510,7 @@ grid-zero:
     - 输入为空时在启动前返回，例如先判断 `if x.numel() == 0`。
 launch-arguments:
   area: launch
-  pattern: 'dynamic_func\(\) (?:missing|got|takes)|Cannot call @triton\.jit.d outside'
+  pattern: 'dynamic_func\(\) (?:missing|got|takes)|Cannot call @triton\.jit.d outside|Pointer argument must be either uint64'
   example: "TypeError: dynamic_func() missing 1 required positional argument: 'BLOCK_SIZE'"
   chapter: 2
   en:
@@ -425,11 +528,11 @@ host-tensor:
   chapter: 2
   en:
     - A tensor is on the host
-    - A kernel can reach only the device's memory.
+    - A kernel can reach only the device's memory. Later releases of triton-ascend say so; 3.2.0 does not check, and passes the host's address to the core.
     - Create every tensor with device="npu", or move it with .npu().
   zh:
     - 张量还在主机上
-    - 核函数只能访问设备内存。
+    - 核函数只能访问设备内存。较新的 triton-ascend 会直接报错；3.2.0 不做检查，会把主机地址原样传给核。
     - 创建张量时都写上 device="npu"，或用 .npu() 搬到设备上。
 device-memory:
   area: launch
@@ -448,7 +551,7 @@ device-memory:
 # Running
 align-transpose:
   area: run
-  pattern: 'UB address.*not align|(?:access|address).{0,40}(?:unaligned|misaligned|not aligned)|unaligned (?:UB|address|access)'
+  pattern: 'UB address.*not align|errorStr:.{0,160}(?:unaligned|misaligned|not aligned)|unaligned (?:UB|address|access)'
   example: "errorStr: The UB address accessed by the VEC instruction is not aligned."
   chapter: 10
   en:
@@ -459,10 +562,23 @@ align-transpose:
     - UB 访问未对齐
     - 向量指令要求地址是 32 字节的整数倍。已有报告多见于对尾轴很短的分块做转置或切片之后。在 `cpu` 上通过并不能排除这种问题。
     - 把每个分块的尾轴补齐到 32 字节的整数倍，多出的部分用掩码屏蔽；再逐步写出中间结果，二分定位。
+ub-address:
+  area: run
+  pattern: '(?i)ub address out of bounds'
+  example: "errorStr: VEC instruction error: the ub address out of bounds."
+  chapter: 11
+  en:
+    - An access outside UB
+    - An instruction used an address outside the core's own memory. The compiler chooses these addresses, unless an index or offset for tl.gather, tl.extract_slice or tl.insert_slice is out of range.
+    - Check those indices, masked-off lanes included. If there are none, try another tile size, and report the kernel to triton-ascend.
+  zh:
+    - UB 访问越界
+    - 某条指令用到的地址超出了核自己的存储。这些地址由编译器决定，除非 tl.gather、tl.extract_slice 或 tl.insert_slice 的下标、偏移越界。
+    - 检查这些下标，被屏蔽的通道也不例外。如果没有用到它们，就换一个分块大小试试，并把核函数报告给 triton-ascend。
 core-timeout:
   area: run
-  pattern: '(?:aicore|aivec|vector core|AI Core) (?:execution )?time[sd]? ?out|error code is 5070(?:14|34)'
-  example: "RuntimeError: ACL stream synchronize failed, error code is 507014, aicore timeout"
+  pattern: '(?i)(?:aicore|aivec|vector core|AI Core) (?:execution )?time[sd]? ?out|(?:error code(?: is|:)|result =) ?5070(?:14|34)'
+  example: "[Error]: Vector core execution timed out."
   chapter: 11
   en:
     - The kernel does not finish
@@ -474,27 +590,27 @@ core-timeout:
     - 用 `npulab run` 检查循环边界。程序数多于核数时，不要自旋等待标志位。
 out-of-bounds:
   area: run
-  pattern: 'vector core exception|ai ?core exception|(?:aivec|aicore) error|MTE instruction is out of range|DDR address.*out of range|error code(?: is|:) ?5070(?:15|35)'
-  example: "rtDeviceSynchronize execute failed, reason=[vector core exception]"
+  pattern: 'vector core exception|ai ?core exception|(?:aivec|aivector|aicore) error|(?:vector core|aicore) execution is abnormal|MTE instruction is out of range|DDR address.*out of range|MPU address access is invalid|(?:error code(?: is|:)|result =) ?5070(?:15|35)'
+  example: "errorStr: The DDR address of the MTE instruction is out of range.\n… execute failed, reason=[vector core exception]"
   chapter: 11
   en:
     - An access outside a tensor
-    - A core faulted, most often on an address outside a tensor. A mask is missing or wrong, an int32 offset has wrapped, or the compiled load ignores a mask's lower bound. Launches are asynchronous, so the traceback may name a later line.
+    - A core faulted, most often on an address outside a tensor. A mask is missing or wrong, an int32 offset has wrapped, a tensor is still on the host, or the compiled load ignores a mask's lower bound. Launches are asynchronous, so the traceback may name a later line.
     - Run the script with `npulab profile --target cpu`, which checks the accesses of both the source and the compiled code, and names the line. On the board, set ASCEND_LAUNCH_BLOCKING=1.
   zh:
     - 访问越界
-    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出，或编译后的读入忽略了掩码的下界。启动是异步的，回溯指向的可能是后面的某一行。
+    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在主机上，或编译后的读入忽略了掩码的下界。启动是异步的，回溯指向的可能是后面的某一行。
     - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
 mask-lower-bound:
   area: run
   chapter: 11
   en:
     - A mask's lower bound is not obeyed
-    - For a mask such as `offsets >= 0`, the compiler can load the whole tile and select afterwards, so the transfer starts before the tensor.
+    - For a mask on a shifted index, such as `offsets - lag >= 0`, the compiler can load the whole tile and select afterwards, so the transfer starts before the tensor.
     - Keep the addresses themselves inside the tensor. Shift the stores rather than the loads, or pad the tensor in front.
   zh:
     - 掩码的下界没有生效
-    - 对 `offsets >= 0` 这类掩码，编译器可能先读入整个分块再做选择，搬运因此从张量之前开始。
+    - 对 `offsets - lag >= 0` 这类作用在平移后下标上的掩码，编译器可能先读入整个分块再做选择，搬运因此从张量之前开始。
     - 让地址本身始终落在张量内：平移写出的位置而不是读入的位置，或在张量前面补一段。
 mask-no-other:
   area: run
@@ -540,6 +656,17 @@ load-race:
     - 一个程序读取了另一个程序写入的数据
     - 程序的执行顺序不固定，读取可能发生在写入之前，也可能在之后。
     - 把结果写到单独的输出里，或把工作拆成两次启动。
+atomic-return:
+  area: run
+  chapter: 10
+  en:
+    - An atomic's returned values repeat
+    - When many lanes add to one address, the compiler runs them one at a time. On CANN 8.5.0 the sum has been reported right and the returned old values wrong. On `cpu` they are all distinct, so a pass there proves nothing.
+    - Reduce the tile first, and add one scalar. For a place for each lane, add tl.cumsum of the tile to what that one atomic returns.
+  zh:
+    - 原子操作的返回值重复
+    - 许多通道向同一个地址累加时，编译器会让它们逐个执行。有报告称，在 CANN 8.5.0 上总和正确，返回的旧值却不对。在 `cpu` 上返回值各不相同，所以通过了也不能说明问题。
+    - 先对分块做归约，再原子地加上一个标量。如果每个通道都需要自己的位置，就用这一次原子操作的返回值加上分块的 tl.cumsum。
 inexact-int-division:
   area: run
   chapter: 5
@@ -551,6 +678,30 @@ inexact-int-division:
     - 整数除法超过 2²⁴ 后不精确
     - 编译器把 int32 分块上的 `//` 变成了 float32 除法。这一点是从编译结果中读出的，尚未上板验证。
     - 让被除数小于 2²⁴，或改为对标量做除法，或改用移位。
+
+# Right, but slow
+scalar-int64:
+  area: speed
+  chapter: 5
+  en:
+    - A line runs an element at a time
+    - The vector unit lacks some integer operations, such as an int64 compare or a remainder. The compiler says nothing, and loops on the scalar unit.
+    - Index in int32, or compare in float32, which is exact up to 2²⁴. The finding `scalar-fallback` names the line and the operation.
+  zh:
+    - 某一行逐个元素地执行
+    - 向量单元不支持部分整数运算，如 int64 比较和取余。编译器不会提示，而是改用标量单元循环执行。
+    - 下标用 int32，或转成 float32 再比较（不超过 2²⁴ 时是精确的）。诊断项 `scalar-fallback` 会指出是哪一行、哪种运算。
+bf16-multiply:
+  area: speed
+  chapter: 11
+  en:
+    - bfloat16 arithmetic is no faster than float32
+    - The compiler casts bfloat16 to float32, computes, and casts back. Triton's stock interpreter also gives nonsense for it, though the kernel is right.
+    - "Cast once after the load, and once before the store: bfloat16 saves transfers, not arithmetic. Check values with `npulab run`, not TRITON_INTERPRET=1."
+  zh:
+    - bfloat16 运算并不比 float32 快
+    - 编译器会先把 bfloat16 转成 float32，算完再转回去。此外，即使核函数没有错，Triton 自带的解释器算 bfloat16 也会得出毫无意义的结果。
+    - 读入后转换一次，写出前再转换一次；bfloat16 省的是搬运，不是运算。检查数值请用 `npulab run`，不要用 TRITON_INTERPRET=1。
 
 # With no board
 too-large:
@@ -584,14 +735,14 @@ not-emulated:
     - Write the reference with plain torch operators, or run this part on a board.
   zh:
     - 这一步需要板卡
-    - torch_npu 的融合算子和性能采集都是 CANN 自己的实现，模拟器里没有。
+    - torch_npu 的融合算子和剖析工具都是 CANN 自己的实现，模拟器里没有。
     - 用普通的 torch 算子写参考实现，或把这部分放到板卡上运行。
 
 # Profiling
 msprof-first:
   area: profiler
   pattern: 'No profiling data matched|not selected via --kernel-name|No profiling data dumped|Profiling results are empty'
-  example: "[WARN] No profiling data matched --kernel-name=sigmod_kernel"
+  example: "No profiling data matched --kernel-name=sigmod_kernel. All kernels were filtered out or no matching dump was generated."
   chapter: 3
   en:
     - msprof took no kernel, or the wrong one
@@ -603,21 +754,21 @@ msprof-first:
     - 传入 @triton.jit 函数的名字，并核对 OpBasicInfo.csv 中的 `Op Name`。日志里带 "skipped" 的行列出了实际运行过的名字。
 prof-permission:
   area: profiler
-  pattern: '(?:writable|written) by (?:any )?(?:group|other)|(?:[Pp]rof|output|path).{0,80}(?:[Pp]ermission (?:denied|check)|no write permission|not writable|Read-only file system)|[Pp]ermission.{0,80}(?:PROF|[Pp]rofil)|owner.{0,40}(?:does not match|inconsistent|is not)'
-  example: "[ERROR] The output path is writable by group or other users."
+  pattern: '(?<!to be )(?:writable|written) by (?:any )?(?:group|other)|path permission check failed|(?:[Oo]utput dir|path\b.{0,200}) is not writable|owner of path .* is neither root|current owner have inconsistent permissions|(?:--output|output path|PROF_|_ascend_pt).{0,200}(?:[Pp]ermission denied|Read-only file system)'
+  example: "The path permission check failed: …"
   chapter: 3
   en:
     - The profiler refuses its folder
     - The profiler writes to the working folder, which must be yours, writable, free of symbolic links, and not writable by others.
     - Make one with `mkdir -m 750 ~/prof`, and work there or pass it as --output.
   zh:
-    - 性能采集工具拒绝使用输出目录
+    - 剖析工具拒绝使用输出目录
     - 采集结果默认写入当前目录；该目录必须属于你、可写、不含符号链接，且其他人不可写。
     - 用 `mkdir -m 750 ~/prof` 新建一个目录，在其中运行，或通过 --output 指定。
 prof-unparsed:
   area: profiler
-  pattern: '[Pp]rofiling data (?:parse failed|cannot be parsed)|data parsing failed|offline parsing interface|profiler\.analyse|Failed to get acl to npu flow|Export CANN Profiling data failed'
-  example: "[ERROR] Profiling data parse failed. Please check"
+  pattern: '[Pp]rofiling data (?:pars\w+ failed|cannot be parsed)|offline parsing interface|Failed to get acl to npu flow|Export CANN Profiling data faile'
+  example: "Profiling data parse failed. Please check"
   chapter: 3
   en:
     - The profile was collected but not parsed
@@ -627,23 +778,10 @@ prof-unparsed:
     - 数据已采集但尚未解析
     - 目录里只有原始数据，没有表格：解析失败了，或者在守护进程中无法解析。
     - 在板卡所在的机器上执行 `torch_npu.profiler.profiler.analyse("FOLDER")` 或 `msprof --export=on --output=FOLDER`。
-prof-rows:
-  area: profiler
-  pattern: 'in (?:do_bench_npu|collect_single|_collect_prof_result|collect_files)\b'
-  example: 'File "triton/testing.py", line 301, in do_bench_npu'
-  chapter: 3
-  en:
-    - do_bench_npu miscounts
-    - It expects one profiler row a call. A call that launches several kernels, or none, gives part of the time, `inf` or an IndexError.
-    - Time the call with `npulab.trace`, which sums its kernels.
-  zh:
-    - do_bench_npu 统计有误
-    - 它假定每次调用只对应一行性能数据。一次调用启动多个核函数或一个都没启动时，会得到部分耗时、`inf` 或 IndexError。
-    - 改用 `npulab.trace` 计时，它会把一次调用的所有核函数加起来。
 msprof-source:
   area: profiler
   pattern: '(?:[Kk]ernel )?missed debug_line|[Nn]o debug.?(?:line|info)|lack.{0,20}debug.?(?:line|info)'
-  example: "[WARN] Kernel missed debug_line information."
+  example: "Failed to parse pc to code, maybe kernel missed debug_line information."
   chapter: 3
   en:
     - The simulator shows no source
@@ -666,11 +804,25 @@ host-bound:
     - 比较 msprof 或 `npulab.trace` 给出的设备耗时，启动开销另算。
 
 # Given only when nothing above matches
+root-alloc:
+  area: compile
+  last_resort: true
+  pattern: 'Unsupported (?:op|user) for (?:finding the )?root alloc|Failed to propagate memory scope'
+  example: "error: 'hivm.hir.load' op Unsupported op for finding the root alloc."
+  chapter: 11
+  en:
+    - A tile cannot be traced to one buffer
+    - The compiler must give every tile one place on the chip, and has lost track of this one. Reports involve a tile chosen at run time, and functions of Triton's library that reshape a tile, such as tl.sort.
+    - Choose values with tl.where, not with `if`; make conditions constexpr where you can; and try a later CANN.
+  zh:
+    - 无法确定分块所在的缓冲区
+    - 编译器必须给每个分块确定唯一的片上位置，而它追踪不到这个分块的来历。已有报告涉及在运行时选择分块，以及 tl.sort 等会改变分块形状的库函数。
+    - 用 tl.where 选值，不要用 `if`；条件尽量写成 constexpr；也可以换用更新的 CANN。
 compiler-crash:
   area: compile
   last_resort: true
-  pattern: 'Stack dump|PLEASE submit a bug report|LLVM ERROR|UNREACHABLE executed'
-  example: "PLEASE submit a bug report and include the crash backtrace."
+  pattern: 'Stack dump|PLEASE submit a bug report|LLVM ERROR|UNREACHABLE executed|Assertion `.*'' failed|(?:bishengir|triton-adapter-opt).*died with <Signals'
+  example: "PLEASE submit a bug report to … and include the crash backtrace."
   chapter: 11
   en:
     - The compiler crashed
@@ -683,14 +835,69 @@ compiler-crash:
 compile-error:
   area: compile
   last_resort: true
-  pattern: 'CompilationError|Failed to run BiSheng[H]?IR pipeline|failed to legalize operation'
+  pattern: 'CompilationError|CompileTimeAssertionFailure|UnsupportedLanguageConstruct|Failed to run BiSheng[H]?IR|failed to legalize operation|\[Convert\w+\] encounters error|PassManager::run failed|loc\(.*\): error:|(?:bishengir-compile|triton-adapter-opt).*returned non-zero'
   example: "[ERROR] Failed to run BiShengIR pipeline"
   chapter: 11
   en:
     - The compiler refuses the kernel
-    - The compiler's first `error:` line gives the reason; those after it follow from it.
+    - The compiler's first message gives the reason; those after it follow from it.
     - Simplify this line until it compiles. `npulab run SCRIPT` shows the same refusal with no board.
   zh:
     - 编译器拒绝了核函数
-    - 原因在编译器输出的第一条 `error:` 里，后面的报错都由它引起。
+    - 原因在编译器输出的第一条信息里，后面的报错都由它引起。
     - 逐步简化这一行，直到能够编译。没有板卡时，`npulab run SCRIPT` 可以复现同样的错误。
+wrong-values:
+  area: run
+  last_resort: true
+  pattern: 'Tensor-likes are not (?:close|equal)'
+  example: "AssertionError: Tensor-likes are not close!"
+  chapter: 11
+  en:
+    - The values differ from the reference
+    - A few wrong elements at the end of a row point to a mask or its `other`; whole wrong rows to a stride; small errors everywhere to a float16 sum; and results that vary to a race.
+    - Find which elements differ, and read the warnings of `npulab run`, which name silent faults and their lines. If only a board gets it wrong, try another tile size, and suspect the compiler.
+  zh:
+    - 结果与参考值不符
+    - 行末个别元素出错，多半是掩码或 `other` 的问题；整行出错，查步长；处处都有小误差，查是否用 float16 累加；每次结果不同，则是数据竞争。
+    - 先看是哪些元素不对，再看 `npulab run` 的警告，它会指出不报错的问题及其行号。如果只有上板才出错，可以换一个分块大小试试，问题也许出在编译器。
+earlier-launch:
+  area: run
+  last_resort: true
+  pattern: 'The Inner error is reported as above'
+  example: "RuntimeError: The Inner error is reported as above. The process exits for this inner error, and the current working operator name is …"
+  chapter: 11
+  en:
+    - An earlier launch failed
+    - Launches are asynchronous, so this error belongs to an earlier one, and the traceback shows only where it was noticed. CANN's own message is higher up in the log.
+    - Run again with ASCEND_LAUNCH_BLOCKING=1, and explain the whole of that output.
+  zh:
+    - 先前的某次启动失败了
+    - 启动是异步的，这个错误属于更早的某次启动，回溯显示的只是发现它的位置。CANN 自己的报错在日志更靠前的地方。
+    - 设置 ASCEND_LAUNCH_BLOCKING=1 重新运行，再把完整的输出交给 `npulab explain`。
+backend-load:
+  area: environment
+  last_resort: true
+  pattern: 'Failed to load the backend extension: torch_npu'
+  example: "RuntimeError: Failed to load the backend extension: torch_npu."
+  chapter: 1
+  en:
+    - torch cannot load torch_npu
+    - torch imports torch_npu by itself, and that import failed. The reason is in the exception above this one; importing triton before torch has caused it too.
+    - Run `python -c "import torch, torch_npu"` and read its first error, or run `npulab doctor`. Import torch before triton.
+  zh:
+    - torch 无法加载 torch_npu
+    - torch 会自动导入 torch_npu，而这次导入失败了。原因在它上面的那个异常里；先导入 triton、后导入 torch 也曾引起这个错误。
+    - 执行 `python -c "import torch, torch_npu"` 并查看第一条报错，或运行 `npulab doctor`。请先导入 torch，再导入 triton。
+prof-rows:
+  area: profiler
+  last_resort: true
+  pattern: 'in (?:do_bench_npu|collect_single|_collect_prof_result|collect_files)\b'
+  chapter: 3
+  en:
+    - do_bench_npu miscounts
+    - It expects one profiler row a call. A call that launches several kernels, or none, gives part of the time, `inf` or an IndexError.
+    - Time the call with `npulab.trace`, which sums its kernels.
+  zh:
+    - do_bench_npu 统计有误
+    - 它假定每次调用只对应一行性能数据。一次调用启动多个核函数或一个都没启动时，会得到部分耗时、`inf` 或 IndexError。
+    - 改用 `npulab.trace` 计时，它会把一次调用的所有核函数加起来。

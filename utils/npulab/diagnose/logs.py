@@ -2,38 +2,42 @@
 
 from __future__ import annotations
 
-import codecs
+import dataclasses
 import re
 from dataclasses import dataclass
-from typing import BinaryIO
 
 from npulab import faults
 from npulab.compiler.memory import SPACES
+from npulab.diagnose import tracebacks
+from npulab.diagnose.log_lines import lines_of, read_log
 from npulab.language import _
 from npulab.results import Location
 
-# A server's log can be huge. The cause is near its start or its end.
-KEPT_BYTES = 2 * 2**20
-_LONGEST_LINE = 2000
-_CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_LIBRARY = re.compile(
-    r"(site|dist)-packages/(triton|torch|torch_npu)/|/lib/python3\.\d+/(?!site|dist)"
-)
-_MLIR_PLACE = re.compile(r'"?([^\s"(]+\.py)"?:(\d+):\d+')
-_FRAME = re.compile(r'File "([^"]+\.py)", line (\d+).*(?:\n.*?\s{4}(?!File )(\S.*))?')
-# Triton's front end prints the kernel's text, with a caret under the line at fault.
-_CARET = re.compile(r"CompilationError: at (\d+):\d+:\n(?:.*\n){0,14}?(.*)\n[^\n^]*\^\n")
-_FRONT_END = re.compile(r"(?:UnsupportedLanguageConstruct|CompileTimeAssertionFailure): at ")
+__all__ = ["Explanation", "explain", "read_log"]
+
 _OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits")
+_DIAGNOSIS = re.compile(r"(?:error: |LLVM ERROR: |Assertion `)(?!Failed to run)\S")
+_CORE_SAYS = re.compile(r"errorStr: .*?(?= fixp_error|$)")
+_KERNEL = re.compile(r"(?:fault kernel_name=|working operator name is )(\w+)")
+# One such failure prints the messages of several faults. The table has the root cause first.
+_ONE_CAUSE = ("environment", "run")
+# Their patterns say only that something failed.
+_VAGUE = ("compile-error", "compiler-crash")
 
 
 @dataclass(frozen=True)
 class Explanation:
     fault: faults.Fault
-    location: Location | None
+    location: Location | None = None
     # The kernel's line at fault, where the log quotes it without a file.
-    kernel_line: str
-    figures: str
+    kernel_line: str = ""
+    # The kernel that was running, where the runtime names it.
+    kernel: str = ""
+    figures: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.figures} {self.fault.cause}".strip()
 
     def as_text(self) -> str:
         fault, lines = self.fault, []
@@ -43,62 +47,76 @@ class Explanation:
             lines.append(_("Your code: {where}", where=f"{self.location}  {self.location.text}"))
         if self.kernel_line:
             lines.append(_("In the kernel: {line}", line=self.kernel_line))
-        lines.append(_("Cause: {cause}", cause=f"{self.figures} {fault.cause}".strip()))
+        if self.kernel:
+            lines.append(_("The kernel that was running: {name}", name=self.kernel))
+        lines.append(_("Cause: {cause}", cause=self.message))
         lines.append(_("Fix: {fix}", fix=fault.fix))
+        # A line from a traceback is the launch, and has text; the compiler's own has none.
+        inside = self.kernel_line or (self.location and not self.location.text)
+        if fault.area == "compile" and not inside and "npulab run" not in fault.fix:
+            lines.append(_("To find the line in the kernel, use `npulab run SCRIPT`."))
         if fault.chapter is not None:
             lines.append(_("See chapter {number}.", number=fault.chapter))
         return "\n  ".join(line.rstrip() for line in lines)
 
     def as_json(self) -> dict[str, object]:
-        at, fault = self.location, self.fault
+        at = self.location
         return {
-            "fault": fault.id,
-            "message": f"{self.figures} {fault.cause}".strip(),
-            "fix": fault.fix,
+            "fault": self.fault.id,
+            "message": self.message,
+            "fix": self.fault.fix,
             "file": at.file if at else None,
             "line": at.line if at else None,
-            "seen": fault.seen,
+            "kernel": self.kernel or None,
+            "kernel_line": self.kernel_line or None,
+            "seen": self.fault.seen,
         }
 
 
-def read_log(stream: BinaryIO) -> str:
-    data, tail = stream.read(KEPT_BYTES), b""
-    while chunk := stream.read(KEPT_BYTES):
-        tail = (tail + chunk)[-KEPT_BYTES:]
-    # PowerShell's `>` writes UTF-16.
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = (data + tail).decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
-    # A child's stderr is often quoted as one Python bytes literal.
-    lines = _CONTROL.sub("", text.replace("\\n", "\n").replace("\\'", "'")).split("\n")
-    return "\n".join(line[:_LONGEST_LINE] for line in lines) + "\n"
-
-
 def explain(log: str) -> list[Explanation]:
-    return [
-        Explanation(
-            fault,
-            None if fault.area == "environment" else _learners_line(log, fault.seen),
-            _quoted_line(log) if fault.area == "compile" else "",
-            _overflow_words(fault.seen),
-        )
-        for fault in faults.recognise(log)
-    ]
+    lines = lines_of(log)
+    messages = [line for line in lines if not line.is_source]
+    errors = [line for line in messages if not line.harmless]
+    found = _faults_in([line.text for line in errors]) or _faults_in([m.text for m in messages])
+    return [_located(fault, [line.text for line in lines]) for fault in found]
 
 
-def _learners_line(log: str, seen: str) -> Location | None:
-    """The compiler's location on the message's own line, else the traceback's last frame."""
-    for file, line in _MLIR_PLACE.findall(seen):
-        if not _LIBRARY.search(file):
-            return Location(file, int(line))
-    frames = [m for m in _FRAME.finditer(log) if not _LIBRARY.search(m[1])]
-    earlier = [frame for frame in frames if frame.start() < log.find(seen)]
-    frame = next(reversed(earlier or frames), None)
-    return Location(frame[1], int(frame[2]), frame[3] or "") if frame else None
+def _faults_in(messages: list[str]) -> list[faults.Fault]:
+    found: list[faults.Fault] = []
+    for fault in faults.recognise("\n".join(messages)):
+        if not any(_explains(cause, fault) for cause in found):
+            found.append(fault)
+    return found
 
 
-def _quoted_line(log: str) -> str:
-    match = _CARET.search(_FRONT_END.sub("CompilationError: at ", log))
-    return match[2].strip() if match else ""
+def _explains(cause: faults.Fault, fault: faults.Fault) -> bool:
+    # Python prints a message again for each exception that wraps it.
+    repeated = faults.recognise(fault.seen)[0].id == cause.id
+    return repeated or (fault.area in _ONE_CAUSE and fault.area == cause.area)
+
+
+def _located(fault: faults.Fault, log: list[str]) -> Explanation:
+    if fault.area == "environment":
+        return Explanation(fault)
+    at = next(number for number, line in enumerate(log) if line.strip() == fault.seen)
+    lines = tracebacks.failure_around(log, at)
+    frame = tracebacks.learners_frame(lines)
+    if fault.area != "compile":
+        kernel = _first(_KERNEL, lines)
+        if fault.area == "run" and (said := _first(_CORE_SAYS, [fault.seen, *lines])):
+            fault = dataclasses.replace(fault, seen=said[0])
+        return Explanation(fault, frame, kernel=kernel[1] if kernel else "")
+    kernel_line, said_there = tracebacks.kernels_line(lines)
+    if fault.id in _VAGUE:
+        diagnosis = _first(_DIAGNOSIS, lines)
+        seen = said_there or (diagnosis.string.strip() if diagnosis else fault.seen)
+        fault = dataclasses.replace(fault, seen=seen)
+    place = tracebacks.compilers_place(fault.seen)
+    return Explanation(fault, place or frame, kernel_line, figures=_overflow_words(fault.seen))
+
+
+def _first(pattern: re.Pattern[str], lines: list[str]) -> re.Match[str] | None:
+    return next(filter(None, map(pattern.search, lines)), None)
 
 
 def _overflow_words(seen: str) -> str:
