@@ -6,13 +6,14 @@ import triton.language as tl
 @triton.jit
 def swiglu_kernel(x_ptr, out_ptr, n_rows, n_cols, SUB_BLOCK_SIZE: tl.constexpr):
     # x is (n_rows, 2 * n_cols), and out is (n_rows, n_cols).
-    # Your code here. Lines in ours: 8.
+    # Your code here. Lines in ours: 10.
     pass
 
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def swiglu(x):

@@ -6,7 +6,7 @@ import triton.language as tl
 @triton.jit
 def add_rms_norm_kernel(
     x_ptr,
-    residual_ptr,
+    res_ptr,
     w_ptr,
     out_ptr,
     n_rows,
@@ -19,19 +19,22 @@ def add_rms_norm_kernel(
     mask = cols < N_COLS
     w = tl.load(w_ptr + cols, mask=mask).to(tl.float32)
     h = tl.load(x_ptr + offsets, mask=mask, other=0.0).to(tl.float32)
-    h += tl.load(residual_ptr + offsets, mask=mask, other=0.0).to(tl.float32)
+    h += tl.load(res_ptr + offsets, mask=mask, other=0.0).to(tl.float32)
     mean_square = tl.sum(h * h, axis=0) / N_COLS
-    tl.store(out_ptr + offsets, h * tl.rsqrt(mean_square + eps) * w, mask=mask)
+    y = h * tl.rsqrt(mean_square + eps) * w
+    tl.store(out_ptr + offsets, y, mask=mask)
 
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def add_rms_norm(x, residual, w, eps=1e-6):
     n_rows, n_cols = x.shape
     out = torch.empty_like(x)
+    tensors = x, residual, w, out
     BLOCK_N = 16 * triton.cdiv(n_cols, 16)
-    add_rms_norm_kernel[(n_rows,)](x, residual, w, out, n_rows, eps, n_cols, BLOCK_N)
+    add_rms_norm_kernel[(n_rows,)](*tensors, n_rows, eps, n_cols, BLOCK_N)
     return out

@@ -15,12 +15,14 @@ def partial_rms_norm_kernel(
         x = tl.load(x_ptr + offsets, mask=mask, other=0.0).to(tl.float32)
         used = cols < n_used
         mean_square = tl.sum(tl.where(used, x * x, 0.0), axis=0) / n_used
-        tl.store(out_ptr + offsets, x * tl.rsqrt(mean_square + eps) * w, mask=mask)
+        y = x * tl.rsqrt(mean_square + eps) * w
+        tl.store(out_ptr + offsets, y, mask=mask)
 
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def partial_rms_norm(x, w, n_used, eps=1e-6):

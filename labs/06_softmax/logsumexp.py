@@ -9,16 +9,18 @@ LOWEST = tl.constexpr(torch.finfo(torch.float32).min)
 def logsumexp_kernel(x_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE: tl.constexpr):
     for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
         row_ptr = x_ptr + tl.cast(row, tl.int64) * n_cols
-        # Your code here. Lines in ours: 9.
+        # Your code here. Lines in ours: 11.
 
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def logsumexp(x, BLOCK_SIZE=8192):
     n_rows, n_cols = x.shape
     out = x.new_empty(n_rows, dtype=torch.float32)
-    logsumexp_kernel[(min(vector_cores(), n_rows),)](x, out, n_rows, n_cols, BLOCK_SIZE)
+    grid = (min(vector_cores(), n_rows),)
+    logsumexp_kernel[grid](x, out, n_rows, n_cols, BLOCK_SIZE)
     return out

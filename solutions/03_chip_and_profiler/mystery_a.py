@@ -21,7 +21,8 @@ def square(x, BLOCK_SIZE=8192):
     out = torch.empty_like(x)
     # SOLUTION
     utils = triton.runtime.driver.active.utils
-    programs = utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    programs = utils.get_device_properties(device)["num_vectorcore"]
     # STARTER
     # programs = 8
     # END

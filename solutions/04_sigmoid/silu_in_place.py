@@ -16,7 +16,8 @@ def silu_kernel(x_ptr, n, share, SUB_BLOCK_SIZE: tl.constexpr):
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def silu_in_place(x, SUB_BLOCK_SIZE=8192):

@@ -12,15 +12,18 @@ def swiglu_kernel(x_ptr, out_ptr, n_rows, n_cols, SUB_BLOCK_SIZE: tl.constexpr):
         for first in range(0, n_cols, SUB_BLOCK_SIZE):
             cols = first + tl.arange(0, SUB_BLOCK_SIZE)
             mask = cols < n_cols
-            gate = tl.load(x_ptr + 2 * start + cols, mask=mask).to(tl.float32)
-            up = tl.load(x_ptr + 2 * start + n_cols + cols, mask=mask).to(tl.float32)
-            tl.store(out_ptr + start + cols, gate * tl.sigmoid(gate) * up, mask=mask)
+            gate_ptrs = x_ptr + 2 * start + cols
+            gate = tl.load(gate_ptrs, mask=mask).to(tl.float32)
+            up = tl.load(gate_ptrs + n_cols, mask=mask).to(tl.float32)
+            y = gate * tl.sigmoid(gate) * up
+            tl.store(out_ptr + start + cols, y, mask=mask)
     # END
 
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def swiglu(x):

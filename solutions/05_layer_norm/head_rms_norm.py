@@ -5,11 +5,17 @@ import triton.language as tl
 
 @triton.jit
 def head_rms_norm_kernel(
-    x_ptr, w_ptr, out_ptr, n_rows, eps, HEADS: tl.constexpr, HEAD_DIM: tl.constexpr
+    x_ptr,
+    w_ptr,
+    out_ptr,
+    n_rows,
+    eps,
+    HEADS: tl.constexpr,
+    HEAD_DIM: tl.constexpr,
 ):
     cols = tl.arange(0, HEADS * HEAD_DIM)
     # SOLUTION
-    w = tl.load(w_ptr + tl.arange(0, HEAD_DIM))[None, :]  # broadcast over the heads
+    w = tl.load(w_ptr + tl.arange(0, HEAD_DIM))[None, :]  # for every head
     # STARTER
     # w = tl.load(w_ptr + cols % HEAD_DIM).reshape(HEADS, HEAD_DIM)
     # END
@@ -23,7 +29,8 @@ def head_rms_norm_kernel(
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def head_rms_norm(x, w, eps=1e-6):

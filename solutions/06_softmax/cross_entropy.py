@@ -7,11 +7,19 @@ LOWEST = tl.constexpr(torch.finfo(torch.float32).min)
 
 @triton.jit
 def load_tile(row_ptr, cols, n_cols):
-    return tl.load(row_ptr + cols, mask=cols < n_cols, other=-float("inf")).to(tl.float32)
+    x = tl.load(row_ptr + cols, mask=cols < n_cols, other=-float("inf"))
+    return x.to(tl.float32)
 
 
 @triton.jit
-def cross_entropy_kernel(x_ptr, labels_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE: tl.constexpr):
+def cross_entropy_kernel(
+    x_ptr,
+    labels_ptr,
+    out_ptr,
+    n_rows,
+    n_cols,
+    BLOCK_SIZE: tl.constexpr,
+):
     tile = tl.arange(0, BLOCK_SIZE)
     for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
         row_ptr = x_ptr + tl.cast(row, tl.int64) * n_cols
@@ -21,7 +29,8 @@ def cross_entropy_kernel(x_ptr, labels_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE:
         for first in range(0, n_cols, BLOCK_SIZE):
             x = load_tile(row_ptr, first + tile, n_cols)
             new_top = tl.maximum(top, tl.max(x, axis=0))
-            total = total * tl.exp(top - new_top) + tl.sum(tl.exp(x - new_top), axis=0)
+            total *= tl.exp(top - new_top)
+            total += tl.sum(tl.exp(x - new_top), axis=0)
             top = new_top
         loss = 0.0
         # SOLUTION
@@ -29,15 +38,17 @@ def cross_entropy_kernel(x_ptr, labels_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE:
             loss = top - tl.load(row_ptr + label).to(tl.float32) + tl.log(total)
         # STARTER
         # for first in range(0, n_cols, BLOCK_SIZE):
-        #     surprise = top - load_tile(row_ptr, first + tile, n_cols) + tl.log(total)
-        #     loss += tl.sum(tl.where(tile == label - first, surprise, 0.0), axis=0)
+        #     x = load_tile(row_ptr, first + tile, n_cols)
+        #     log_p = x - top - tl.log(total)
+        #     loss -= tl.sum(tl.where(tile == label - first, log_p, 0.0))
         # END
         tl.store(out_ptr + row, loss)
 
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def cross_entropy(x, labels, BLOCK_SIZE=8192):

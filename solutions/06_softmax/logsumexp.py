@@ -14,9 +14,11 @@ def logsumexp_kernel(x_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE: tl.constexpr):
         total = 0.0
         for first in range(0, n_cols, BLOCK_SIZE):
             cols = first + tl.arange(0, BLOCK_SIZE)
-            x = tl.load(row_ptr + cols, mask=cols < n_cols, other=-float("inf")).to(tl.float32)
+            x = tl.load(row_ptr + cols, mask=cols < n_cols, other=-float("inf"))
+            x = x.to(tl.float32)
             new_top = tl.maximum(top, tl.max(x, axis=0))
-            total = total * tl.exp(top - new_top) + tl.sum(tl.exp(x - new_top), axis=0)
+            total *= tl.exp(top - new_top)
+            total += tl.sum(tl.exp(x - new_top), axis=0)
             top = new_top
         tl.store(out_ptr + row, top + tl.log(total))
         # END
@@ -24,11 +26,13 @@ def logsumexp_kernel(x_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE: tl.constexpr):
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def logsumexp(x, BLOCK_SIZE=8192):
     n_rows, n_cols = x.shape
     out = x.new_empty(n_rows, dtype=torch.float32)
-    logsumexp_kernel[(min(vector_cores(), n_rows),)](x, out, n_rows, n_cols, BLOCK_SIZE)
+    grid = (min(vector_cores(), n_rows),)
+    logsumexp_kernel[grid](x, out, n_rows, n_cols, BLOCK_SIZE)
     return out

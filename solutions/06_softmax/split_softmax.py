@@ -26,7 +26,13 @@ def pieces_kernel(x_ptr, tops_ptr, totals_ptr, n, BLOCK_SIZE: tl.constexpr):
 
 @triton.jit
 def merge_kernel(
-    x_ptr, tops_ptr, totals_ptr, out_ptr, n, BLOCK_SIZE: tl.constexpr, PIECES: tl.constexpr
+    x_ptr,
+    tops_ptr,
+    totals_ptr,
+    out_ptr,
+    n,
+    BLOCK_SIZE: tl.constexpr,
+    PIECES: tl.constexpr,
 ):
     pieces = tl.arange(0, PIECES)
     mask = pieces < tl.num_programs(0)
@@ -44,5 +50,6 @@ def split_softmax(x, BLOCK_SIZE=4096):
     tops, totals = (x.new_empty(pieces, dtype=torch.float32) for _ in range(2))
     out = torch.empty_like(x)
     pieces_kernel[(pieces,)](x, tops, totals, n, BLOCK_SIZE)
-    merge_kernel[(pieces,)](x, tops, totals, out, n, BLOCK_SIZE, triton.next_power_of_2(pieces))
+    PIECES = triton.next_power_of_2(pieces)
+    merge_kernel[(pieces,)](x, tops, totals, out, n, BLOCK_SIZE, PIECES)
     return out

@@ -16,13 +16,15 @@ def narrow_matmul_kernel(
     BLOCK_K: tl.constexpr,
 ):
     across = tl.cdiv(N, BLOCK_N)
-    for tile in range(tl.program_id(0), tl.cdiv(M, BLOCK_M) * across, tl.num_programs(0)):
+    tiles = tl.cdiv(M, BLOCK_M) * across
+    for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
         rows = tile // across * BLOCK_M + tl.arange(0, BLOCK_M)[:, None]
         cols = tile % across * BLOCK_N + tl.arange(0, BLOCK_N)[None, :]
         acc = tl.zeros((BLOCK_M, BLOCK_N), tl.float32)
         for start in range(0, K, BLOCK_K):
             ks = start + tl.arange(0, BLOCK_K)
-            a_mask, b_mask = (rows < M) & (ks[None, :] < K), (ks[:, None] < K) & (cols < N)
+            a_mask = (rows < M) & (ks[None, :] < K)
+            b_mask = (ks[:, None] < K) & (cols < N)
             a = tl.load(a_ptr + rows * K + ks[None, :], mask=a_mask, other=0.0)
             b = tl.load(b_ptr + ks[:, None] * N + cols, mask=b_mask, other=0.0)
             acc = tl.dot(a, b, acc)
@@ -31,7 +33,8 @@ def narrow_matmul_kernel(
 
 def cube_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_aicore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_aicore"]
 
 
 def narrow_matmul(a, b):
@@ -42,6 +45,7 @@ def narrow_matmul(a, b):
     # STARTER
     # BLOCK_M, BLOCK_N, BLOCK_K = 32, 64, 256
     # END
-    grid = (min(cube_cores(), triton.cdiv(M, BLOCK_M) * triton.cdiv(N, BLOCK_N)),)
+    tiles = triton.cdiv(M, BLOCK_M) * triton.cdiv(N, BLOCK_N)
+    grid = (min(cube_cores(), tiles),)
     narrow_matmul_kernel[grid](a, b, out, M, N, K, BLOCK_M, BLOCK_N, BLOCK_K)
     return out
