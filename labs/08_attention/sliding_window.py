@@ -10,7 +10,7 @@ def window_kernel(
 ):  # fmt: skip
     first = tl.program_id(0) * BLOCK_M
     rows = first + tl.arange(0, BLOCK_M)[:, None]
-    dims = tl.program_id(1) * n * D + tl.arange(0, D)[None, :]  # row 0 of this head
+    dims = tl.program_id(1) * n * D + tl.arange(0, D)[None, :]
     q = tl.load(q_ptr + rows * D + dims, mask=rows < n, other=0.0)
     acc = tl.zeros((BLOCK_M, D), tl.float32)
     total = tl.zeros((BLOCK_M,), tl.float32)
@@ -20,8 +20,9 @@ def window_kernel(
     end = tl.minimum(first + BLOCK_M, n)
     for start in range(begin, end, BLOCK_N):
         cols = start + tl.arange(0, BLOCK_N)
-        k = tl.load(k_ptr + cols[:, None] * D + dims, mask=cols[:, None] < end, other=0.0)
-        v = tl.load(v_ptr + cols[:, None] * D + dims, mask=cols[:, None] < end, other=0.0)
+        offsets = cols[:, None] * D + dims
+        k = tl.load(k_ptr + offsets, mask=cols[:, None] < end, other=0.0)
+        v = tl.load(v_ptr + offsets, mask=cols[:, None] < end, other=0.0)
         age = rows.to(tl.float32) - cols.to(tl.float32)[None, :]
         s = tl.dot(q, tl.trans(k)) * scale
         s = tl.where((age >= 0) & (age < window), s, float("-inf"))

@@ -14,7 +14,8 @@ def bias_grad_kernel(dy_ptr, out_ptr, n_rows, n_cols, BLOCK_N: tl.constexpr):
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def bias_grad(dy, BLOCK_N=4096):

@@ -14,7 +14,8 @@ def gate_kernel(x_ptr, gate_ptr, out_ptr, heads, D: tl.constexpr):
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def head_gate(x, gate):

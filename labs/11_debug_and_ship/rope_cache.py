@@ -4,7 +4,9 @@ import triton.language as tl
 
 
 @triton.jit
-def rope_kernel(x_ptr, table_ptr, positions_ptr, out_ptr, heads, D: tl.constexpr):
+def rope_kernel(
+    x_ptr, table_ptr, positions_ptr, out_ptr, heads, D: tl.constexpr
+):
     token, head = tl.program_id(0), tl.program_id(1)
     dims = tl.arange(0, D).to(tl.int64)
     row = (token * heads + head) * D
@@ -13,7 +15,8 @@ def rope_kernel(x_ptr, table_ptr, positions_ptr, out_ptr, heads, D: tl.constexpr
     sin = tl.load(angles + D // 2 + dims % (D // 2))
     x = tl.load(x_ptr + row + dims).to(tl.float32)
     partner = tl.load(x_ptr + row + (dims + D // 2) % D).to(tl.float32)
-    tl.store(out_ptr + row + dims, x * cos + tl.where(dims < D // 2, -partner, partner) * sin)
+    partner = tl.where(dims < D // 2, -partner, partner)
+    tl.store(out_ptr + row + dims, x * cos + partner * sin)
 
 
 @triton.jit
@@ -28,7 +31,8 @@ def cache_kernel(x_ptr, slots_ptr, cache_ptr, heads, D: tl.constexpr):
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def rope_and_cache(q, k, v, table, positions, slots, k_cache, v_cache):

@@ -5,9 +5,10 @@ import triton.language as tl
 
 @triton.jit
 def attend(
-    q, k_ptr, v_ptr, n, scale, D: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr
-):
-    """A tile of queries, [BLOCK_M, D], attends to the n keys and values at these pointers."""
+    q, k_ptr, v_ptr, n, scale,
+    D: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
+):  # fmt: skip
+    """Attention of a [BLOCK_M, D] tile of queries to n keys and values."""
     acc = tl.zeros((BLOCK_M, D), tl.float32)
     total = tl.zeros((BLOCK_M,), tl.float32)
     top = tl.full((BLOCK_M,), -1e30, tl.float32)

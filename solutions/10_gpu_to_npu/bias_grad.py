@@ -10,7 +10,8 @@ def bias_grad_kernel(dy_ptr, out_ptr, n_rows, n_cols, BLOCK_N: tl.constexpr):
     # SOLUTION
     partial = tl.zeros((BLOCK_N,), tl.float32)  # stays in UB
     for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
-        partial += tl.load(dy_ptr + row * n_cols + cols, mask=mask, other=0.0).to(tl.float32)
+        dy = tl.load(dy_ptr + row * n_cols + cols, mask=mask, other=0.0)
+        partial += dy.to(tl.float32)
     tl.atomic_add(out_ptr + cols, partial, mask=mask)
     # STARTER
     # for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
@@ -21,7 +22,8 @@ def bias_grad_kernel(dy_ptr, out_ptr, n_rows, n_cols, BLOCK_N: tl.constexpr):
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def bias_grad(dy, BLOCK_N=4096):

@@ -5,9 +5,13 @@ import triton.language as tl
 
 # SOLUTION
 @triton.jit
-def gate_kernel(x_ptr, gate_ptr, out_ptr, n_rows, D: tl.constexpr, BLOCK_M: tl.constexpr):
+def gate_kernel(
+    x_ptr, gate_ptr, out_ptr, n_rows,
+    D: tl.constexpr, BLOCK_M: tl.constexpr,
+):  # fmt: skip
     cols = tl.arange(0, D)[None, :]
-    for first in range(tl.program_id(0) * BLOCK_M, n_rows, tl.num_programs(0) * BLOCK_M):
+    step = tl.num_programs(0) * BLOCK_M
+    for first in range(tl.program_id(0) * BLOCK_M, n_rows, step):
         rows = first + tl.arange(0, BLOCK_M)  # a row is one head of one token
         offsets, mask = rows[:, None] * D + cols, rows[:, None] < n_rows
         gate = tl.load(gate_ptr + rows, mask=rows < n_rows).to(tl.float32)
@@ -28,7 +32,8 @@ def gate_kernel(x_ptr, gate_ptr, out_ptr, n_rows, D: tl.constexpr, BLOCK_M: tl.c
 # END
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def head_gate(x, gate):

@@ -4,11 +4,16 @@ import triton.language as tl
 
 
 @triton.jit
-def variance_kernel(x_ptr, out_ptr, n_rows, N: tl.constexpr, BLOCK_M: tl.constexpr):
+def variance_kernel(
+    x_ptr, out_ptr, n_rows,
+    N: tl.constexpr, BLOCK_M: tl.constexpr,
+):  # fmt: skip
     cols = tl.arange(0, N)[None, :]
-    for first in range(tl.program_id(0) * BLOCK_M, n_rows, tl.num_programs(0) * BLOCK_M):
+    step = tl.num_programs(0) * BLOCK_M
+    for first in range(tl.program_id(0) * BLOCK_M, n_rows, step):
         rows = first + tl.arange(0, BLOCK_M)
-        x = tl.load(x_ptr + rows[:, None] * N + cols, mask=rows[:, None] < n_rows, other=0.0)
+        offsets = rows[:, None] * N + cols
+        x = tl.load(x_ptr + offsets, mask=rows[:, None] < n_rows, other=0.0)
         x = x.to(tl.float32)
         mean = tl.sum(x, axis=1) / N
         # SOLUTION
@@ -22,7 +27,8 @@ def variance_kernel(x_ptr, out_ptr, n_rows, N: tl.constexpr, BLOCK_M: tl.constex
 
 def vector_cores():
     utils = triton.runtime.driver.active.utils
-    return utils.get_device_properties(torch.npu.current_device())["num_vectorcore"]
+    device = torch.npu.current_device()
+    return utils.get_device_properties(device)["num_vectorcore"]
 
 
 def row_variance(x, BLOCK_M=8):
