@@ -119,7 +119,7 @@ def test_bad_input_exits_with_2(capfd, arguments, words):
     assert status == 2 and words in err
 
 
-KERNEL = """import torch, torch_npu, triton
+KERNEL = """import torch, torch_npu, triton, triton.language.extra.libdevice as gpu
 import triton.language as tl
 
 @triton.jit
@@ -191,9 +191,13 @@ def test_missing_arguments_point_to_the_double_dash(capfd, tmp_path):
         ("if n > 2:\n        p = x_ptr + i\n    else:\n        p = y_ptr + i\n    tl.store(p, 1.0)",
          "branch-return", "tl.where"),
         ("tl.atomic_add(x_ptr + tl.load(y_ptr + i).to(tl.int32), 1.0)", None, "Combine the lanes"),
+        ("tl.store(x_ptr + i, i.cumsum(0))", "tile-method", "tl.sum(x"),
+        ("tl.store(x_ptr + i, tl.sum(i, dtype=tl.int32))", "newer-triton", "Leave"),
+        ("tl.store(x_ptr + i, gpu.tanh(i * 1.0))", "none-value", "extra.ascend"),
+        ("tl.store(x_ptr + i, tl.load(y_ptr + (i - 8), i - 8 >= 0))", "mask-lower-bound", "inside"),
         ("tl.store(x_ptr + i, tl.rand(n, i))", None, "with torch"),
     ],
-    ids=["pointer", "atomic", "random"],
+    ids=["pointer", "atomic", "method", "keyword", "libdevice", "negative", "random"],
 )  # fmt: skip
 def test_the_fix_fits_the_line(capfd, tmp_path, body, fault, words):
     head = "@triton.jit\ndef k(x_ptr, y_ptr, n):\n    i = tl.arange(0, 512)\n"

@@ -12,13 +12,13 @@ from npulab.language import _
 from npulab.launch import Launch
 from npulab.results import Buffer
 
-_OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits available")
+_OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits(?: \w+)?")
 _ERROR = re.compile(r"(?:error: |LLVM ERROR: |Assertion .)(.*)")
 # Printed around every failure, and by good offline runs too.
 _NOISE = re.compile(r"Failed to run|External hivmc|Failures have been detected|Pipeline failed")
 _FLOAT64 = r"[ x<]f64\b"
 # These name no line of the learner's, or only the kernel's `def`.
-_VAGUE = ("branch-return", "compiler-crash", "compile-error")
+_VAGUE = ("branch-return", "root-alloc", "compiler-crash", "compile-error")
 
 
 def refusal(
@@ -55,6 +55,7 @@ def _overflow(
         available=faults.kib(available),
         said=match[0],
     )
+    largest = [buffer for buffer in largest if buffer.size_bytes >= 1024]
     if largest:
         listed = ", ".join(map(_buffer_words, largest))
         message += "\n" + _("Largest buffers: {buffers}.", buffers=listed)
@@ -108,6 +109,10 @@ def _other_refusal(launch: Launch, front: dict[str, Any], log: str) -> CompileEr
     ttir = locations.locate_lines(front.get("ttir", ""), launch)
     if at := suspects.first_use(_FLOAT64, ttir):
         fault, location = faults.by_id("dtype-fp64"), at
+    elif fault and fault.id == "operand-dtype" and location and "float64" in location.text:
+        fault = faults.by_id("dtype-fp64")
+    elif fault and fault.id == "launch-arguments" and "place" in front.get("failure", {}):
+        fault = faults.by_id("tile-method")
     elif "place" not in front.get("failure", {}) and (not fault or fault.id in _VAGUE):
         fault, location = suspects.suspect(launch, ttir) or (fault, location)
     if location in (None, launch.source[0]):
@@ -119,7 +124,8 @@ def _other_refusal(launch: Launch, front: dict[str, Any], log: str) -> CompileEr
     if fault.id == "launch-option":
         location = launch.call_site
     error = CompileError(
-        f"{heading}\n{fault.cause}",
+        # This fault's cause tells how to read a log, which the heading has done.
+        heading if fault.id == "compile-error" else f"{heading}\n{fault.cause}",
         fault.fix,
         location=location or launch.source[0],
         fault=fault.id,

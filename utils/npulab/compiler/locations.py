@@ -28,8 +28,10 @@ def quotable(file: str) -> str:
 
 
 def place(launch: Launch, function: int, line: int) -> Location:
-    lines = launch.functions[function].lines()
-    return lines[min(max(line, 1), len(lines)) - 1]
+    source = launch.functions[function]
+    texts = source.text.splitlines()
+    index = min(max(line, 1), len(texts)) - 1
+    return Location(source.file, source.first_line + index, texts[index])
 
 
 def restore(text: str, launch: Launch) -> str:

@@ -33,8 +33,8 @@ def suspect(
         if branch in run_time_branches:
             return faults.by_id("branch-return"), at
     for pattern, fault_id in _SUSPECTS:
-        if at := first_use(pattern, ttir):
-            return faults.by_id(fault_id), at
+        if used_at := first_use(pattern, ttir):
+            return faults.by_id(fault_id), used_at
     return None
 
 

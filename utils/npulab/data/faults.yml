@@ -143,11 +143,11 @@ no-torch-npu:
   en:
     - There is no such device
     - The script asks for a device that this torch does not have. The `npu` device comes from torch_npu, and `cuda` needs an NVIDIA GPU.
-    - Write device="npu". On a board, install torch_npu; with no board, run the script with `npulab run`, or call npulab.setup() first.
+    - Write `device="npu"`. On a board, install torch_npu; with no board, run the script with `npulab run`, or call npulab.setup() first.
   zh:
     - 没有这个设备
     - 脚本用到了当前 torch 不支持的设备：`npu` 由 torch_npu 提供，`cuda` 则需要 NVIDIA GPU。
-    - 写成 device="npu"。有板卡时安装 torch_npu；没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
+    - 写成 `device="npu"`。有板卡时安装 torch_npu；没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
 forked-device:
   area: environment
   pattern: 'Cannot re-initialize NPU in forked subprocess'
@@ -234,11 +234,11 @@ ub-flip:
   en:
     - tl.flip overflows UB
     - A flip is compiled by splitting its axis into axes of length 2, whose short rows are padded. A 64 × 64 tile has been reported to overflow.
-    - Load with reversed offsets instead, or flip a smaller tile.
+    - Flip a smaller tile, in a loop. Loading with reversed offsets also compiles, but goes an element at a time.
   zh:
     - tl.flip 导致 UB 溢出
     - 编译时，被翻转的那一维会拆成许多长度为 2 的维，这些很短的行又要补齐。已有 64 × 64 的分块因此溢出的报告。
-    - 改为按倒序的偏移读入，或减小被翻转的分块。
+    - 减小被翻转的分块，改用循环处理。按倒序的偏移读入也能编译，但会逐个元素搬运。
 ub-unroll:
   area: compile
   chapter: 9
@@ -257,11 +257,11 @@ dtype-fp64:
   chapter: 11
   en:
     - float64 is not supported
-    - This chip has no float64 arithmetic.
+    - This chip has no float64 arithmetic. A constant outside float32's normal range, such as 1e-40, can be float64 too.
     - Compute in tl.float32, and convert float64 tensors with .float() before the launch. For long sums, use Kahan summation.
   zh:
     - 不支持 float64
-    - 这款芯片没有 float64 运算。
+    - 这款芯片没有 float64 运算。超出 float32 正规数范围的常量（如 1e-40）也可能是 float64。
     - 改用 tl.float32 计算，float64 张量在启动前用 .float() 转换。长序列求和可用 Kahan 求和。
 dtype-fp8:
   area: compile
@@ -304,7 +304,7 @@ chained-or:
     - 加上括号，如 `(a or b) or c`；`a < x < b` 要写成 `(a < x) & (x < b)`。
 branch-return:
   area: compile
-  pattern: 'unresolved materialization'
+  pattern: 'unresolved materialization|IRObjectWithUseList<mlir::BlockOperand>'
   example: "error: failed to legalize unresolved materialization …"
   chapter: 11
   en:
@@ -352,6 +352,43 @@ python-on-tile:
     - 分块不是 torch 张量
     - 分块不能按下标取值，不能用 `**`，也不能传给 torch 或 `math` 的函数。
     - 请用 `tl` 的函数：平方写成 `x * x`；取单个元素可以单独读入，或用 tl.where 加 tl.sum，或用 tl.get_element。
+none-value:
+  area: compile
+  pattern: 'cannot convert None of type|unsupported operand type.*NoneType|No module named .triton\.language\.extra\.(?:cuda|hip)'
+  example: "TypeError: cannot convert None of type <class 'NoneType'> to tensor"
+  chapter: 10
+  en:
+    - A GPU's libdevice, or a value that is None
+    - The GPU's libdevice is not here, and the functions of `triton.language.extra.libdevice` are empty and return None. So does a helper with no `return`.
+    - Import libdevice from `triton.language.extra.ascend` (from 3.2.1, `triton.language.extra.cann`). Otherwise look for the helper or argument that is None.
+  zh:
+    - 用了 GPU 的 libdevice，或某个值是 None
+    - 这里没有 GPU 的 libdevice，而 `triton.language.extra.libdevice` 里的函数都是空的，只返回 None；没写 `return` 的辅助函数也是如此。
+    - 从 `triton.language.extra.ascend` 导入 libdevice（3.2.1 起为 `triton.language.extra.cann`）。如果与它无关，就查一查哪个辅助函数或参数是 None。
+tile-method:
+  area: compile
+  chapter: 2
+  en:
+    - A reduction called as a method
+    - In this Triton, functions that are themselves kernels, such as sum, max, cumsum and sigmoid, fail as methods of a tile.
+    - Write `tl.sum(x, 0)` in place of `x.sum(0)`.
+  zh:
+    - 把归约当作方法调用
+    - 在这个版本的 Triton 里，sum、max、cumsum、sigmoid 等本身用核函数写成的函数，不能作为分块的方法调用。
+    - 把 `x.sum(0)` 改写为 `tl.sum(x, 0)`。
+newer-triton:
+  area: compile
+  pattern: '\b(?:sum|cumsum|max|min|dot|load|store|range|softmax|sort|where)\(\) got an unexpected keyword argument .(?:dtype|flatten|warp_specialize|disallow_acc_multi_buffer|disable_licm|dim|keep_dims).|input_precision == tf32'
+  example: "TypeError: sum() got an unexpected keyword argument 'dtype'"
+  chapter: 10
+  en:
+    - An option that this Triton lacks
+    - triton-ascend follows Triton 3.2. The option belongs to a later Triton, to torch or to NVIDIA's GPUs.
+    - Leave it out. For `dtype`, cast the operand first; for `dim` write `axis`; for tf32, Ascend's nearest is `input_precision="hf32"`.
+  zh:
+    - 这个 Triton 没有该选项
+    - triton-ascend 基于 Triton 3.2，而这个选项属于更新的 Triton、torch 或 NVIDIA GPU。
+    - 去掉它。`dtype` 改为先转换操作数的类型，`dim` 改写为 `axis`；昇腾上最接近 tf32 的是 `input_precision="hf32"`。
 slice-api:
   area: compile
   pattern: 'has no attribute .(?:insert_slice|extract_slice|get_element|compile_hint|parallel|multibuffer|sync_block\w*|sub_vec_id|cann|ascend).|No module named .triton\.(?:language\.extra|extension)|cannot import name .\w+. from .triton\.language'
@@ -529,11 +566,11 @@ host-tensor:
   en:
     - A tensor is on the host
     - A kernel can reach only the device's memory. Later releases of triton-ascend say so; 3.2.0 does not check, and passes the host's address to the core.
-    - Create every tensor with device="npu", or move it with .npu().
+    - Create every tensor with `device="npu"`, or move it with .npu().
   zh:
     - 张量还在主机上
     - 核函数只能访问设备内存。较新的 triton-ascend 会直接报错；3.2.0 不做检查，会把主机地址原样传给核。
-    - 创建张量时都写上 device="npu"，或用 .npu() 搬到设备上。
+    - 创建张量时都写上 `device="npu"`，或用 .npu() 搬到设备上。
 device-memory:
   area: launch
   pattern: 'NPU out of memory|error code is 207001'
@@ -603,6 +640,8 @@ out-of-bounds:
     - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
 mask-lower-bound:
   area: run
+  pattern: 'expected offsets to be non-negative'
+  example: "error: expected offsets to be non-negative, but got -32"
   chapter: 11
   en:
     - A mask's lower bound is not obeyed
@@ -623,6 +662,28 @@ mask-no-other:
     - 填充值混进了结果
     - 读入时没有给 `other`，被屏蔽的位置目前是 0，在后续版本里可能是任意值，而归约会把它们算进去。
     - "传入归约的单位元：求和用 `other=0.0`，最大值用 `-float(\"inf\")`，最小值用 `float(\"inf\")`。"
+mask-wrong-other:
+  area: run
+  chapter: 6
+  en:
+    - The fill value changes a reduction
+    - Masked-off lanes take part in a reduction. A 0 can win a maximum, and is no longer 0 after `x - mean` or `exp`.
+    - Fill with what the reduction ignores, or apply `tl.where(mask, x, 0)` just before a sum.
+  zh:
+    - 填充值改变了归约结果
+    - 被屏蔽的位置也参与归约：0 可能成为最大值，经过 `x - mean` 或 `exp` 之后也不再是 0。
+    - 填入不影响归约的值，或者在求和前先做 `tl.where(mask, x, 0)`。
+narrow-sum:
+  area: run
+  chapter: 11
+  en:
+    - A sum overflows its own type
+    - In this Triton `tl.sum` keeps its operand's type, so a sum of booleans is 0 or 1.
+    - Cast first, as in `tl.sum(mask.to(tl.int32))`.
+  zh:
+    - 求和超出了自身类型的范围
+    - 在这个版本的 Triton 里，`tl.sum` 沿用操作数的类型，所以布尔值求和只会得到 0 或 1。
+    - 先转换类型，例如 `tl.sum(mask.to(tl.int32))`。
 offset-int32:
   area: run
   chapter: 11
@@ -760,11 +821,11 @@ prof-permission:
   en:
     - The profiler refuses its folder
     - The profiler writes to the working folder, which must be yours, writable, free of symbolic links, and not writable by others.
-    - Make one with `mkdir -m 750 ~/prof`, and work there or pass it as --output.
+    - Make one with `mkdir -m 750 ~/prof`, and work there or pass it as `--output`.
   zh:
     - 剖析工具拒绝使用输出目录
     - 采集结果默认写入当前目录；该目录必须属于你、可写、不含符号链接，且其他人不可写。
-    - 用 `mkdir -m 750 ~/prof` 新建一个目录，在其中运行，或通过 --output 指定。
+    - 用 `mkdir -m 750 ~/prof` 新建一个目录，在其中运行，或通过 `--output` 指定。
 prof-unparsed:
   area: profiler
   pattern: '[Pp]rofiling data (?:pars\w+ failed|cannot be parsed)|offline parsing interface|Failed to get acl to npu flow|Export CANN Profiling data faile'
