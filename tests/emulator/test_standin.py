@@ -190,3 +190,10 @@ def test_a_backward_pass_stays_on_its_device(device):
     x = torch.ones(2, device=device, requires_grad=True)
     Double.apply(x).sum().backward()
     assert (seen, x.grad.tolist()) == ([device], [2, 2])
+
+
+def test_other_ways_of_moving_reach_the_device():
+    x = torch.ones(2, dtype=torch.float16).pin_memory().to("npu", non_blocking=True)
+    x.record_stream(torch.npu.current_stream())
+    moved = torch.ones(2, dtype=torch.float16).type_as(x)
+    assert (moved.device.type, x.type_as(torch.ones(1)).device.type) == ("npu", "cpu")

@@ -262,6 +262,9 @@ def install() -> None:
     for name in ("rand", "randn"):
         _kernels.impl(name, _drawing_on_cpu(name), "PrivateUse1")
     torch.Tensor.to = _to
+    torch.Tensor.type_as = lambda tensor, other: _to(tensor, other)
+    torch.Tensor.pin_memory = lambda tensor, device=None: tensor.clone()
+    NpuTensor.record_stream = device.synchronize
     torch.Tensor.npu = torch.nn.Module.npu = _npu
     torch.Tensor.is_npu = property(lambda tensor: isinstance(tensor, NpuTensor))
     torch.nn.Module._apply = _moving_parameters(torch.nn.Module._apply)
