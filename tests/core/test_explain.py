@@ -141,11 +141,13 @@ def test_two_processes_that_write_at_once_are_read_apart():
     [
         ("Cell In[4], line 2\n      1 n = 8\n----> 2 k[grid](x)\n", "In[4]:2"),
         ("File ~/ops.py:12, in f(x)\n     11 def f(x):\n---> 12     k[grid](x)\n", "ops.py:12"),
+        ("<ipython-input-4-ab> in <module>\n----> 2 k[grid](x)\n", "cell:2"),
+        ("File [/w/ops.py:12](https://host/w/ops.py:12), in f\n--> 12 k[grid](x)\n", "ops.py:12"),
         ("tests/test_k.py:21: in test_k\n    k[grid](x)\n", "test_k.py:21"),
         ("    def test_k():\n>       k[grid](x)\n\ntests/test_k.py:21: \n", "test_k.py:21"),
         ('File "a.py", line 1, in f g() File "b.py", line 5, in g k[grid](x)\n', "b.py:5"),
     ],
-    ids=["cell", "notebook's module", "pytest short", "pytest long", "no line breaks"],
+    ids=["cell", "module", "old IPython", "VS Code", "pytest short", "pytest long", "one line"],
 )
 def test_each_style_of_traceback_gives_the_learners_line(traceback, where):
     assert place(traceback + GRID) == ("grid-limit", where, "k[grid](x)")
@@ -164,6 +166,7 @@ def test_the_compilers_own_place_wins_however_long_it_is():
     said = "error: 'hivm.hir.load' op Unsupported op for finding the root alloc.\n"
     log = f'{LAUNCH}loc({inside}"/home/li/my kernels/top.py":18:4)): {said}'
     assert place(log) == ("root-alloc", "top.py:18", "")
+    assert place(log.replace("): error", "):\nerror")) == ("root-alloc", "top.py:18", "")
 
 
 @pytest.mark.parametrize(

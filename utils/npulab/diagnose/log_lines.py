@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import itertools
 import re
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -58,13 +59,13 @@ def lines_of(log: str) -> list[Line]:
     """Each process's lines together, since several write to one log at once."""
     by_process: dict[str, list[Line]] = {}
     process = ""
-    for whole in re.split(r"\r*\n|\r", log.replace("\xa0", " ")):
-        whole = _CONTROL.sub("", whole)
+    plain = _CONTROL.sub("", re.sub(r"\r{0,2}\n|\r", "\n", log)).replace("\xa0", " ")
+    for whole, _repeats in itertools.groupby(plain.split("\n")):
         match = _PREFIX.match(whole)
         prefix = match[0] if match else ""
         process = "".join(re.findall(_PROCESS, prefix)) or process
         # A child's stderr is often quoted as one Python literal, and a reply as JSON.
-        rest = re.sub(r"""\\+(['"])""", r"\1", whole[len(prefix) :]).replace("\\n", "\n")
+        rest = re.sub(r"""\\{1,8}(['"])""", r"\1", whole[len(prefix) :]).replace("\\n", "\n")
         for text in _RUN_ON.sub("\n  ", rest).split("\n"):
             harmless = bool(_HARMLESS.search(prefix + text[:200]))
             by_process.setdefault(process, []).append(Line(_shortened(text), harmless))

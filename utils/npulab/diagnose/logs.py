@@ -91,14 +91,14 @@ def _faults_in(messages: list[str]) -> list[faults.Fault]:
 
 def _explains(cause: faults.Fault, fault: faults.Fault) -> bool:
     # Python prints a message again for each exception that wraps it.
-    repeated = faults.recognise(fault.seen)[0].id == cause.id
+    repeated = cause.id in [again.id for again in faults.recognise(fault.seen)]
     return repeated or (fault.area in _ONE_CAUSE and fault.area == cause.area)
 
 
 def _located(fault: faults.Fault, log: list[str]) -> Explanation:
     if fault.area == "environment":
         return Explanation(fault)
-    at = next(number for number, line in enumerate(log) if line.strip() == fault.seen)
+    at = next((number for number, line in enumerate(log) if line.strip() == fault.seen), 0)
     lines = tracebacks.failure_around(log, at)
     frame = tracebacks.learners_frame(lines)
     if fault.area != "compile":
@@ -111,7 +111,9 @@ def _located(fault: faults.Fault, log: list[str]) -> Explanation:
         diagnosis = _first(_DIAGNOSIS, lines)
         seen = said_there or (diagnosis.string.strip() if diagnosis else fault.seen)
         fault = dataclasses.replace(fault, seen=seen)
-    place = tracebacks.compilers_place(fault.seen)
+    # A pasted log may have a line break between the place and its message.
+    wrapped = log[at - 1] if at and log[at - 1].rstrip().endswith("):") else ""
+    place = tracebacks.compilers_place(wrapped + fault.seen)
     return Explanation(fault, place or frame, kernel_line, figures=_overflow_words(fault.seen))
 
 

@@ -13,7 +13,9 @@ _LIBRARY = re.compile(
 _START = re.compile(r"Traceback \(most recent call last\)|most recent call first|^_+ test.* _+$")
 _CHAINED = re.compile(r"During handling of the above|was the direct cause of the following")
 _PYTHON = re.compile(r'File "([^"]+)", line (\d+)(?:,? in \S+ ?(.*))?')
-_IPYTHON = re.compile(r"(?:Cell (In ?\[\d+\]), line |File (\S+\.py):)(\d+)")
+_IPYTHON = re.compile(
+    r"Cell (In ?\[\d+\]), line|File \[?(\S+?\.py):\d|(\S+\.py|<ipython\S+>) in \S"
+)
 _PYTEST = re.compile(r"(\S+\.py):(\d+):(?: (in) \S+| \w*)?$")
 _COMPILER = re.compile(r'(?:"([^"]+\.py)"|([^\s"(]+\.py)):(\d+):\d+')
 _LAUNCH = re.compile(r"\w\[.*\]\(|\w\[\($")
@@ -61,9 +63,9 @@ def _frame(lines: list[str], number: int) -> Location | None:
     if match := _PYTHON.search(line):
         return Location(match[1], int(match[2]), (match[3] or "").strip() or quoted)
     if match := _IPYTHON.match(line.strip()):
-        arrows = (re.match(r"-*> *\d+ (.*)", text) for text in lines[number + 1 : number + 20])
-        text = next((arrow[1].strip() for arrow in arrows if arrow), "")
-        return Location(match[1] or match[2], int(match[3]), text)
+        arrows = (re.match(r"-*> *(\d+) (.*)", text) for text in lines[number + 1 : number + 20])
+        arrow, file = next(filter(None, arrows), None), match[1] or match[2] or match[3]
+        return Location(file, int(arrow[1]), arrow[2].strip()) if arrow else None
     if match := _PYTEST.match(line.rstrip()):
         marked = (text for text in reversed(lines[max(number - 40, 0) : number]) if text[:1] == ">")
         text = quoted if match[3] else next(marked, "").lstrip("> ").rstrip()
