@@ -19,6 +19,9 @@ def load(path: str | os.PathLike[str]) -> Trace:
 
 
 def published(name: str) -> Profile:
-    """A figure that others measured on a board; `.tools["source"]` says who."""
+    """A figure that others measured on a board; `.tools["source"]` says who.
+
+    Names that begin with "gpu/" give the course's own stored run, marked "measured (GPU)".
+    """
     register_display()
     return published_figures.lookup(name)
