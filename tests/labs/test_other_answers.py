@@ -277,6 +277,15 @@ def test_a_slow_answer_is_shown_the_finding_of_its_longest_launch_first(tmp_path
     assert "0.00×" not in speed.message
 
 
+def test_a_masked_scalar_load_is_told_why_its_mask_did_not_help(tmp_path):
+    edits = {
+        "loss = 0.0": "loss, picked = 0.0, tl.load(row_ptr + label, label >= 0, 0.0)",
+        "tl.load(row_ptr + label).to": "picked.to",
+    }
+    bounds = checked("cross_entropy", "solution", edits, tmp_path).verdicts["bounds"]
+    assert "even where its mask is false" in bounds.message
+
+
 def test_an_example_can_be_had_at_another_size():
     x, gate = example("head_gate", timed=True, tokens=5)
     assert (x.shape, gate.shape) == ((5, 32, 64), (5, 32))

@@ -236,6 +236,8 @@ class _Checker:
                 argument=overrun.argument,
                 elements=overrun.elements,
             )
+            if overrun.direction == "read" and overrun.first == overrun.last:
+                message += "\n" + _("A single element is loaded even where its mask is false.")
             error = KernelError(message, location=at, fault="out-of-bounds")
             self._fail_with("bounds", error, trial.label)
             return None

@@ -12,6 +12,7 @@
 "{kernel} is launched and changes nothing.": "{kernel} 被启动了，却没有改动任何数据。"
 "{count} cases, on fresh random data.": "{count} 个用例，数据均为新生成的随机数。"
 "In the compiled code, block {block} reaches elements {first} to {last} of {argument}, which has {elements}.": "在编译后的代码中，第 {block} 块访问了 {argument} 的第 {first} 到 {last} 个元素，而它只有 {elements} 个。"
+"A single element is loaded even where its mask is false.": "读入单个元素时，即使掩码为假，也照样会读。"
 "Look at the profile again for: {names}.": "请对照剖析结果再想一想：{names}。"
 "With {case}:": "用例 {case}："
 "REPORT still needs a sentence for: {names}.": "REPORT 中这些项还需要写上一句话：{names}。"
