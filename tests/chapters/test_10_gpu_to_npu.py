@@ -134,3 +134,20 @@ def test_the_stored_run_says_what_the_prose_says(operator, ours, rival, least):
     sizes = (f"{operator}/{size}" for size in ("small", "middle", "large"))
     ratios = [gpu_us(f"{size}/{rival}") / gpu_us(f"{size}/{ours}") for size in sizes]
     assert statistics.geometric_mean(ratios) >= least
+
+
+def test_two_ranges_need_two_stores():
+    @triton.jit
+    def zero_ends(x_ptr, n, PORTED: tl.constexpr):
+        offsets = tl.program_id(0) * 256 + tl.arange(0, 256)
+        head, tail = offsets < 8, (offsets >= n - 8) & (offsets < n)
+        if PORTED:
+            tl.store(x_ptr + offsets, 0.0, mask=head)
+            tl.store(x_ptr + offsets, 0.0, mask=tail)
+        else:
+            tl.store(x_ptr + offsets, 0.0, mask=head | tail)
+
+    x = torch.empty(1000)
+    before, after = (estimate(zero_ends[(4,)], x, 1000, ported) for ported in (False, True))
+    assert before.overruns and min(before.bytes_read, before.bytes_written) >= x.nbytes
+    assert not after.overruns and (after.bytes_read, after.bytes_written) == (0, 16 * 4)
