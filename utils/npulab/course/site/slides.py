@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -28,6 +29,11 @@ class Slide:
     weight: int = 0
 
 
+def _width(text: str) -> int:
+    """A Chinese character takes the room of two Latin ones."""
+    return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in text)
+
+
 def _shown(parent: Tag) -> Iterator[tuple[Tag, int]]:
     """The headings and the parts that go on slides, in order, each with the room it takes."""
     for element in parent.find_all(recursive=False):
@@ -35,7 +41,7 @@ def _shown(parent: Tag) -> Iterator[tuple[Tag, int]]:
         if element.name in ("h1", "h2", "h3"):
             yield element, 0
         elif classes & MARKED:
-            yield element, len(element.get_text())
+            yield element, _width(element.get_text())
         elif "cell" in classes and "tag_no-slide" not in classes:
             if "tag_slide" in classes:
                 yield from ((code, PICTURE_WEIGHT) for code in element.select(".cell_input"))
@@ -59,11 +65,18 @@ def cut(page: str, name: str) -> list[Slide]:
         if element.name in ("h1", "h2", "h3"):
             slides.append(Slide(element.decode_contents()))
             continue
+        classes, heading = element.get_attribute_list("class"), slides[-1].heading
+        if "takeaway" in classes and (title := element.select_one(".admonition-title")):
+            box = Slide(title.extract().decode_contents(), [str(element)])
+            slides += [box, Slide(heading)]
+            continue
         if slides[-1].parts and slides[-1].weight + weight > CAPACITY:
-            slides.append(Slide(slides[-1].heading))
+            slides.append(Slide(heading))
         slides[-1].parts.append(str(element))
         slides[-1].weight += weight
-    return slides
+        if "predict" in classes:  # What follows a question gives its answer away.
+            slides.append(Slide(heading))
+    return [slides[0], *(slide for slide in slides[1:] if slide.parts)]
 
 
 def _write(path: Path, slides: list[Slide], page: str) -> str:
