@@ -197,3 +197,32 @@ def test_other_ways_of_moving_reach_the_device():
     x.record_stream(torch.npu.current_stream())
     moved = torch.ones(2, dtype=torch.float16).type_as(x)
     assert (moved.device.type, x.type_as(torch.ones(1)).device.type) == ("npu", "cpu")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.empty(2, pin_memory=True).fill_(1),
+        lambda: torch.tensor([1.0, 1.0], pin_memory=True),
+        lambda: torch.ones_like(torch.zeros(2), pin_memory=True),
+        lambda: torch.zeros(1).npu().new_ones(2, device="cpu", pin_memory=True),
+    ],
+)
+def test_pinned_memory_is_plain_host_memory(make):
+    x = make()
+    assert (x.device.type, x.to("npu", non_blocking=True).tolist()) == ("cpu", [1, 1])
+
+
+def test_autocast_multiplies_in_half_precision():
+    x = torch.ones(2, 2, device="npu")
+    with torch.npu.amp.autocast():
+        assert ((x @ x).dtype, (x @ x).device.type) == (torch.float16, "npu")
+    with torch.npu.amp.autocast(dtype=torch.bfloat16):
+        assert (x @ x).dtype == torch.bfloat16
+    with torch.npu.amp.autocast(False):
+        assert (x @ x).dtype == torch.float32
+
+
+def test_the_rest_of_amp_is_refused_by_name():
+    with pytest.raises(SetupError, match=r"amp\.custom_fwd needs an Ascend board"):
+        torch.npu.amp.custom_fwd(cast_inputs=torch.float32)

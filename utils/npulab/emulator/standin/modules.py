@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
 
-from npulab.emulator.standin import attention, device, tensors
+from npulab.emulator.standin import amp, attention, device, tensors
 from npulab.emulator.unsupported import no_timing, not_emulated
 
 _PACKAGES = {
@@ -100,6 +100,8 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             vars(module).update({member: getattr(device, member) for member in device.__all__})
             module._is_in_bad_fork = lambda: False
             module._lazy_init = device.init
+        elif name == ".npu.amp":
+            module.autocast = amp.Autocast
         elif name == "._C":
             module._npu_getCurrentRawStream = lambda index: device.Stream.npu_stream
         elif name == ".contrib.transfer_to_npu":

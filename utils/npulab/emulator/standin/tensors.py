@@ -13,7 +13,7 @@ from typing import Any
 import torch
 import torch.utils._device
 
-from npulab.emulator.standin import device
+from npulab.emulator.standin import amp, device
 
 # torch builds nearly every new tensor from the first two of these.
 _CREATORS = (
@@ -231,16 +231,20 @@ def _really(target: Any) -> Any:
     return "cpu" if device.is_npu(target) else target
 
 
-def _autocasting(start: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(start)
-    def starting(
-        context: Any, device_type: str, dtype: Any = None, *args: Any, **kwargs: Any
-    ) -> None:
-        if device.is_npu(device_type):
-            device_type, dtype = "cpu", dtype or torch.float16
-        start(context, device_type, dtype, *args, **kwargs)
+def _unpinned(create: Callable[..., Any]) -> Callable[..., Any]:
+    """Pinned memory only speeds up a copy to the device, and here there is none to pin."""
 
-    return starting
+    @functools.wraps(create)
+    def creating(*args: Any, pin_memory: Any = None, **kwargs: Any) -> Any:
+        return create(*args, **kwargs)
+
+    return creating
+
+
+def _constructors() -> set[str]:
+    # torch remembers its own functions at this first call, and so knows them under our wrappers.
+    names = {create.__name__ for create in torch.utils._device._device_constructors()}
+    return (names | {f"{name}_like" for name in names}) & vars(torch).keys()
 
 
 def follow_cuda() -> None:
@@ -248,8 +252,7 @@ def follow_cuda() -> None:
     device.NAMES.add("cuda")
     torch.Tensor.cuda = torch.nn.Module.cuda = _npu
     torch.Tensor.is_cuda = torch.Tensor.is_npu
-    names = {create.__name__ for create in torch.utils._device._device_constructors()}
-    for name in (names | {f"{name}_like" for name in names}) & vars(torch).keys():
+    for name in _constructors():
         setattr(torch, name, _taking_cuda(getattr(torch, name)))
     for name in device.__all__:
         setattr(torch.cuda, name, getattr(device, name))
@@ -261,6 +264,10 @@ def install() -> None:
         _kernels.impl(name, _creating_on_cpu(name), "PrivateUse1")
     for name in ("rand", "randn"):
         _kernels.impl(name, _drawing_on_cpu(name), "PrivateUse1")
+    for name in _constructors():
+        setattr(torch, name, _unpinned(getattr(torch, name)))
+    for name in ("new_empty", "new_full", "new_ones", "new_zeros"):
+        setattr(torch.Tensor, name, _unpinned(getattr(torch.Tensor, name)))
     torch.Tensor.to = _to
     torch.Tensor.type_as = lambda tensor, other: _to(tensor, other)
     torch.Tensor.pin_memory = lambda tensor, device=None: tensor.clone()
@@ -270,7 +277,7 @@ def install() -> None:
     torch.nn.Module._apply = _moving_parameters(torch.nn.Module._apply)
     backward = torch.autograd.function.BackwardCFunction
     backward.apply = _with_gradients_on_npu(backward.apply)
-    torch.autocast.__init__ = _autocasting(torch.autocast.__init__)
+    torch.autocast.__init__ = amp.autocasting(torch.autocast.__init__)
     torch.accelerator.synchronize = device.synchronize
     torch.Generator = _Generator
     torch.serialization.register_package(0, lambda storage: None, _restored_on_cpu)
