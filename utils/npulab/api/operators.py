@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from torch.utils._python_dispatch import TorchDispatchMode
-
 from npulab import capture
+from npulab.dispatch import OperatorWatcher
 
 # These launch nothing on a device.
 _FREE = (
@@ -21,15 +20,10 @@ _FREE = (
 )
 
 
-class OperatorLog(TorchDispatchMode):
+class OperatorLog(OperatorWatcher):
     def __init__(self, note: Callable[[str], None]) -> None:
         super().__init__()
         self._note = note
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        """Otherwise torch imports its compiler, which takes seconds."""
-        return False
 
     def __torch_dispatch__(
         self, operator: Any, types: Any, args: tuple = (), kwargs: dict | None = None

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from npulab import capture
 from npulab.course.labs.spec import Case, Spec, describe
+from npulab.dispatch import OperatorWatcher
 from npulab.errors import KernelError, NpulabError, SetupError
 from npulab.language import _
 from npulab.launch import Launch, is_tensor
@@ -53,7 +53,7 @@ def copies(arguments: tuple[Any, ...], device: Any) -> tuple[Any, ...]:
     return tuple(copy(value) if is_tensor(value) else value for value in arguments)
 
 
-class _OnlyAllocation(TorchDispatchMode):
+class _OnlyAllocation(OperatorWatcher):
     """Notes the first torch operator of the launcher that is more than allocation or a view."""
 
     def __init__(self, arguments: tuple[Any, ...]) -> None:
@@ -61,11 +61,6 @@ class _OnlyAllocation(TorchDispatchMode):
         self.offence: KernelError | None = None
         self.launches: list[Launch] = []
         self._arguments = arguments
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        # Otherwise the first operator imports torch's compiler, which takes seconds.
-        return False
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from npulab.dispatch import OperatorWatcher
 from npulab.launch import Launch, is_tensor
 
 
-class Overwrites(TorchDispatchMode):
+class Overwrites(OperatorWatcher):
     """While active, keeps a copy of each older tensor before a torch operator may write to it.
     Kernels are not torch operators: tell it of each with `before_launch`."""
 
@@ -21,11 +21,6 @@ class Overwrites(TorchDispatchMode):
         self._made_here: set[int] = set()
         # Storage -> a view of all of it, and a copy. The view keeps the storage's id from reuse.
         self._saved: dict[int, tuple[Any, Any]] = {}
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        """Otherwise torch imports its compiler, which takes seconds."""
-        return False
 
     def __torch_dispatch__(
         self, operator: Any, types: Any, args: tuple = (), kwargs: dict | None = None
