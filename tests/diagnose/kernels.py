@@ -64,3 +64,11 @@ def running_sum(x, out, AXIS: tl.constexpr, SIDE: tl.constexpr):
     i = tl.arange(0, SIDE)[:, None] * SIDE + tl.arange(0, SIDE)[None, :]
     sums = tl.cumsum(tl.load(x + i), AXIS)
     tl.store(out + i, sums)
+
+
+@triton.jit
+def silu_rows(x, out, rows, columns, TILE: tl.constexpr, CARE: tl.constexpr):
+    i = tl.arange(0, TILE)
+    for row in range(tl.program_id(0), rows, tl.num_programs(0)):
+        tile = tl.load(x + row * columns + i, mask=i < columns, care_padding=CARE)
+        tl.store(out + row * columns + i, tile * tl.sigmoid(tile), mask=i < columns)

@@ -97,3 +97,44 @@ def test_a_mask_on_the_low_side_does_not_protect_the_load():
     assert alarms(result) == ["compiled-overrun"]
     assert "64 elements before `x`" in result.findings[0].message
     assert blamed(result, kernels.delay).startswith("earlier =")
+
+
+def silu_rows(columns, tile, care_padding=True, rows=1600):
+    x = torch.empty(rows, columns)
+    args = (x, torch.empty_like(x), rows, columns, tile, care_padding)
+    return profile(kernels.silu_rows, CORES, *args)
+
+
+@pytest.mark.parametrize("cure", [(4000, 4000), (4000, 4096, False)])
+def test_a_fill_on_every_turn_is_named_and_both_fixes_cure_it(cure):
+    slow, cured = silu_rows(4000, 4096), silu_rows(*cure)
+    assert alarms(slow) == ["no-overlap"] and "care_padding=False" in slow.findings[0].fix
+    assert "tl.load" in blamed(slow, kernels.silu_rows)
+    assert cured.findings == ()
+    assert 1.3 < slow.duration_us / cured.duration_us <= 1.1 * slow.findings[0].expected_gain
+
+
+def test_a_mask_that_costs_little_is_left_alone():
+    assert silu_rows(4096, 4096).findings == ()
+    assert silu_rows(4000, 4096, rows=CORES).findings == ()
+    assert alarms(sigmoid(CORES, 25_000, 8192)) == []
+
+
+def test_a_tile_that_is_mostly_padding_is_named_and_an_exact_one_cures_it():
+    slow, cured = silu_rows(2400, 8192, False), silu_rows(2400, 2400, False)
+    assert alarms(slow) == ["far-from-floor"] and "71% is padding" in slow.findings[0].message
+    assert "tl.load" in blamed(slow, kernels.silu_rows)
+    assert alarms(cured) == []
+    assert 1.3 < slow.duration_us / cured.duration_us <= 1.1 * slow.findings[0].expected_gain
+
+
+def test_padding_is_not_hidden_behind_advice_to_take_larger_tiles():
+    assert {*alarms(silu_rows(1100, 4096))} == {"small-transfers", "far-from-floor"}
+
+
+def test_a_fall_back_is_priced_on_the_busiest_core():
+    n = (CORES + 1) * TILE
+    args = (torch.empty(n), torch.arange(n), torch.empty(n), 99)
+    slow, cured = (profile(kernels.clip_early, CORES + 1, *args, c, TILE) for c in (False, True))
+    (finding,) = (f for f in slow.findings if f.rule == "scalar-fallback")
+    assert slow.duration_us / finding.expected_gain == pytest.approx(cured.duration_us, abs=2)

@@ -15,7 +15,18 @@ from diagnose.samples import FAULTY, FILE, kernel, launch
 from npulab import language, msprof
 from npulab.diagnose import report
 from npulab.diagnose.pipes import PIPE_COLOURS
-from npulab.results import PIPES, Event, LineCost, Location, Origin, Trace, Untimed
+from npulab.results import (
+    PIPES,
+    Event,
+    LineCost,
+    Location,
+    Origin,
+    Pipe,
+    Profile,
+    TensorUse,
+    Trace,
+    Untimed,
+)
 
 FORMS = [report.text, report.markdown, report.html]
 AWKWARD = "<img src=x> *a* _b_ [c](d) | `e` &amp; {{ 7*7 }}"
@@ -197,3 +208,30 @@ def test_a_table_of_totals_counts_its_launches_and_shows_the_one_that_compiled(t
     text = words(report.text(msprof.read(table)))
     assert "Launches: 31." in text and "[warning] first-launch-slow" in text
     assert "186000.0 (column Max Time(us))" in text
+
+
+def test_every_pipe_under_30_percent_is_marked_low():
+    pipes = {"mte2": Pipe(ratio=0.28), "vector": Pipe(ratio=0.31), "mte3": Pipe(ratio=0.25)}
+    text = report.text(Profile("k", "measured", duration_us=10.0, pipes=pipes))
+    assert "28% · low" in text and "25% · low" in text and "31% · low" not in text
+
+
+@pytest.mark.parametrize("others", [(), (Profile("b", "measured", duration_us=5.0),)])
+def test_a_row_of_totals_is_never_called_a_median(others):
+    totals = Trace((*others, Profile("a", "measured", duration_us=40.0, launches=2)))
+    single = Trace((*others, *(Profile("a", "measured", duration_us=t) for t in (1.0, 2.0, 12.0))))
+    text = report.text(totals, single)
+    assert "0.25×" in text and "median launch" not in text.lower()
+
+
+def test_figures_that_seem_to_disagree_are_explained():
+    pipes = {"mte2": Pipe(10.0, 0.125), "vector": Pipe(72.0, 0.9)}
+    busy = Profile("k", "measured", None, 100.0, pipes=pipes, core_time_us=80.0)
+    assert "without the launch" in " ".join(report.text(busy).split())
+    inputs = (TensorUse("x", (10**6,), "float32", 4 * 10**6),)
+    rereading = Profile(
+        "k", "estimated", "Ascend910B3", 600.0, 16384, pipes={"mte2": Pipe(300.0, 0.5)}
+    )
+    rereading = replace(rereading, tensors=inputs, bytes_read=10**8, transfer_floor_us=60.0)
+    text = " ".join(report.text(rereading).split())
+    assert "lowers the floor itself" in text and "Duration (µs) = 600.0" in text

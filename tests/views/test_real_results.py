@@ -6,7 +6,7 @@ import triton
 import triton.language as tl
 
 import npulab
-from npulab import views
+from npulab import language, views
 
 ONE_RESULT = ("summary", "pipes", "timeline", "ub", "blocks", "lines", "floor", "operators")
 
@@ -53,3 +53,33 @@ def test_every_msprof_sample_can_be_drawn(shared):
         trace = npulab.load(folder)
         for name in (*ONE_RESULT, "roofline"):
             assert len(getattr(views, name)(trace).html) < 100_000, (folder.name, name)
+
+
+@pytest.mark.parametrize(
+    ("view", "counted", "rearranged"),
+    [
+        (lambda x: x, "2 of 12", False),
+        (lambda x: x.t(), "2 of 12", True),
+        (lambda x: x[:, :2], "2 of 6", True),
+        (lambda x: x[:, 1:2], "2 of 3", True),
+        (lambda x: x[:, :1].expand(3, 5), "2 of 3", True),
+    ],
+)
+def test_a_strided_tensor_is_drawn_as_it_lies_in_memory(view, counted, rearranged):
+    picture = npulab.accesses(clear_two[(1,)], view(torch.zeros(3, 4)), 4)
+    assert f"{counted} elements" in picture.alt and "outside" not in picture.alt
+    assert ("as it lies in memory" in picture.alt) == rearranged
+    assert "repeat(3," not in picture.html
+
+
+@triton.jit
+def clear_two(x, stride):
+    tl.store(x + tl.arange(0, 2) * stride, 0.0)
+
+
+def test_chinese_captions_and_sources_are_all_chinese():
+    with language.speaking("zh"):
+        picture = npulab.accesses(clear_two[(2,)], torch.zeros(3, 4).t(), 4)
+        source = npulab.published("sigmoid-40-blocks").tools["source"]
+    assert "x（写出）" in picture.alt and "。 " not in picture.html
+    assert "报告" in source and "report" in npulab.published("sigmoid-40-blocks").tools["source"]

@@ -13,9 +13,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from markupsafe import escape
 
 from npulab import language, views
-from npulab.errors import InputError
-from npulab.results import Access, Event, Profile, Trace, Untimed
-from npulab.views import units
+from npulab.errors import InputError, MemoryOverflow
+from npulab.results import Access, Event, Pipe, Profile, Trace, Untimed
+from npulab.views import axes, units
 from views import samples
 from views.samples import estimated, measured
 
@@ -261,3 +261,33 @@ def test_ir_does_not_take_alloc_for_a_location():
     shown = views.ir("%0 = memref.alloc() : memref<8xf32> loc(#loc3)")
     assert "%0 = memref.alloc() : memref<8xf32>" in str(shown)
     assert "#loc3" not in str(shown)
+
+
+def test_a_number_that_rounds_up_keeps_three_digits():
+    assert repr(views.table([{"sum": 0.9999}, {"sum": 1.0}])).splitlines()[1:] == ["1.00", "1.00"]
+
+
+def test_a_narrow_overflow_is_given_in_bytes():
+    overflow = MemoryOverflow("too large")
+    overflow.required_bytes, overflow.available_bytes = 196_640, 196_608
+    assert "196,640 B and UB has 196,608 B" in views.ub(overflow).alt
+
+
+def test_starting_a_block_does_not_make_the_scalar_unit_the_busiest():
+    events = (Event("scalar", "block start", 0, 3), Event("vector", "add", 3, 1))
+    assert views.timeline(Profile("k", "estimated", timeline=events)).alt.startswith("Vector")
+
+
+def test_cube_kernels_beside_a_mix_kernel_keep_their_rows_and_their_caveat():
+    cube = Profile(
+        "a", "estimated", None, 1.0, pipes={"mte2": Pipe(ratio=0.8)}, kind="cube", calibrated=False
+    )
+    mix = Profile("b", "estimated", None, 1.0, pipes={"mte2": Pipe(ratio=0.2)}, kind="mix")
+    view = views.compare({"one": mix, "both": Trace((cube, mix))})
+    assert "MTE2 (cube core): 40%" in view.html and "MTE2 (load): 10%" in view.html
+    assert "(estimated, uncalibrated)" in view.alt
+
+
+def test_a_tick_label_too_long_for_a_phone_still_shows_on_a_desktop():
+    ticks = [(0.8, "65536"), (0.9, "131072")]
+    assert re.search(r'n-roomy"><text[^>]*>131072', axes.plot("", ("x", ticks), ("y", []), []))

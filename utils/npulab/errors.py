@@ -30,7 +30,7 @@ class NpulabError(Exception):
     def __str__(self) -> str:
         lines = self.message.split("\n")
         if self.location:
-            lines[0] = f"{self.location}: {lines[0]}"
+            lines[0] = _("{name}: {value}", name=self.location, value=lines[0])
             if self.location.text:
                 lines.insert(1, f"    {self.location.text.strip()}")
         if self.fix:

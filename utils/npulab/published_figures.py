@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from npulab import language
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Pipe, Profile, TensorUse
@@ -22,7 +23,9 @@ def lookup(name: str) -> Profile:
         return _from_gpu_run(name)
     row = _pick(yaml.safe_load((DATA / "published.yml").read_text("utf-8")), name)
     pipes = {pipe: Pipe(*figures) for pipe, figures in row.pop("pipes", {}).items()}
-    return Profile(provenance="published", tools={"source": row.pop("source")}, pipes=pipes, **row)
+    source = row.pop("source")
+    source = source if isinstance(source, str) else source[language.current()]
+    return Profile(provenance="published", tools={"source": source}, pipes=pipes, **row)
 
 
 def _from_gpu_run(name: str) -> Profile:

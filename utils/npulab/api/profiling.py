@@ -136,5 +136,7 @@ def accesses(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> View
 
     resolve(None, None)
     launch = _first_launch(function, args, kwargs)
-    shapes = {name: tuple(v.shape) for name, v in launch.arguments.items() if is_tensor(v)}
-    return views.accesses(emulator.accesses(launch), shapes)
+    tensors = {name: value for name, value in launch.arguments.items() if is_tensor(value)}
+    shapes = {name: tuple(tensor.shape) for name, tensor in tensors.items()}
+    strides = {name: tensor.stride() for name, tensor in tensors.items()}
+    return views.accesses(emulator.accesses(launch), shapes, strides)

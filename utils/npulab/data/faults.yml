@@ -108,7 +108,7 @@ torch-pair:
   zh:
     - torch 与 torch_npu 版本不配套
     - 每个 torch_npu 只对应一个 torch 版本，而当前安装的是另一个。
-    - 安装主版本号一致的 torch，例如 torch_npu 2.7.1.post2 对应 torch 2.7.1。
+    - 安装前三段版本号一致的 torch，例如 torch_npu 2.7.1.post2 对应 torch 2.7.1。
 cann-incomplete:
   area: environment
   pattern: 'not in libopapi\.so|(?:error code is|result =) 500001'
@@ -632,11 +632,11 @@ out-of-bounds:
   chapter: 11
   en:
     - An access outside a tensor
-    - A core faulted, most often on an address outside a tensor. A mask is missing or wrong, an int32 offset has wrapped, a tensor is still on the host, or the compiled load ignores a mask's lower bound. Launches are asynchronous, so the traceback may name a later line.
+    - A core faulted, most often on an address outside a tensor. A mask is missing or wrong, an int32 offset has wrapped, a tensor is still on the host, or a mask is not a plain bound, so that the compiled load takes the whole tile. Launches are asynchronous, so the traceback may name a later line.
     - Run the script with `npulab profile --target cpu`, which checks the accesses of both the source and the compiled code, and names the line. On the board, set ASCEND_LAUNCH_BLOCKING=1.
   zh:
     - 访问越界
-    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在主机上，或编译后的读入忽略了掩码的下界。启动是异步的，回溯指向的可能是后面的某一行。
+    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在主机上，或掩码不是简单的边界条件，编译后读入了整个分块。启动是异步的，回溯指向的可能是后面的某一行。
     - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
 mask-lower-bound:
   area: run
@@ -905,7 +905,7 @@ compile-error:
     - Simplify this line until it compiles. `npulab run SCRIPT` shows the same refusal with no board.
   zh:
     - 编译器拒绝了核函数
-    - 原因在编译器输出的第一条信息里，后面的报错都由它引起。
+    - 请看编译器输出的第一条信息，后面的报错都由它引起。
     - 逐步简化这一行，直到能够编译。没有板卡时，`npulab run SCRIPT` 可以复现同样的错误。
 wrong-values:
   area: run
@@ -947,7 +947,7 @@ backend-load:
     - Run `python -c "import torch, torch_npu"` and read its first error, or run `npulab doctor`. Import torch before triton.
   zh:
     - torch 无法加载 torch_npu
-    - torch 会自动导入 torch_npu，而这次导入失败了。原因在它上面的那个异常里；先导入 triton、后导入 torch 也曾引起这个错误。
+    - torch 会自动导入 torch_npu，而这次导入失败了。请看它上面的那个异常；先导入 triton、后导入 torch 也曾引起这个错误。
     - 执行 `python -c "import torch, torch_npu"` 并查看第一条报错，或运行 `npulab doctor`。请先导入 torch，再导入 triton。
 prof-rows:
   area: profiler

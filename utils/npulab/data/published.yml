@@ -1,10 +1,13 @@
 # Times that others measured, each with its source. `pipes` holds [time in µs, ratio].
+# A source that is a sentence is given in both languages.
 sigmoid-977-blocks:
   kernel: sigmoid_kernel
   chip: Ascend910B3
   duration_us: 43.0
   block_dim: 977
-  source: &sigmoid "A practitioner's field report: msprof op, 1,000,000 float32 elements"
+  source: &sigmoid
+    en: "A practitioner's field report: msprof op, 1,000,000 float32 elements"
+    zh: "一位开发者的实践报告：msprof op，1,000,000 个 float32 元素"
 sigmoid-40-blocks:
   kernel: sigmoid_kernel_tiled
   chip: Ascend910B3
@@ -37,7 +40,9 @@ add-16384-blocks:
   duration_us: 605.252
   block_dim: 16384
   pipes: {scalar: [291.245, 0.482], mte2: [204.842, 0.339], vector: [23.006, 0.038], mte3: [91.388, 0.151]}
-  source: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
+  source: &vtriton
+    en: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
+    zh: "shane-kshongmo/vTriton @c54407b：msprof，CANN 9.0.0，11 次启动的中位数"
 
 # Softmax of 8192 × 2048 float32, one program a row. The median of 11 launches, which ran from
 # 266 to 353 µs. The pipe model's calibration includes this timing.
@@ -47,14 +52,16 @@ softmax-8192-blocks:
   duration_us: 306.968
   block_dim: 8192
   pipes: {scalar: [146.723, 0.48], mte2: [72.145, 0.236], vector: [79.722, 0.261], mte3: [34.218, 0.112]}
-  source: "shane-kshongmo/vTriton @c54407b: msprof, CANN 9.0.0, the median of 11 launches"
+  source: *vtriton
 
 # Softmax of 16 × 4096 float16. The report names neither chip nor timer, and these cannot be device
 # times: the softmax chapter shows why.
 softmax-report-naive:
   kernel: softmax_naive_kernel
   duration_us: 2800.0
-  source: &softmax "A practitioner's field report: 16 × 4096 float16, method not stated"
+  source: &softmax
+    en: "A practitioner's field report: 16 × 4096 float16, method not stated"
+    zh: "一位开发者的实践报告：16 × 4096 float16，未说明计时方法"
 softmax-report-tiled:
   kernel: softmax_vectorized_kernel
   duration_us: 2100.0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from statistics import fmean
 
 from npulab.chips import Chip, known_chips, match_chip
 from npulab.diagnose import wording
@@ -51,6 +52,12 @@ class Case:
     def dispatch_us(self) -> float:
         """What the blocks beyond one for each core cost to start."""
         return max((self.profile.block_dim or 0) - self.core_range[1], 0) * DISPATCH_US
+
+    @property
+    def imbalance(self) -> float:
+        """The busiest core's time over the mean. Figures for one core are means over cores."""
+        times = [core.time_us for core in self.profile.cores if core.time_us]
+        return max(times) / fmean(times) if times else 1.0
 
     @property
     def in_family(self) -> bool:
@@ -140,8 +147,11 @@ class Case:
 
     def cite(self, field: str, name: str, value: float | str) -> Evidence:
         """A figure, with the file and column behind the Profile's `field` if it was read."""
-        shown = round(value, 4) if isinstance(value, float) else value
         origin = self.profile.origins.get(field)
+        shown = value
+        if isinstance(value, float):
+            # A figure from a file keeps the digits by which a reader will find it there.
+            shown = round(value, 4) if origin or abs(value) < 1 else float(wording.number(value))
         return (
             Evidence(name, shown, origin.file, origin.column) if origin else Evidence(name, shown)
         )

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from npulab.diagnose.case import Case
 from npulab.diagnose.operators import Kind, is_library, kinds_of
-from npulab.diagnose.rules import EXPLAINED_BY, RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES
+from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, causes_of
 from npulab.diagnose.rules.run import Run, activity
 from npulab.diagnose.verdict import judge
+from npulab.diagnose.wording import sentences
 from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace
 
@@ -69,6 +70,7 @@ def _examine(profile: Profile) -> Profile:
     case, found = Case(profile), _foreign(profile.findings)
     if profile.target != "cuda":
         slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))
+        slow = [_beyond_the_floor(finding, case) for finding in slow]
         found += _for_library(slow) if is_library(profile) else slow
         found += (finding for rule in SOUNDNESS_RULES.values() for finding in rule(case))
     judgement = judge(case)
@@ -83,7 +85,7 @@ def _fold(findings: Iterable[Finding]) -> list[Finding]:
         causes = [
             n
             for n, cause in enumerate(kept)
-            if cause.rule in EXPLAINED_BY.get(finding.rule, ())
+            if cause.rule in causes_of(finding)
             and SEVERITIES.index(cause.severity) <= SEVERITIES.index(finding.severity)
         ]
         if not causes:
@@ -94,6 +96,14 @@ def _fold(findings: Iterable[Finding]) -> list[Finding]:
         added = (evidence for evidence in finding.evidence if evidence.name not in cited)
         kept[n] = replace(kept[n], evidence=(*kept[n].evidence, *added))
     return kept
+
+
+def _beyond_the_floor(finding: Finding, case: Case) -> Finding:
+    """Says why, where the expected gain would take the kernel below today's floor."""
+    if (finding.expected_gain or 0.0) * (case.floor_us or 0.0) <= case.duration_us:
+        return finding
+    why = _("Larger tiles also read less of the data twice, which lowers the floor itself.")
+    return replace(finding, fix=sentences(finding.fix, why))
 
 
 def _for_library(findings: list[Finding]) -> list[Finding]:

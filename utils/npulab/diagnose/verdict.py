@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, SCALAR_PIPES, TRANSFER_PIPES, Case
 from npulab.diagnose.pipes import pipe_label
-from npulab.diagnose.wording import percent, timed
+from npulab.diagnose.wording import percent, sentences, timed
 from npulab.language import _
 from npulab.results import Evidence, Verdict
 
@@ -53,6 +53,12 @@ def _by_floor(case: Case) -> Judgement | None:
     return Judgement(verdict, reason, (case.cite_duration(), *case.cite_bytes()))
 
 
+def _ratios_differ(case: Case) -> str:
+    if case.core_us >= 0.98 * case.duration_us:
+        return ""
+    return _("Its ratio is higher, being a share of the core's time, without the launch.")
+
+
 def _by_pipes(case: Case) -> Judgement:
     whole = case.duration_us or case.core_us
     unit = max(COMPUTE_PIPES, key=case.busy_us)
@@ -76,7 +82,11 @@ def _by_pipes(case: Case) -> Judgement:
             share=percent(scalar),
             source=case.source,
         )
-        return Judgement("latency", reason, case.cite_pipes(control, unit, mover))
+        return Judgement(
+            "latency",
+            sentences(reason, _ratios_differ(case)),
+            case.cite_pipes(control, unit, mover),
+        )
     # Loads and stores may overlap each other, so arithmetic is held against the busier one.
     if compute >= BINDING and case.compute_us >= case.busy_us(mover):
         reason = _(
@@ -85,7 +95,9 @@ def _by_pipes(case: Case) -> Judgement:
             share=percent(compute),
             source=case.source,
         )
-        return Judgement("compute", reason, case.cite_pipes(unit, mover))
+        return Judgement(
+            "compute", sentences(reason, _ratios_differ(case)), case.cite_pipes(unit, mover)
+        )
     evidence = case.cite_pipes(*dict.fromkeys((mover, "mte2", "mte3", unit)))
     if transfer >= BINDING and (bandwidth is None or bandwidth >= LOW_USE or compute >= BINDING):
         reason = _(

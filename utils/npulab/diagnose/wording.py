@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import reduce
+
 from npulab.chips import KIB
 from npulab.language import _
 from npulab.results import Profile, provenance_label
@@ -56,3 +59,16 @@ def listed(items: list[str]) -> str:
 def sentences(*parts: str) -> str:
     """Chinese sentences follow each other with no space."""
     return "".join(p if p.endswith("。") else f"{p} " for p in parts if p).rstrip()
+
+
+def tool_label(tool: str, version: str) -> str:
+    """An entry of `Profile.tools`. A published figure's source is a whole phrase."""
+    if tool == "compiler":
+        return _("compiler {version}", version=version)
+    return version if tool == "source" else f"{tool} {version}".strip()
+
+
+def enumerated(items: Iterable[object]) -> str:
+    """Short things of one kind. Chinese parts these with another comma than it does clauses."""
+    names = [str(item) for item in items]
+    return reduce(lambda a, b: _("{first}, {second}", first=a, second=b), names) if names else ""

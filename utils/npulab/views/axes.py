@@ -12,6 +12,8 @@ from npulab.views import units
 from npulab.views.markup import join, percent, tag
 
 MOST_TICKS = 7
+# The share of a plot's width that one character of a label needs.
+PHONE_CHARACTER, DESKTOP_CHARACTER = 0.026, 0.014
 
 
 class Scale:
@@ -72,6 +74,15 @@ def text(
     return tag("text", words, x=left, y=top, text_anchor=anchor, style=style, **offsets)
 
 
+def _spaced(ticks: list[tuple[float, str]], character: float) -> list[tuple[float, str]]:
+    """The ticks whose labels have room."""
+    kept: list[tuple[float, str]] = []
+    for x, label in ticks:
+        if not kept or x - kept[-1][0] > character * len(label):
+            kept.append((x, label))
+    return kept
+
+
 def plot(
     alt: str,
     x_axis: tuple[str, list[tuple[float, str]]],
@@ -83,12 +94,11 @@ def plot(
     rules = [tag("line", x1=percent(x), x2=percent(x), y2="100%") for x, _label in x_ticks]
     rules += [tag("line", x2="100%", y1=percent(1 - y), y2=percent(1 - y)) for y, _label in y_ticks]
     labels = [text(0, y, label, "end", dx=-6, dy=4) for y, label in y_ticks]
-    last = -1.0
-    for x, label in x_ticks:
-        # Leaves room for the label at phone width.
-        if x - last > 0.026 * len(label):
-            labels.append(text(x, 0, label, dy=16))
-            last = x
+    on_desktop = _spaced(x_ticks, DESKTOP_CHARACTER)
+    on_phone = _spaced(on_desktop, PHONE_CHARACTER)
+    for x, label in on_desktop:
+        written = text(x, 0, label, dy=16)
+        labels.append(written if (x, label) in on_phone else tag("g.roomy", written))
     drawing = tag("svg", tag("g.rules", rules), labels, marks, role="img", aria_label=alt)
     margin = f"padding-left:{2 + max((len(label) for _y, label in y_ticks), default=0)}ch"
     area = tag("div.plot", drawing, style=margin)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Trace
@@ -48,13 +49,13 @@ def compare(results: Mapping[str, Result]) -> View:
             name=label,
             baseline=baselines[source],
             change=_change(gain),
-            source=source,
+            source=parts.caveated(traces[label], traces[baselines[source]]),
         )
         for source, (gain, label) in best.items()
     ]
     apart = _("Each speed-up is against the first row of the same provenance.")
     return captioned(
-        " ".join(sentences) or "; ".join(detail.rstrip(".。") for detail in details),
+        wording.sentences(*sentences) or _("; ").join(detail.rstrip(".。") for detail in details),
         rows,
         _pipes_side_by_side(traces),
         tag("div.small", apart) if len(baselines) > 1 else None,

@@ -43,7 +43,7 @@ def _lines(profile: Profile) -> View:
         "Line {line} costs most: {time} ({source}), {share} of the total over lines.",
         line=hottest.line,
         time=units.time(hottest.time_us),
-        source=parts.provenance(profile),
+        source=parts.caveated(profile),
         share=units.share(hottest.time_us / total),
     )
     pipes = parts.in_pipe_order(pipe for cost in ranked for pipe in cost.pipes)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Access
@@ -36,8 +37,26 @@ class _Touches:
     masked_lanes: int = 0
 
 
-def accesses(records: Iterable[Access], shapes: Mapping[str, tuple[int, ...]]) -> View:
-    """Each tensor in `shapes` as it lies in memory, coloured by the program that touches it."""
+@dataclass(frozen=True)
+class _Layout:
+    """The memory that a tensor spans, as a contiguous shape, and how much of it is the tensor's."""
+
+    shape: tuple[int, ...]
+    elements: int
+    is_rearranged: bool = False
+
+
+def accesses(
+    records: Iterable[Access],
+    shapes: Mapping[str, tuple[int, ...]],
+    strides: Mapping[str, tuple[int, ...]] | None = None,
+) -> View:
+    """Each tensor in `shapes` as it lies in memory, coloured by the program that touches it.
+
+    A tensor with no entry in `strides` is contiguous.
+    """
+    strides = strides or {}
+    layouts = {name: _layout(tuple(shape), strides.get(name)) for name, shape in shapes.items()}
     records = list(records)
     names = list(dict.fromkeys(record.argument for record in records))
     if not names:
@@ -55,17 +74,29 @@ def accesses(records: Iterable[Access], shapes: Mapping[str, tuple[int, ...]]) -
         own.masked_lanes += len(record.masked_off)
         for offset in record.offsets:
             own.active.setdefault(offset, set()).add(number[record.program])
-        for place in _masked_places(record, tuple(shapes[record.argument])):
+        for place in _masked_places(record, layouts[record.argument].shape):
             own.masked.setdefault(place, set()).add(number[record.program])
     rank = 1 + max((axis for p in programs for axis in range(3) if p[axis]), default=0)
     labels = [",".join(map(str, program[:rank])) for program in programs]
     panels, sentences = [], [_("Programs: {count}.", count=len(programs))]
     for (name, direction), own in touches.items():
-        shape = tuple(shapes[name])
+        layout = layouts[name]
+        shape = layout.shape
         verb = _("loads") if direction == "read" else _("stores")
-        sentences.append(_describe(f"{name} ({verb})", shape, own))
-        title = tag("div.label", tag("span.mono", name), f" {units.shape(shape)} · {verb}")
+        sentences.append(_describe(wording.marked(name, verb), layout, own))
+        title = tag(
+            "div.label", tag("span.mono", name), f" {units.shape(tuple(shapes[name]))} · {verb}"
+        )
         panel = join(title, picture(sentences[-1], _tensor(shape, own, labels)))
+        if layout.is_rearranged:
+            sentences.append(
+                _(
+                    "{name} has strides {strides}, and is drawn as it lies in memory, not by its "
+                    "own rows and columns.",
+                    name=name,
+                    strides=tuple(strides[name]),
+                )
+            )
         panels.append(tag("div.whole" if len(shape) < 2 or shape[-1] > 12 else "div", panel))
     keys = [(parts.series_colour(i), _("program {id}", id=label)) for i, label in enumerate(labels)]
     hints = []
@@ -76,12 +107,29 @@ def accesses(records: Iterable[Access], shapes: Mapping[str, tuple[int, ...]]) -
     if any(len(each) > 1 for own in touches.values() for each in own.active.values()):
         hints.append(_("Stripes mark an element that several programs touch."))
     return captioned(
-        " ".join(sentences),
+        wording.sentences(*sentences),
         tag("div.head", tag("b", _("Which program touches which element"))),
         tag("div.columns", panels),
         legend(keys[:MOST_KEYS]),
-        tag("div.small", " ".join(hints)),
+        tag("div.small", wording.sentences(*hints)),
     )
+
+
+def _layout(shape: tuple[int, ...], strides: tuple[int, ...] | None) -> _Layout:
+    elements = math.prod(shape)
+    if strides is None or not elements:
+        return _Layout(shape, elements)
+    axes = [(stride, size) for stride, size in zip(strides, shape, strict=True) if size > 1]
+    sizes = [size for _stride, size in axes]
+    if all(stride == math.prod(sizes[n + 1 :]) for n, (stride, _size) in enumerate(axes)):
+        return _Layout(shape, elements)
+    axes = sorted(axis for axis in axes if axis[0])
+    span = 1 + sum(stride * (size - 1) for stride, size in axes)
+    elements = min(span, math.prod(size for _stride, size in axes))
+    if len(axes) < 2:
+        return _Layout((span,), elements, True)
+    pitch = axes[1][0]
+    return _Layout((math.ceil(span / pitch), pitch), elements, True)
 
 
 def _masked_places(record: Access, shape: tuple[int, ...]) -> list[Place]:
@@ -103,17 +151,17 @@ def _masked_places(record: Access, shape: tuple[int, ...]) -> list[Place]:
     return places + [divmod(offset, columns) for offset in lanes.elements()]
 
 
-def _describe(name: str, shape: tuple[int, ...], own: _Touches) -> str:
-    size = math.prod(shape)
-    inside = sum(0 <= offset < size for offset in own.active)
-    facts = [_("{count} of {size} elements", count=inside, size=size)]
+def _describe(name: str, layout: _Layout, own: _Touches) -> str:
+    span = math.prod(layout.shape)
+    inside = sum(0 <= offset < span for offset in own.active)
+    facts = [_("{count} of {size} elements", count=inside, size=layout.elements)]
     if shared := sum(len(programs) > 1 for programs in own.active.values()):
         facts.append(_("{count} by several programs", count=shared))
     if own.masked_lanes:
         facts.append(_("{count} masked off", count=own.masked_lanes))
     if outside := len(own.active) - inside:
         facts.append(_("{count} outside the tensor", count=outside))
-    return _("{name}: {facts}.", name=name, facts=", ".join(facts))
+    return _("{name}: {facts}.", name=name, facts=wording.listed(facts))
 
 
 def _tensor(shape: tuple[int, ...], own: _Touches, labels: list[str]) -> Markup:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from markupsafe import Markup
 
 from npulab.chips import Chip, find_chip
+from npulab.diagnose import wording
 from npulab.diagnose.pipes import pipe_label
 from npulab.language import _
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, captioned, picture, tag
 
 
@@ -53,7 +54,7 @@ def chip(device: Chip | str) -> View:
         "A core computes only on data that its pipes have brought from GM.",
         chip=device.name,
         vector=device.vector_cores,
-        ub=units.size(device.ub_bytes),
+        ub=wording.size(device.ub_bytes),
         cube=device.cube_cores,
     )
     bandwidth = f"{device.hbm_gib} GiB · {device.hbm_gb_per_s / 1e3:.2f} TB/s"
@@ -81,7 +82,7 @@ def _across(*children: Markup) -> Markup:
 
 
 def _memory(name: str, size: int, kind: str = "") -> Markup:
-    return tag(f"div.memory.{kind}", tag("b", name), tag("div.small", units.size(size)))
+    return tag(f"div.memory.{kind}", tag("b", name), tag("div.small", wording.size(size)))
 
 
 def _arrow(pipe: str, arrow: str, name: str | None = None) -> Markup:

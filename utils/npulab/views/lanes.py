@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.diagnose.pipes import pipe_label
 from npulab.errors import InputError
 from npulab.language import _
@@ -55,7 +57,7 @@ def lanes(
     cells = []
     for core in cores:
         if len(cores) > 1:
-            cells.append(tag("div.label.across", core))
+            cells.append(tag("div.label.across", _core_label(core)))
         own = [event for event in shown if event.core == core]
         marks = _block_marks(own, origin, span)
         for pipe in parts.in_pipe_order(e.pipe for e in events if e.core == core):
@@ -75,7 +77,7 @@ def lanes(
         remarks.append(_("A dashed line marks the start of the next block."))
     if (count := len({event.core for event in profile.timeline})) > len(cores):
         remarks.append(_("{shown} of {count} cores are drawn.", shown=len(cores), count=count))
-    small_print = tag("div.small", " ".join(remarks)) if remarks else None
+    small_print = tag("div.small", wording.sentences(*remarks)) if remarks else None
     return join(picture(alt, tag("div.lanes", cells)), small_print), alt
 
 
@@ -84,6 +86,15 @@ def time_axis(span: float) -> Markup:
     return tag(
         "div.axis", (tag("span", f"{t:g}", style=f"left:{percent(t / span)}") for t in steps)
     )
+
+
+def _core_label(core: str) -> str:
+    """The model's names, put in words. The simulator's stay as they are in its files."""
+    if not (named := re.fullmatch(r"(cube|vector)(\d+)", core)):
+        return core
+    if named[1] == "cube":
+        return _("cube core {number}", number=named[2])
+    return _("vector core {number}", number=named[2])
 
 
 def _stops_early(profile: Profile, drawn_us: float) -> bool:
@@ -151,7 +162,8 @@ def _conclusion(events: list[Event], end: float, span: float) -> str:
     def lane(event: Event) -> tuple[str, str]:
         return event.core, event.pipe
 
-    by_lane = itertools.groupby(sorted(events, key=lane), lane)
+    working = [event for event in events if event.name != BLOCK_START] or events
+    by_lane = itertools.groupby(sorted(working, key=lane), lane)
     time, pipe = max((_busy_time(group, end), pipe) for (_core, pipe), group in by_lane)
     busiest = _(
         "{pipe} is busy for {share} of the time drawn.",
@@ -166,4 +178,4 @@ def _conclusion(events: list[Event], end: float, span: float) -> str:
         return busiest
     both = max(0.0, round((moving + computing - either) / span, 6))
     overlap = _("Transfers and arithmetic overlap for {share} of it.", share=units.share(both))
-    return f"{busiest} {overlap}"
+    return wording.sentences(busiest, overlap)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.language import _
 from npulab.results import Profile, TensorUse, Trace
 from npulab.views import parts, units
@@ -83,7 +84,7 @@ def operators(result: parts.Result) -> View:
         tag("div.head", tag("b", _("Operators")), tag("span.end", total, parts.badge(trace))),
         picture(alt, tag("div.map", cells)),
         legend([*keys, *[(parts.MUTED, _("gap"))] * (idle > 0)]),
-        tag("div.small", " ".join(remarks)),
+        tag("div.small", wording.sentences(*remarks)),
         parts.conditions(trace),
         details=(f"{i}. {p.kernel}: {parts.timed(p)}" for i, p in enumerate(profiles, 1)),
     )
@@ -121,7 +122,7 @@ def _handover(passed: _Intermediate) -> Markup:
         "↳ ",
         tag("span.mono", tensor.name),
         f" {units.shape(tensor.shape)} {tensor.dtype} ",
-        tag("b", units.size(tensor.size_bytes)) if tensor.size_bytes else None,
+        tag("b", wording.size(tensor.size_bytes)) if tensor.size_bytes else None,
         " ",
         _("through GM to launch {readers}", readers=", ".join(str(i + 1) for i in passed.readers)),
     )
@@ -139,11 +140,11 @@ def _conclusion(trace: Trace, passed: list[_Intermediate], idle: float, end: flo
         sentences.append(
             _(
                 "Writing and reading back intermediate tensors moves at least {size}.",
-                size=units.size(moved),
+                size=wording.size(moved),
             )
         )
     if idle:
         sentences.append(_("Gaps take {share} of the time drawn.", share=units.share(idle / end)))
     if trace.untimed:
         sentences.append(parts.untimed_note(trace))
-    return " ".join(sentences)
+    return wording.sentences(*sentences)

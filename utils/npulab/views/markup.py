@@ -10,6 +10,8 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
+from npulab.diagnose import wording
+
 
 def join(*children: object) -> Markup:
     """Text is escaped and Markup is not. Iterables are flattened; None is left out."""
@@ -94,8 +96,6 @@ class View:
 
 def captioned(alt: str, *children: object, details: Iterable[str] = ()) -> View:
     """A view with its conclusion written under it."""
-    # Chinese puts no space between sentences.
-    alt = alt.replace("。 ", "。")
     return View(join(*children, tag("div.caption", alt)), alt, tuple(details))
 
 
@@ -109,4 +109,4 @@ def stacked(views: list[View]) -> View:
         return views[0]
     body = join(tag("div.part", view.body) for view in views)
     details = tuple(line for view in views for line in view.details)
-    return View(body, " ".join(view.alt for view in views), details)
+    return View(body, wording.sentences(*(view.alt for view in views)), details)

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.errors import CompileError, MemoryOverflow, NpulabError
 from npulab.language import _
 from npulab.results import Buffer, Location, Profile
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, percent, picture, tag
 
 MOST_LINES = 12
@@ -37,7 +38,7 @@ def _ub(profile: Profile) -> View:
         return parts.lacks(profile, _("UB buffers"), simulator_has_it=False)
     used = _("UB holds {usage}.", usage=parts.usage(profile.ub_bytes, available))
     return captioned(
-        " ".join(filter(None, (used, parts.double_buffering(profile)))),
+        wording.sentences(used, parts.double_buffering(profile) or ""),
         parts.heading(_("{space} by buffer", space="UB"), profile),
         _address_map(buffers, profile.ub_bytes, available),
         parts.conditions(profile),
@@ -46,18 +47,22 @@ def _ub(profile: Profile) -> View:
 
 
 def _shortfall(overflow: MemoryOverflow) -> str:
+    sizes = (overflow.required_bytes, overflow.available_bytes)
+    required, available = map(wording.size, sizes)
+    if required == available:
+        required, available = (f"{count:,} B" for count in sizes)
     return _(
         "The buffers need {required} and {space} has {available}: {excess} too much.",
-        required=units.size(overflow.required_bytes),
+        required=required,
         space=overflow.space.upper(),
-        available=units.size(overflow.available_bytes),
-        excess=units.size(overflow.required_bytes - overflow.available_bytes),
+        available=available,
+        excess=wording.size(overflow.required_bytes - overflow.available_bytes),
     )
 
 
 def _size(buffer: Buffer) -> str:
     copies = len(buffer.offsets)
-    return f"{copies} × " * (copies > 1) + units.size(buffer.size_bytes)
+    return f"{copies} × " * (copies > 1) + wording.size(buffer.size_bytes)
 
 
 def _describe(buffer: Buffer) -> str:
@@ -90,7 +95,7 @@ def _address_map(buffers: Sequence[Buffer], used: int, available: int) -> Markup
         ]
         cells += [_line_label(at, by_line[at]), tag("div.track.tall", copies, beyond)]
     ticks = [0, available // 2, available] if available <= end < 2 * available else [0, end]
-    axis = [tag("span", units.size(t), style=f"left:{percent(t / end)}") for t in ticks]
+    axis = [tag("span", wording.size(t), style=f"left:{percent(t / end)}") for t in ticks]
     remarks = [
         _("Left to right is the address. Buffers that are never alive together share space.")
     ]
@@ -101,7 +106,7 @@ def _address_map(buffers: Sequence[Buffer], used: int, available: int) -> Markup
     alt = "; ".join(map(_describe, shown))
     chart = picture(alt, tag("div.map", cells, tag("span"), tag("div.axis", axis)))
     total = parts.gauge(used, available) if available else None
-    return join(total, (chart, tag("div.small", " ".join(remarks))) if shown else None)
+    return join(total, (chart, tag("div.small", wording.sentences(*remarks))) if shown else None)
 
 
 def _line_label(at: Location | None, buffers: list[Buffer]) -> Markup:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.diagnose.pipes import pipe_label
 from npulab.language import _
 from npulab.results import Profile, Trace
@@ -172,7 +173,7 @@ def floor(result: Result | Mapping[str, Result]) -> View:
         rows.append(picture(sentence, tag("div.row", head, tag("div.track.tall", fill))))
         sentences.append(sentence)
     return captioned(
-        " ".join(sentences),
+        wording.sentences(*sentences),
         tag("div.head", tag("b", _("Distance from the floor"))),
         rows,
         legend([(parts.ACCENT, _("floor (estimated)")), ("var(--warning)", _("time above it"))]),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from markupsafe import Markup
 
 from npulab.chips import Chip, match_chip
+from npulab.diagnose import wording
 from npulab.diagnose.pipes import PIPE_COLOURS, pipe_label
 from npulab.errors import InputError
 from npulab.language import _
@@ -58,7 +59,7 @@ def labelled(results: Result | Mapping[str, Result]) -> dict[str, Trace]:
 
 def untimed_note(trace: Trace) -> str:
     if trace.notes and not trace.profiles:
-        return " ".join(trace.notes)
+        return wording.sentences(*trace.notes)
     if not trace.untimed:
         return _("No kernel was launched, so there is nothing to draw.")
     return _(
@@ -97,6 +98,13 @@ def provenance(result: Result) -> str:
     return " + ".join(dict.fromkeys(labels))
 
 
+def caveated(*results: Result) -> str:
+    """The words of a `badge`, for a caption."""
+    trace = Trace(tuple(profile for result in results for profile in as_trace(result)))
+    uncalibrated = any(profile.calibrated is False for profile in trace)
+    return wording.listed([provenance(trace), *[_("uncalibrated")] * uncalibrated])
+
+
 def badge(*results: Result) -> Markup:
     """Where the times came from. It stands beside each."""
     profiles = [profile for result in results for profile in as_trace(result)]
@@ -111,7 +119,7 @@ def timed(result: Result) -> str:
     """As in "7.12 µs (estimated)"."""
     if result.duration_us is None:
         return _("untimed")
-    return _("{time} ({source})", time=units.time(result.duration_us), source=provenance(result))
+    return _("{time} ({source})", time=units.time(result.duration_us), source=caveated(result))
 
 
 def band(result: Result) -> str | None:
@@ -127,11 +135,7 @@ def conditions(*results: Result, with_band: bool = True) -> Markup:
     profiles = [profile for result in results for profile in as_trace(result)]
     estimates = [profile for profile in profiles if profile.provenance == "estimated"]
     facts = [profile.chip for profile in profiles if profile.chip]
-    facts += [
-        _("compiler {version}", version=version) if tool == "compiler" else f"{tool} {version}"
-        for profile in estimates
-        for tool, version in profile.tools.items()
-    ]
+    facts += [wording.tool_label(*tool) for profile in estimates for tool in profile.tools.items()]
     facts += [p.tools["source"] for p in profiles if "source" in p.tools]
     if with_band and len(results) == 1 and (expected := band(results[0])):
         facts.append(expected)
@@ -153,11 +157,15 @@ def pipe_ratios(result: Result) -> dict[str, float]:
     known = [p for p in as_trace(result) if p.busiest_pipe is not None]
     total = sum(profile.duration_us or 1.0 for profile in known)
     ratios: dict[str, float] = {}
+    # Beside a mix kernel, a cube kernel's pipes go in the cube cores' rows.
+    has_mix = any(profile.kind == "mix" for profile in known)
+    on_cube = {"scalar": "cube_scalar", "mte2": "cube_mte2"} if has_mix else {}
     for profile in known:
         weight = (profile.duration_us or 1.0) / total
         for name, pipe in profile.pipes.items():
             if pipe.ratio is not None:
-                ratios[name] = ratios.get(name, 0.0) + pipe.ratio * weight
+                row = on_cube.get(name, name) if profile.kind == "cube" else name
+                ratios[row] = ratios.get(row, 0.0) + pipe.ratio * weight
     return {name: ratios[name] for name in in_pipe_order(ratios)}
 
 
@@ -189,8 +197,8 @@ def capacity(chip_name: str | None, space: str = "ub") -> int | None:
 def usage(used: int, available: int) -> str:
     return _(
         "{used} of {available} ({share})",
-        used=units.size(used),
-        available=units.size(available),
+        used=wording.size(used),
+        available=wording.size(available),
         share=units.share(used / available),
     )
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Profile, Trace
@@ -74,8 +75,8 @@ def curves(
             sentences.append(_("{name} is refused (✕) at {setting}.", name=label, setting=setting))
         keys.append((colour, join(label, parts.badge(*own))))
         traces += own
-    source = parts.provenance(Trace(tuple(profile for trace in traces for profile in trace)))
-    alt = " ".join([*sentences, _("Provenance: {source}.", source=source)])
+    source = parts.caveated(*traces)
+    alt = wording.sentences(*sentences, _("Provenance: {source}.", source=source))
     title = y_label or (_("time (µs)") if is_time else y if isinstance(y, str) else _("value"))
     x_ticks = [(place[stop], str(stop)) for stop in stops]
     several = any(len(sweep.points) > len(sweep.axes[axis]) for sweep in sweeps.values())
@@ -136,4 +137,4 @@ def _leader(
         )
         for label, at in runs
     )
-    return _("Lowest: {spans}.", spans="; ".join(spans))
+    return _("Lowest: {spans}.", spans=_("; ").join(spans))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from npulab.chips import DEFAULT_CHIP, Chip, find_chip, match_chip
+from npulab.diagnose import wording
 from npulab.language import _
 from npulab.results import Trace
 from npulab.views import axes, parts, units
@@ -72,7 +73,7 @@ def roofline(
         else:
             spots[label] = (work / moved, work / trace.duration_us / 1e6)
             sentences.append(_standing(label, trace, *spots[label], roofs))
-    alt = " ".join(sentences)
+    alt = wording.sentences(*sentences)
     keys = (
         (parts.series_colour(i), join(f"{i + 1}. {label}", parts.badge(traces[label])))
         for i, label in enumerate(spots)
@@ -100,7 +101,7 @@ def _standing(label: str, trace: Trace, intensity: float, speed: float, roofs: _
         intensity=units.number(intensity),
         share=units.share(speed / min(peak, intensity * roofs.hbm)),
         roof=_("HBM bandwidth") if intensity * roofs.hbm < peak else _("arithmetic"),
-        source=parts.provenance(trace),
+        source=parts.caveated(trace),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from markupsafe import Markup
 
+from npulab.diagnose import wording
 from npulab.errors import InputError, MemoryOverflow
 from npulab.language import _
 from npulab.results import Profile, Provenance, Trace, provenance_label
@@ -104,7 +105,7 @@ def sweep(results: Sweep) -> View:
         )
     outcomes = ((p, _refusal(p) if p.result is None else parts.timed(p.result)) for p in results)
     details = (f"{units.settings(point.settings)}: {outcome}" for point, outcome in outcomes)
-    alt = " ".join(sentences)
+    alt = wording.sentences(*sentences)
     return captioned(
         alt, head, chart, shortlist, parts.conditions(*traces, with_band=False), details=details
     )
@@ -112,7 +113,7 @@ def sweep(results: Sweep) -> View:
 
 def _refusal(point: Point) -> str:
     if isinstance(point.error, MemoryOverflow):
-        return f"✕ {point.error.space.upper()} {units.size(point.error.required_bytes)}"
+        return f"✕ {point.error.space.upper()} {wording.size(point.error.required_bytes)}"
     return f"✕ {_('refused')}" if point.error else "–"
 
 
@@ -165,7 +166,7 @@ def _listing(results: Sweep) -> Markup:
             row += [
                 tag("td.number", "★ " * star, units.time(point.duration_us)),
                 tag("td.wide", tag("div.track", fill)),
-                tag("td.number", units.size(ub) if ub else "–"),
+                tag("td.number", wording.size(ub) if ub else "–"),
             ]
         else:
             row.append(_refused_cell(point, colspan=3))

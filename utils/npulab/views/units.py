@@ -12,20 +12,14 @@ def number(value: float) -> str:
         return f"{value:g}" if isinstance(value, float) else str(value)
     if abs(value) < 1e-3:
         return f"{value:.2e}"
-    return f"{value:.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.3g}"))))
+    return f"{value:.{max(0, 2 - magnitude)}f}"
 
 
 def time(microseconds: float) -> str:
     if microseconds >= 10_000:
         return f"{number(microseconds / 1000)} ms"
     return f"{number(float(microseconds))} µs"
-
-
-def size(count: float) -> str:
-    for unit, power in (("GiB", 30), ("MiB", 20), ("KiB", 10)):
-        if count >= 2**power:
-            return f"{round(count / 2**power, 1):g} {unit}"
-    return f"{count:g} B"
 
 
 def share(ratio: float) -> str:

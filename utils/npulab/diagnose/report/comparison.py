@@ -8,7 +8,7 @@ from npulab.diagnose.case import Case
 from npulab.diagnose.operators import Kind
 from npulab.diagnose.report.blocks import Block, Heading, Paragraph, Table
 from npulab.diagnose.report.kernel import basics, metrics, pipe_bars
-from npulab.diagnose.report.summary import Summary
+from npulab.diagnose.report.summary import Summary, launch_heading
 from npulab.diagnose.verdict import verdict_label
 from npulab.diagnose.wording import listed, marked, number, timed
 from npulab.language import _
@@ -53,10 +53,15 @@ def _headline(before: Summary, after: Summary, against_torch: bool) -> Iterator[
         meaning = _("Speed-up = time before / time after. Above 1, the change helped.")
     yield Paragraph(meaning, lead=factor)
     if len(before.kinds) == len(after.kinds) == 1 and before.launches != after.launches:
-        old, new = before.operators[0].median_us, after.operators[0].median_us
+        mean = before.has_totals or after.has_totals
+        old, new = (side.operators[0].launch_us(mean) for side in (before, after))
         if old and new:
             yield Paragraph(
-                _("The same for one median launch. Use this if the launches are only repeats."),
+                _("The same for one mean launch. Use this if the launches are only repeats.")
+                if mean
+                else _(
+                    "The same for one median launch. Use this if the launches are only repeats."
+                ),
                 lead=_factor(old, new, before.source, after.source),
             )
 
@@ -99,16 +104,17 @@ def _column(side: Summary) -> dict[str, str]:
 
 def _shared_operators(before: Summary, after: Summary, names: tuple[str, str]) -> Iterator[Block]:
     earlier = {operator.name: operator for operator in before.operators}
+    mean = before.has_totals or after.has_totals
     rows: list[tuple[str, ...]] = []
     for new in after.operators:
         old = earlier.get(new.name)
-        if old and (old_us := old.median_us) and (new_us := new.median_us):
+        if old and (old_us := old.launch_us(mean)) and (new_us := new.launch_us(mean)):
             factor = _factor(old_us, new_us, old.source, new.source)
             rows.append((new.name, timed(old_us, old.source), timed(new_us, new.source), factor))
         if len(rows) == OPERATORS_COMPARED:
             break
     if rows:
-        yield Table(rows, (_("Median launch"), *names, _("Speed-up")), numeric=(1, 2, 3))
+        yield Table(rows, (launch_heading(mean), *names, _("Speed-up")), numeric=(1, 2, 3))
 
 
 def _alarms(side: Summary) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from npulab.diagnose.case import COMPUTE_PIPES, Case
+from npulab.diagnose.case import Case
 from npulab.diagnose.operators import Kind
 from npulab.diagnose.pipes import pipe_label
 from npulab.diagnose.report.blocks import (
@@ -30,6 +30,7 @@ from npulab.diagnose.wording import (
     size,
     source_of,
     timed,
+    tool_label,
 )
 from npulab.language import _
 from npulab.results import PIPES, Evidence, Finding, Location, Profile
@@ -65,7 +66,7 @@ def kernel_blocks(profile: Profile, kind: Kind, findings: tuple[Finding, ...]) -
 
 def _method(profile: Profile) -> str:
     how = _("npulab's pipe model, with no board") if profile.provenance == "estimated" else ""
-    tools = [f"{tool} {version}".strip() for tool, version in profile.tools.items()]
+    tools = [tool_label(*tool) for tool in profile.tools.items()]
     details = listed([part for part in (how, *tools) if part])
     source = source_of(profile)
     return labelled(source, details) if details else source
@@ -170,7 +171,7 @@ def _bar(profile: Profile, pipe: str) -> Bar:
     if figures.ratio is None:
         return Bar(None, "".join(parts) or "–")
     caption = " · ".join([percent(figures.ratio), *parts])
-    if pipe in COMPUTE_PIPES and figures.ratio < LOW_USE:
+    if figures.ratio < LOW_USE:
         caption += f" · {_('low')}"
     return Bar(min(max(figures.ratio, 0.0), 1.0), caption)
 

@@ -10,7 +10,7 @@ from npulab.diagnose.operators import Kind
 from npulab.diagnose.report.blocks import Block, Heading, Paragraph, Table
 from npulab.diagnose.report.comparison import comparison_blocks
 from npulab.diagnose.report.kernel import advice, kernel_blocks
-from npulab.diagnose.report.summary import Operator, Summary
+from npulab.diagnose.report.summary import Operator, Summary, launch_heading
 from npulab.diagnose.verdict import verdict_label
 from npulab.diagnose.wording import bare_time, listed, marked, percent, timed
 from npulab.language import _
@@ -72,20 +72,21 @@ def _operators(summary: Summary) -> Iterator[Block]:
         name = _("{count} others", count=len(rest))
         rows.append((name, launches, bare_time(rest_us), share, "", ""))
     total = marked(_("Total"), summary.source)
-    each = _("Mean launch") if summary.trace[0].launches else _("Median launch")
+    each = launch_heading(summary.has_totals)
     head = (_("Operator"), _("Launches"), total, _("Share"), each, _("Bottleneck"))
     yield Table(rows, head, numeric=(1, 2, 3, 4))
 
 
 def _row(summary: Summary, operator: Operator) -> tuple[str, ...]:
     mixed = operator.source != summary.source
-    verdict, median_us = summary.typical(operator.main_kind).verdict, operator.median_us
+    verdict = summary.typical(operator.main_kind).verdict
+    launch_us = operator.launch_us(summary.has_totals)
     return (
         marked(operator.name, operator.source) if mixed else operator.name,
         str(operator.launches),
-        "–" if median_us is None else bare_time(operator.total_us),
+        "–" if launch_us is None else bare_time(operator.total_us),
         percent(operator.total_us / summary.total_us) if operator.total_us else "–",
-        "–" if median_us is None else bare_time(median_us),
+        "–" if launch_us is None else bare_time(launch_us),
         verdict_label(verdict) if verdict else "",
     )
 

@@ -10,6 +10,7 @@ from npulab.diagnose import wording
 from npulab.diagnose.engine import by_importance, diagnose_kinds
 from npulab.diagnose.operators import Kind, is_library, kinds_of, operator_name
 from npulab.diagnose.rules import SPEED_RULES
+from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace
 
 
@@ -27,14 +28,20 @@ class Operator:
     def total_us(self) -> float:
         return sum(kind.total_us for kind in self.kinds)
 
-    @property
-    def median_us(self) -> float | None:
+    def launch_us(self, mean: bool) -> float | None:
+        """The time of one launch: the mean, or else the median."""
         durations = [duration for kind in self.kinds for duration in kind.durations]
-        return median(durations) if durations else None
+        if not durations:
+            return None
+        return self.total_us / self.launches if mean else median(durations)
 
     @property
     def main_kind(self) -> Kind:
         return max(self.kinds, key=lambda kind: kind.total_us)
+
+
+def launch_heading(mean: bool) -> str:
+    return _("Mean launch") if mean else _("Median launch")
 
 
 class Summary:
@@ -44,6 +51,8 @@ class Summary:
         self.trace = diagnose_kinds(trace, self.kinds)
         self.total_us = sum(kind.total_us for kind in self.kinds)
         self.launches = sum(kind.count for kind in self.kinds)
+        # A row that sums several launches gives their mean, and no median.
+        self.has_totals = any(kind.launches[0].launches for kind in self.kinds)
         groups: dict[tuple[str, str], list[Kind]] = defaultdict(list)
         sources: dict[tuple[str, str | None], str] = {}
         for kind in self.kinds:

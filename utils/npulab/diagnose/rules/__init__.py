@@ -65,3 +65,10 @@ EXPLAINED_BY: dict[str, tuple[str, ...]] = {
         "bank-conflicts",
     ),
 }
+
+
+def causes_of(finding: Finding) -> tuple[str, ...]:
+    """The catch-all is a cause in its own right once it has found the line at fault."""
+    if finding.rule == "far-from-floor" and finding.line:
+        return ()
+    return EXPLAINED_BY.get(finding.rule, ())

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, TRANSFER_PIPES, Case
-from npulab.diagnose.wording import timed
+from npulab.diagnose.case import COMPUTE_PIPES, HINT_GAIN, LAUNCH_US, TRANSFER_PIPES, Case
+from npulab.diagnose.wording import sentences, timed
 from npulab.language import _
 from npulab.results import Core, Finding
 
@@ -33,23 +33,30 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
     saved_us = case.duration_us - case.scalar_loops_us if case.profile.pipes else cost_us
     gain = case.gain(saved_us, *remaining)
     if severity := case.severity(gain):
+        most, beyond = case.retiling_gain(gain), ""
+        if most > HINT_GAIN * case.gain(cost_us):
+            beyond = _(
+                "The expected gain is larger, because it also counts the work and the loads that "
+                "each small block repeats."
+            )
+        message = _(
+            "The kernel launches {blocks} blocks. {cores} The rest queue, and starting them "
+            "may cost {cost} of {duration}.",
+            blocks=case.profile.block_dim,
+            cores=_cores(case),
+            cost=timed(min(cost_us, case.duration_us), _("estimated")),
+            duration=case.time(case.duration_us),
+        )
         yield Finding(
             "too-many-blocks",
             severity,
-            _(
-                "The kernel launches {blocks} blocks. {cores} The rest queue, and starting them "
-                "may cost {cost} of {duration}.",
-                blocks=case.profile.block_dim,
-                cores=_cores(case),
-                cost=timed(min(cost_us, case.duration_us), _("estimated")),
-                duration=case.time(case.duration_us),
-            ),
+            sentences(message, beyond),
             _(
                 "Launch one block for each core, and let each block loop over its share of the "
                 "data in sub-blocks that fit UB."
             ),
             evidence=(case.cite_blocks(), case.cite_duration()),
-            expected_gain=case.retiling_gain(gain),
+            expected_gain=most,
             chapter=4,
         )
 

@@ -126,7 +126,7 @@ def scalar_fallback(case: Case) -> Iterator[Finding]:
             _("{dtype} {operation}", dtype=loop.dtype, operation=_operation_label(loop.operation))
             for loop in loops
         )
-        gain = case.gain(time_us, *COMPUTE_PIPES, *TRANSFER_PIPES)
+        gain = case.gain(time_us * case.imbalance, *COMPUTE_PIPES, *TRANSFER_PIPES)
         # Several lines can share the blame, none of them large alone.
         together = case.gain(case.scalar_loops_us) if time_us > 0.1 * case.duration_us else gain
         yield Finding(

@@ -44,8 +44,8 @@ def compiled_overrun(case: Case) -> Iterator[Finding]:
             ),
             _(
                 "Keep the addresses themselves inside the tensor. Start the range at a valid "
-                "element and mask only its end, as in `offsets < n`; or clamp the offsets with "
-                "`tl.maximum` and `tl.minimum`, which is slower; or pad the tensor."
+                "element and mask only its end, as in `offsets < n`, with any other condition in "
+                "`tl.where`; or pad the tensor."
             ),
             overrun.line,
             overrun.file,

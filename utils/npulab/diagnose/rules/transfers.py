@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
 from npulab.diagnose.rules.scalar import LOOP_SHARE, LOOP_US
-from npulab.diagnose.wording import listed, percent, sentences, size
+from npulab.diagnose.wording import enumerated, percent, sentences, size
 from npulab.language import _
 from npulab.results import Evidence, Finding, Transfer
 
@@ -96,7 +96,7 @@ def _report(
         return
     worst = max(costs, key=lambda pair: pair[0])[1]
     lines = sorted({t.line for _cost, t in costs if t.line and t.line != worst.line})
-    others = _("Other lines like it: {lines}.", lines=listed(list(map(str, lines))))
+    others = _("Other lines like it: {lines}.", lines=enumerated(lines))
     message = sentences(describe(worst), others if lines else "")
     evidence = (*_cite(case, worst), case.cite_duration())
     fix = _atomic_fix(case, worst) or fix

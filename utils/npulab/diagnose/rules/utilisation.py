@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from npulab.chips import known_chips
 from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, SCALAR_PIPES, TRANSFER_PIPES, Case
+from npulab.diagnose.rules.padding import loads_wait_for_fills, tile_is_mostly_padding
 from npulab.diagnose.rules.scalar import SCALAR_RATIO
 from npulab.diagnose.verdict import LOW_USE
 from npulab.diagnose.wording import number, percent, sentences, size, timed
@@ -23,6 +24,9 @@ BANK_CONFLICTS = 0.1
 
 
 def no_overlap(case: Case) -> Iterator[Finding]:
+    if cause := loads_wait_for_fills(case):
+        yield cause
+        return
     lanes = [case.ratio("mte2") + case.ratio("mte3"), case.ratio("cube_mte2")]
     lanes += map(case.ratio, COMPUTE_PIPES)
     hideable = sum(lanes) - max(lanes)
@@ -60,6 +64,9 @@ def no_overlap(case: Case) -> Iterator[Finding]:
 
 
 def far_from_floor(case: Case) -> Iterator[Finding]:
+    if cause := tile_is_mostly_padding(case):
+        yield cause
+        return
     floor_us, caveat = case.transfer_floor_us, ""
     if floor_us is None and case.bytes_moved and case.in_family:
         slowest = min(chip.hbm_gb_per_s for chip in known_chips().values())

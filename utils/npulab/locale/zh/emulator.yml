@@ -24,7 +24,7 @@
 "At its pace so far the emulator needs {need:,.0f} s or more for this launch, and the limit is {most:g} s ({name} sets it).": "按目前的速度，模拟器跑完这次启动至少要 {need:,.0f} 秒，而上限是 {most:g} 秒（由 {name} 设定）。"
 "This loop has made {turns:,} turns and seems endless.": "这个循环已经执行了 {turns:,} 轮，看起来是死循环。"
 "Check that its body changes its condition. Programs run one after another here, so none can wait for a later one. If the loop is only long, pass values=False or --no-values.": "检查循环体是否会改变循环条件。模拟器里的程序是依次执行的，不能等待排在后面的程序。如果循环只是很长，请加上 values=False 或 --no-values。"
-"Out of bounds: program {program} loads {name} at offset {offset}.": "访问越界：程序 {program} 读取了 {name} 的偏移 {offset} 处。"
+"Out of bounds: program {program} loads {name} at offset {offset}.": "访问越界：程序 {program} 要读入 {name} 的偏移 {offset} 处。"
 "Out of bounds: program {program} stores to {name} at offset {offset}.": "访问越界：程序 {program} 要写入 {name} 的偏移 {offset} 处。"
 "That lies between the elements of this view (shape {shape}, strides {strides}).": "该位置落在这个视图的元素之间（形状 {shape}，步长 {strides}）。"
 "Pass the tensor's strides and use them, or call .contiguous() first.": "把张量的步长传进核函数并按步长寻址，或者先调用 .contiguous()。"
