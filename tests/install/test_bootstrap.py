@@ -203,6 +203,23 @@ def test_arguments_are_passed_on(pip, monkeypatch, tmp_path, typed, run):
     assert commands.main(typed.split()) == f"{tmp_path}/venv/bin/{run}"
 
 
+def test_lab_opens_the_first_chapter_once(monkeypatch, tmp_path, capsys):
+    npulab = tmp_path / "venv/bin/npulab"
+    npulab.parent.mkdir(parents=True)
+    npulab.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m npulab "$@"\n')
+    npulab.chmod(0o755)
+    monkeypatch.setattr(Environment, "ensure", lambda self, extras: None)
+    monkeypatch.setattr(commands, "ROOT", tmp_path)
+    monkeypatch.setattr(os, "execv", lambda program, line: " ".join(line))
+    monkeypatch.chdir(tmp_path)
+    assert commands.WELCOME in commands.main(["lab"])
+    assert (tmp_path / "workspace" / commands.WELCOME.removeprefix("/lab/tree/")).is_file()
+    printed = capsys.readouterr().out
+    assert "files added" in printed
+    assert "jupyter lab" not in printed
+    assert commands.WELCOME not in commands.main(["lab"])
+
+
 def test_every_route_pins_the_same_torch(root):
     assert f'"torch=={plans.TORCH_WITHOUT_BOARD}+cpu"' in (root / "pyproject.toml").read_text()
     assert f'"{plans.OFFLINE_COMPILER}"' in (root / "pyproject.toml").read_text()

@@ -39,6 +39,16 @@ def test_a_workspace_holds_valid_notebooks_and_no_solution(workspace):
     assert not list(workspace.rglob("*solution*"))
 
 
+def test_commands_find_the_workspace_from_where_course_lab_was_run(workspace, monkeypatch, capsys):
+    learner.save(workspace, "scale")
+    monkeypatch.chdir(workspace.parent)
+    assert run(capsys, "check")[0] == 2
+    moved = workspace.rename(workspace.with_name("workspace"))
+    assert statuses(capsys)["crop"] != statuses(capsys)["scale"]
+    assert run(capsys, "pack", "--name", "me")[0] == 0
+    assert (moved / "me.zip").is_file()
+
+
 def test_init_again_keeps_edits_and_restores_what_was_deleted(workspace, capsys):
     mine = learner.save(workspace, "scale").read_text()
     fresh = (workspace / CROP).read_text()

@@ -11,6 +11,8 @@ from pathlib import Path
 from bootstrap import ROOT, Refusal, machine, say, words
 from bootstrap.environment import Environment
 
+WELCOME = "/lab/tree/chapters/00_welcome.ipynb"
+
 USAGE = """\
 usage: ./course COMMAND [ARGUMENTS]
 
@@ -40,6 +42,15 @@ def _extras(command: str, arguments: list[str]) -> set[str]:
     return {"book", "hub"} if command == "setup" and "--hub" in arguments else {"book"}
 
 
+def _write_workspace(npulab: str, workspace: Path, lang: str | None) -> int:
+    line = [npulab, "init", str(workspace), *(["--lang", lang] if lang else [])]
+    done = subprocess.run(line, stdout=subprocess.PIPE, text=True)
+    # Its last line says to run `jupyter lab`, which is not on the user's PATH and starts anyway.
+    for report in done.stdout.splitlines()[:-1]:
+        print(report, flush=True)
+    return done.returncode
+
+
 def _run(command: str, arguments: list[str]) -> int:
     language = argparse.ArgumentParser(prog="./course", add_help=False, allow_abbrev=False)
     language.add_argument("--lang", choices=("en", "zh"))
@@ -62,14 +73,15 @@ def _run(command: str, arguments: list[str]) -> int:
         line = [environment.python, "-m", "pytest", *arguments]
     elif command == "lab":
         workspace = ROOT / "workspace"
-        choice = ["--lang", chosen.lang] if chosen.lang else []
-        status = subprocess.run([npulab, "init", str(workspace), *choice]).returncode
+        # Later, JupyterLab restores the tabs that the learner left open.
+        first_page = [] if workspace.exists() else [f"--LabApp.default_url={WELCOME}"]
+        status = _write_workspace(npulab, workspace, chosen.lang)
         if status:
             return status
         os.chdir(workspace)
         # A borrowed board usually logs one in as root. Jupyter still asks for its token.
         as_root = ["--allow-root"] if os.geteuid() == 0 else []
-        line = [environment.python, "-m", "jupyterlab", *as_root, *others]
+        line = [environment.python, "-m", "jupyterlab", *as_root, *first_page, *others]
     return os.execv(line[0], line)
 
 

@@ -31,7 +31,8 @@ class Changes:
 
 
 def require(start: Path) -> Path:
-    workspace = find_workspace(start)
+    """The workspace around `start`, or else the one that `./course lab` made in it."""
+    workspace = find_workspace(start) or find_workspace(start / "workspace")
     if workspace is None:
         raise InputError(
             _("{path} is not inside a workspace.", path=start.resolve()),
