@@ -81,7 +81,8 @@ def _folded(title: str, text: str) -> str:
 def _solutions_page(lab: Lab) -> str:
     opening = _(
         "# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is "
-        "run here, and the profile under it is that of the timed case.",
+        "run here, and the profile under it is that of the timed case. What the notes say of "
+        "other versions' speed is estimated, for a 910B3.",
         number=int(lab.name[:2]),
         title=lab.title,
         lab=lab.name,

@@ -32,7 +32,7 @@
 "## Profile\n\nWhere the time goes in the timed case.": "## 性能剖析\n\n看看计时用例的时间花在哪里。"
 "## Hints\n\nRemove the `#`. Each run shows one more of the three.": "## 提示\n\n去掉 `#` 再运行。提示共三条，每运行一次多显示一条。"
 "# Lab {number}: {title}\n\n{introduction}\n\nRead [the chapter](../chapters/{lab}.md) first. `npulab init DIR` writes one notebook an exercise into `DIR/labs/{lab}`. Below, each starter is checked as it stands, so you see the failure that you start from.": "# 实验 {number}：{title}\n\n{introduction}\n\n请先阅读[对应章节](../chapters/{lab}.md)。`npulab init DIR` 会在 `DIR/labs/{lab}` 中为每道练习生成一个 notebook。下面对每份初始代码都原样做了一次检查，你可以看到起点是什么样的。"
-"# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is run here, and the profile under it is that of the timed case.": "# 实验 {number} 解答：{title}\n\n请先自己做一遍[实验](../labs/{lab}.md)。每份解答都在本页实际运行，代码下方是计时用例的剖析结果。"
+"# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is run here, and the profile under it is that of the timed case. What the notes say of other versions' speed is estimated, for a 910B3.": "# 实验 {number} 解答：{title}\n\n请先自己做一遍[实验](../labs/{lab}.md)。每份解答都在本页实际运行，代码下方是计时用例的剖析结果。讲解中提到的其他写法的快慢，都是针对 910B3 的估算。"
 "When you are done, read [the solutions](../solutions/{lab}.md).": "做完之后，可以阅读[参考解答](../solutions/{lab}.md)。"
 "Hint {number}": "提示 {number}"
 "The reference": "参考实现"
