@@ -1,6 +1,7 @@
 import copy
 import io
 import math
+import pickle
 import subprocess
 import sys
 
@@ -226,3 +227,12 @@ def test_autocast_multiplies_in_half_precision():
 def test_the_rest_of_amp_is_refused_by_name():
     with pytest.raises(SetupError, match=r"amp\.custom_fwd needs an Ascend board"):
         torch.npu.amp.custom_fwd(cast_inputs=torch.float32)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_torch_s_constructors_can_still_be_scripted_and_pickled():
+    def two(x):
+        return torch.ones(1) + torch.tensor([1.0]) + torch.zeros_like(x) + x.new_zeros(1)
+
+    assert torch.jit.script(two)(torch.ones(1)).item() == 2
+    assert pickle.loads(pickle.dumps(torch.zeros)) is torch.zeros

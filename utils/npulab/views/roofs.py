@@ -115,14 +115,14 @@ def _plot(alt: str, roofs: _Roofs, spots: dict[str, tuple[float, float]]) -> Mar
         return across(x), up(y)
 
     blue, marks = parts.pipe_colour("mte2"), []
-    for name, rate, anchor, shift in (
-        ("HBM", roofs.hbm, "start", 14),
-        ("L2", roofs.l2, "end", -12),
+    for name, rate, anchor, dx, dy in (
+        ("HBM", roofs.hbm, "start", 16, 14),
+        ("L2", roofs.l2, "end", -14, -6),
     ):
         slope = [at(across.low, across.low * rate), at(roofs.cube / rate, roofs.cube)]
         marks += [
             axes.line(slope, blue, dashed=name == "L2"),
-            axes.text(*at(20 / rate, 20), f"{name} {rate:.2f} TB/s", anchor, blue, dx=shift, dy=4),
+            axes.text(*at(20 / rate, 20), f"{name} {rate:.2f} TB/s", anchor, blue, dx=dx, dy=dy),
         ]
     flat = (
         ("cube", roofs.cube, _("cube, fp16"), -7),

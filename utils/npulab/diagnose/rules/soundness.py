@@ -45,7 +45,7 @@ def compiled_overrun(case: Case) -> Iterator[Finding]:
             _(
                 "Keep the addresses themselves inside the tensor. Start the range at a valid "
                 "element and mask only its end, as in `offsets < n`, with any other condition in "
-                "`tl.where`; or pad the tensor."
+                "`tl.where`; or pad the tensor. For a single element, use `if` in place of a mask."
             ),
             overrun.line,
             overrun.file,

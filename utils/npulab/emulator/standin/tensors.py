@@ -11,9 +11,8 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-import torch.utils._device
 
-from npulab.emulator.standin import amp, device
+from npulab.emulator.standin import amp, constructors, device
 
 # torch builds nearly every new tensor from the first two of these.
 _CREATORS = (
@@ -149,16 +148,6 @@ def _drawing_on_cpu(name: str) -> Callable[..., Any]:
     return draw
 
 
-def _taking_cuda(create: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(create)
-    def creating(*args: Any, **kwargs: Any) -> Any:
-        if device.is_npu(kwargs.get("device")):
-            kwargs["device"] = "npu"
-        return create(*args, **kwargs)
-
-    return creating
-
-
 def _moving_parameters(apply: Callable[..., Any]) -> Callable[..., Any]:
     """A module keeps its parameter objects when it moves, so their class has to follow."""
 
@@ -231,29 +220,12 @@ def _really(target: Any) -> Any:
     return "cpu" if device.is_npu(target) else target
 
 
-def _unpinned(create: Callable[..., Any]) -> Callable[..., Any]:
-    """Pinned memory only speeds up a copy to the device, and here there is none to pin."""
-
-    @functools.wraps(create)
-    def creating(*args: Any, pin_memory: Any = None, **kwargs: Any) -> Any:
-        return create(*args, **kwargs)
-
-    return creating
-
-
-def _constructors() -> set[str]:
-    # torch remembers its own functions at this first call, and so knows them under our wrappers.
-    names = {create.__name__ for create in torch.utils._device._device_constructors()}
-    return (names | {f"{name}_like" for name in names}) & vars(torch).keys()
-
-
 def follow_cuda() -> None:
     """What importing `torch_npu.contrib.transfer_to_npu` does: `cuda` comes to mean `npu`."""
     device.NAMES.add("cuda")
     torch.Tensor.cuda = torch.nn.Module.cuda = _npu
     torch.Tensor.is_cuda = torch.Tensor.is_npu
-    for name in _constructors():
-        setattr(torch, name, _taking_cuda(getattr(torch, name)))
+    constructors.take_cuda()
     for name in device.__all__:
         setattr(torch.cuda, name, getattr(device, name))
 
@@ -264,10 +236,7 @@ def install() -> None:
         _kernels.impl(name, _creating_on_cpu(name), "PrivateUse1")
     for name in ("rand", "randn"):
         _kernels.impl(name, _drawing_on_cpu(name), "PrivateUse1")
-    for name in _constructors():
-        setattr(torch, name, _unpinned(getattr(torch, name)))
-    for name in ("new_empty", "new_full", "new_ones", "new_zeros"):
-        setattr(torch.Tensor, name, _unpinned(getattr(torch.Tensor, name)))
+    constructors.ignore_pinning()
     torch.Tensor.to = _to
     torch.Tensor.type_as = lambda tensor, other: _to(tensor, other)
     torch.Tensor.pin_memory = lambda tensor, device=None: tensor.clone()

@@ -174,7 +174,7 @@
 "starts {count} elements before `{name}`": "从 `{name}` 起点之前 {count} 个元素处开始"
 "ends {count} elements past the end of `{name}`": "越过 `{name}` 的末尾 {count} 个元素"
 "In block {block}, the compiled {access} {reach}. A mask that the compiler cannot turn into a length does not shorten the transfer, and on a board this can end in a vector core exception.": "在第 {block} 块中，编译出的{access}指令{reach}。编译器无法把这个掩码换算成搬运长度，搬运范围也就不会缩短，上板时可能触发 vector core exception。"
-"Keep the addresses themselves inside the tensor. Start the range at a valid element and mask only its end, as in `offsets < n`, with any other condition in `tl.where`; or pad the tensor.": "让地址本身始终落在张量内：从有效元素开始，掩码只管末端，如 `offsets < n`，其他条件交给 `tl.where`；或者把张量补长。"
+"Keep the addresses themselves inside the tensor. Start the range at a valid element and mask only its end, as in `offsets < n`, with any other condition in `tl.where`; or pad the tensor. For a single element, use `if` in place of a mask.": "让地址本身始终落在张量内：从有效元素开始，掩码只管末端，如 `offsets < n`，其他条件交给 `tl.where`；或者把张量补长。只访问单个元素时，请用 `if` 代替掩码。"
 "First element": "首个元素"
 "Last element": "末个元素"
 "Elements in the tensor": "张量的元素数"

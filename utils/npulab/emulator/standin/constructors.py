@@ -1,0 +1,54 @@
+"""`torch.empty` and its kin, taught the arguments that the CPU would refuse."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.utils._device
+
+from npulab.emulator.standin import device
+
+
+def ignore_pinning() -> None:
+    _wrap_constructors(_unpinned)
+    for name in ("new_empty", "new_full", "new_ones", "new_zeros"):
+        setattr(torch.Tensor, name, _unpinned(getattr(torch.Tensor, name)))
+
+
+def take_cuda() -> None:
+    _wrap_constructors(_taking_cuda)
+
+
+def _wrap_constructors(wrap: Callable[[Callable[..., Any]], Callable[..., Any]]) -> None:
+    # torch remembers its own functions at this first call, and so knows them under our wrappers.
+    names = {create.__name__ for create in torch.utils._device._device_constructors()}
+    for name in (names | {f"{name}_like" for name in names}) & vars(torch).keys():
+        operator = torch.jit._builtins._find_builtin(getattr(torch, name))
+        wrapper = wrap(getattr(torch, name))
+        # Pickle finds a function by its name, and TorchScript by its identity.
+        wrapper.__qualname__ = name
+        torch.jit._builtins._register_builtin(wrapper, operator)
+        setattr(torch, name, wrapper)
+
+
+def _taking_cuda(create: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(create)
+    def creating(*args: Any, **kwargs: Any) -> Any:
+        if device.is_npu(kwargs.get("device")):
+            kwargs["device"] = "npu"
+        return create(*args, **kwargs)
+
+    return creating
+
+
+def _unpinned(create: Callable[..., Any]) -> Callable[..., Any]:
+    """Pinned memory only speeds up a copy to the device, and here there is none to pin."""
+
+    @functools.wraps(create)
+    def creating(*args: Any, pin_memory: Any = None, **kwargs: Any) -> Any:
+        return create(*args, **kwargs)
+
+    return creating
