@@ -94,3 +94,9 @@ def test_an_unknown_page_lists_the_known_ones(course):
 
 def test_every_chapter_is_in_the_table_of_contents():
     assert set(notebooks.chapters()) <= set(content.written_pages())
+
+
+@pytest.mark.parametrize("formula", ["$$\na =\nb\n$$", "```{math}\na =\nb\n```"])
+def test_a_formula_in_a_box_is_quoted_on_one_line(formula):
+    text = plain.to_markdown(f":::{{note}}\n{formula}\n:::", lambda to, words: words)
+    assert "> $$ a = b $$" in text.splitlines()

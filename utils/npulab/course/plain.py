@@ -20,6 +20,7 @@ INLINE = re.compile(
     r"|(?<!!)\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]\((?P<to>[^()\s:]*\.md(?:#[^()\s]*)?|#[^()\s]+)\)"
 )
 ONLY_FOR_THE_SITE = re.compile(r"\s*(\{\.[\w .-]+\}|%.*)\s*")
+DISPLAY_MATH = re.compile(r"\$\$.+?\$\$", re.DOTALL)
 ROLE_FORMS = {
     "math": "${}$",
     "sub": "<sub>{}</sub>",
@@ -77,6 +78,8 @@ def _directive(block: myst.Block, link: LinkWriter) -> str:
         summary = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(title))
         return f"<details>\n<summary>{summary}</summary>\n\n{content}\n\n</details>"
     if default_title or name == "admonition":
+        # JupyterLab lifts a formula out before it reads the quote, and would keep each line's ">".
+        content = DISPLAY_MATH.sub(lambda formula: " ".join(formula[0].split()), content)
         return textwrap.indent(f"**{title}**\n\n{content}", "> ", lambda line: True)
     if name in ("tab-item", "card", "grid-item-card", "table", "margin", "sidebar") and title:
         return f"**{title}**\n\n{content}"
