@@ -72,3 +72,10 @@ def silu_rows(x, out, rows, columns, TILE: tl.constexpr, CARE: tl.constexpr):
     for row in range(tl.program_id(0), rows, tl.num_programs(0)):
         tile = tl.load(x + row * columns + i, mask=i < columns, care_padding=CARE)
         tl.store(out + row * columns + i, tile * tl.sigmoid(tile), mask=i < columns)
+
+
+@triton.jit
+def sigmoid_in_place(x, TURNS: tl.constexpr, TILE: tl.constexpr):
+    for turn in range(TURNS):
+        i = (tl.program_id(0) * TURNS + turn) * TILE + tl.arange(0, TILE)
+        tl.store(x + i, tl.sigmoid(tl.load(x + i)))

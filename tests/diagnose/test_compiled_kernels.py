@@ -138,3 +138,9 @@ def test_a_fall_back_is_priced_on_the_busiest_core():
     slow, cured = (profile(kernels.clip_early, CORES + 1, *args, c, TILE) for c in (False, True))
     (finding,) = (f for f in slow.findings if f.rule == "scalar-fallback")
     assert slow.duration_us / finding.expected_gain == pytest.approx(cured.duration_us, abs=2)
+
+
+def test_an_in_place_kernel_is_told_of_a_second_tensor_which_cures_it():
+    slow = profile(kernels.sigmoid_in_place, CORES, torch.empty(16 * N), 16, TILE)
+    assert alarms(slow) == ["no-overlap"] and "second tensor" in slow.findings[0].fix
+    assert slow.duration_us > 1.3 * sigmoid(CORES, 16 * TILE, TILE).duration_us

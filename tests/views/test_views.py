@@ -291,3 +291,8 @@ def test_cube_kernels_beside_a_mix_kernel_keep_their_rows_and_their_caveat():
 def test_a_tick_label_too_long_for_a_phone_still_shows_on_a_desktop():
     ticks = [(0.8, "65536"), (0.9, "131072")]
     assert re.search(r'n-roomy"><text[^>]*>131072', axes.plot("", ("x", ticks), ("y", []), []))
+
+
+def test_floor_division_is_not_a_comment():
+    assert 'n-comment">' not in views.diff("a = b // c", "a = b // d").html
+    assert 'n-comment">' in views.diff("// one", "// two").html

@@ -10,7 +10,8 @@ from markupsafe import Markup
 from npulab.views.markup import join, tag
 
 _TOKENS = re.compile(
-    r"(?P<comment>(?:^|\s)(?:#\s|//).*)"
+    # IR's comments have a line to themselves; anywhere else, `//` is Python's division.
+    r"(?P<comment>(?:^|\s)#\s.*|^//.*)"
     r"|(?P<call>\b(?:tl|tt|hivm|hfusion|linalg|arith|math|memref|tensor|scf|func)\.[\w.]+|@\w+)"
     r"|(?P<keyword>\b(?:def|for|in|if|else|elif|while|return)\b)"
 )

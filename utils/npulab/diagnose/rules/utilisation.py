@@ -35,7 +35,13 @@ def no_overlap(case: Case) -> Iterator[Finding]:
     gain = case.gain(hideable * case.core_us)
     if not (severity := case.severity(gain)):
         return
-    if case.profile.double_buffering == "on":
+    in_place = any(tensor.access == "both" for tensor in case.profile.tensors)
+    if case.profile.double_buffering == "on" and in_place:
+        fix = _(
+            "Double buffering is on, but a tensor is both loaded and stored, so each load may have "
+            "to wait for the last store. If memory allows, write to a second tensor."
+        )
+    elif case.profile.double_buffering == "on":
         fix = _(
             "Double buffering is on, but has too little to work with. Give each block's loop "
             "several turns, and issue loads before the arithmetic that does not need them. A "

@@ -244,3 +244,4 @@
 "Its ratio is higher, being a share of the core's time, without the launch.": "它的占比数值更高，因为占比以核的运行时间为分母，不含启动开销。"
 "Larger tiles also read less of the data twice, which lowers the floor itself.": "分块变大后，重复读入的数据也会减少，下限本身随之降低。"
 "{first}, {second}": "{first}、{second}"
+"Double buffering is on, but a tensor is both loaded and stored, so each load may have to wait for the last store. If memory allows, write to a second tensor.": "双缓冲已开启，但有一个张量既被读入又被写出，每次读入都可能要等上一次写出完成。如果内存允许，请把结果写到另一个张量。"
