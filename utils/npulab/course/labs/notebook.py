@@ -113,7 +113,8 @@ def cells(exercise: Exercise) -> list[Cell]:
             "markdown",
             _(
                 "## Check\n\nAfter each edit, run the cell that you changed, then this one. "
-                '`example("{name}")` gives arguments for experiments of your own.',
+                '`example("{name}")` gives arguments for experiments of your own. '
+                "`cell:14` in a message is line 14 of a cell: Esc, then Shift+L, numbers them.",
                 name=name,
             ),
         ),

@@ -28,7 +28,7 @@
 "Answer from the profile alone. Then unfold the source and fix it.": "先只看剖析结果作答，再展开源码动手修改。"
 "## Reference\n\nYour result is compared with this one.": "## 参考实现\n\n你的结果会与它对比。"
 "## Your answer\n\nKeep the name and the arguments of `{function}`. It may allocate tensors, take views and launch kernels; only kernels may read the data.": "## 你的解答\n\n请保留 `{function}` 的名字和参数。它可以分配张量、取视图和启动核函数；只有核函数可以读取数据。"
-"## Check\n\nAfter each edit, run the cell that you changed, then this one. `example(\"{name}\")` gives arguments for experiments of your own.": "## 检查\n\n每次修改后，先运行改过的单元格，再运行下面这个。想自己动手试验，可以用 `example(\"{name}\")` 取得一组参数。"
+"## Check\n\nAfter each edit, run the cell that you changed, then this one. `example(\"{name}\")` gives arguments for experiments of your own. `cell:14` in a message is line 14 of a cell: Esc, then Shift+L, numbers them.": "## 检查\n\n每次修改后，先运行改过的单元格，再运行下面这个。想自己动手试验，可以用 `example(\"{name}\")` 取得一组参数。消息里的“单元格:14”指单元格的第 14 行；先按 Esc，再按 Shift+L，即可显示行号。"
 "## Profile\n\nWhere the time goes in the timed case.": "## 性能剖析\n\n看看计时用例的时间花在哪里。"
 "## Hints\n\nRemove the `#`. Each run shows one more of the three.": "## 提示\n\n去掉 `#` 再运行。提示共三条，每运行一次多显示一条。"
 "# Lab {number}: {title}\n\n{introduction}\n\nRead [the chapter](../chapters/{lab}.md) first. `npulab init DIR` writes one notebook an exercise into `DIR/labs/{lab}`. Below, each starter is checked as it stands, so you see the failure that you start from.": "# 实验 {number}：{title}\n\n{introduction}\n\n请先阅读[对应章节](../chapters/{lab}.md)。`npulab init DIR` 会在 `DIR/labs/{lab}` 中为每道练习生成一个 notebook。下面对每份初始代码都原样做了一次检查，你可以看到起点是什么样的。"
