@@ -16,7 +16,7 @@ from npulab.results import Finding, Profile, Trace, as_trace
 
 # In a longer trace, only a typical launch of each of the costliest kinds is examined.
 EVERY_LAUNCH_UP_TO = 5000
-KINDS_EXAMINED = 1000
+KINDS_EXAMINED = 200
 SEVERITIES = ("error", "warning", "hint")
 
 
