@@ -12,7 +12,6 @@ from npulab.language import _
 from npulab.launch import Launch
 from npulab.results import Buffer
 
-_OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits(?: \w+)?")
 _ERROR = re.compile(r"(?:error: |LLVM ERROR: |Assertion .)(.*)")
 # Printed around every failure, and by good offline runs too.
 _NOISE = re.compile(r"Failed to run|External hivmc|Failures have been detected|Pipeline failed")
@@ -38,7 +37,7 @@ def from_log(launch: Launch, log: str) -> CompileError:
 def _overflow(
     launch: Launch, front: dict[str, Any], log: str, buffers: tuple[Buffer, ...]
 ) -> MemoryOverflow | None:
-    matches = list(_OVERFLOW.finditer(log))
+    matches = list(memory.OVERFLOW.finditer(log))
     if not matches:
         return None
     match = matches[-1]

@@ -12,6 +12,8 @@ from npulab.results import Buffer
 
 # The compiler's names for the on-chip memories -> the documentation's.
 SPACES = {"ub": "ub", "cbuf": "l1", "ca": "l0a", "cb": "l0b", "cc": "l0c"}
+# The memory, the bits required and the bits available. Older releases misspell the last word.
+OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits(?: \w+)?")
 BLOCK_BYTES = 32
 _SHAPE = re.compile(r"memref<((?:[\d?]+x)*[a-z]+\d+)")
 

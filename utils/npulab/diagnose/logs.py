@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from npulab import faults
-from npulab.compiler.memory import SPACES
+from npulab.compiler.memory import OVERFLOW, SPACES
 from npulab.diagnose import tracebacks
 from npulab.diagnose.log_lines import lines_of, read_log
 from npulab.language import _
@@ -15,7 +15,6 @@ from npulab.results import Location
 
 __all__ = ["Explanation", "explain", "read_log"]
 
-_OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits")
 _DIAGNOSIS = re.compile(r"(?:error: |LLVM ERROR: |Assertion `)(?!Failed to run)\S")
 _CORE_SAYS = re.compile(r"errorStr: .*?(?= fixp_error|$)")
 _KERNEL = re.compile(r"(?:fault kernel_name=|working operator name is )(\w+)")
@@ -122,7 +121,7 @@ def _first(pattern: re.Pattern[str], lines: list[str]) -> re.Match[str] | None:
 
 
 def _overflow_words(seen: str) -> str:
-    if not (match := _OVERFLOW.search(seen)):
+    if not (match := OVERFLOW.search(seen)):
         return ""
     required, available = int(match[2]), int(match[3])
     return _(
