@@ -11,7 +11,7 @@ import torch
 import triton
 import triton.language as tl
 
-from npulab import emulator
+from npulab.targets.support import resolver
 
 ATTENTION_GOAL_S = 3.0
 
@@ -66,7 +66,7 @@ def main() -> int:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     start = time.process_time()
-    emulator.activate()
+    resolver.start("cpu")
     print(f"activate, once torch and Triton are imported: {time.process_time() - start:.2f} s")
     for device in ("cpu", "npu"):
         small = torch.ones(8, device=device)

@@ -1,18 +1,18 @@
 """How long an estimate takes once its kernel is compiled, and how that grows with the problem."""
 
+import os
 import tempfile
 import time
-from pathlib import Path
+from unittest import mock
 
 import torch
 import triton
 import triton.language as tl
 
-from npulab import capture, compiler
+from npulab import compiler
 from npulab.chips import DEFAULT_CHIP, find_chip
-from npulab.model import cache
-from npulab.targets import cpu
-from npulab.targets.settings import Settings
+from npulab.launching import capture
+from npulab.targets.cpu import Cpu
 
 GOAL_S, GOAL_GROWTH = 0.3, 2
 REPEATS = 5
@@ -111,26 +111,28 @@ CASES = {
 }
 
 
-def seconds(call, scale, settings):
+def seconds(call, scale, target):
     """The least CPU time of a few estimates, each into an empty cache."""
     launches = capture.launches_of(lambda: call(scale))
-    compiler.compile_launch(launches[0], settings.chip)
     times = []
     for _ in range(REPEATS):
-        with tempfile.TemporaryDirectory() as folder:
-            cache.cache_folder = lambda name, folder=folder: Path(folder)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            mock.patch.dict(os.environ, NPULAB_CACHE=folder),
+        ):
+            compiler.compile_launch(launches[0], target.chip)
             start = time.process_time()
-            (profile,) = cpu.profile(launches, settings)
+            (profile,) = target.profile(launches)
             times.append(time.process_time() - start)
     assert profile.duration_us
     return min(times)
 
 
 def main():
-    settings = Settings(find_chip(DEFAULT_CHIP))
+    target = Cpu(find_chip(DEFAULT_CHIP))
     print(f"{'CPU seconds':32}{'1×':>8}{'100×':>8}{'growth':>8}")
     for name, call in CASES.items():
-        small, large = (seconds(call, scale, settings) for scale in (1, 100))
+        small, large = (seconds(call, scale, target) for scale in (1, 100))
         verdict = "" if max(small, large) < GOAL_S and large < GOAL_GROWTH * small else "  missed"
         print(f"{name:32}{small:8.3f}{large:8.3f}{large / small:8.2f}{verdict}", flush=True)
     print(f"goal: under {GOAL_S} s, and growth under {GOAL_GROWTH}")

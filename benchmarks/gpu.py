@@ -20,8 +20,8 @@ import torch.nn.functional as F
 import triton
 
 import npulab
+from npulab.api.published_figures import GPU_FORMAT
 from npulab.course.notebooks import definitions
-from npulab.published_figures import GPU_FORMAT
 
 SHAPES = {
     "sigmoid": [(1_000_000,), (16_000_000,), (128_000_000,)],

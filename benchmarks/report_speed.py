@@ -3,7 +3,7 @@
 import random
 import time
 
-from npulab.diagnose import report
+from npulab import report
 from npulab.results import Pipe, Profile, TensorUse, Trace
 
 LAUNCHES, KINDS, GOAL_S = 200_000, 400, 1.5

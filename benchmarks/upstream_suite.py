@@ -22,7 +22,7 @@ from pathlib import Path
 
 import pytest
 
-from npulab.storage import write_atomically
+from npulab.system.files import write_atomically
 
 TESTS = Path("ascend/examples/pytest_ut")
 GOAL = 0.9

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from jupyterhub.auth import Authenticator
 from jupyterhub.spawner import LocalProcessSpawner, SimpleLocalProcessSpawner, set_user_setuid
 
-from npulab.msprof.running import cann
+from npulab.system import cann
 
 sys.path.insert(0, str(Path(__file__).parent))
 import accounts

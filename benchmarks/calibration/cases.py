@@ -12,8 +12,9 @@ import kernels
 import torch
 import triton.language as tl
 
-from npulab import capture, compiler
+from npulab import compiler
 from npulab.chips import Chip, find_chip
+from npulab.launching import capture
 from npulab.model.workload import Workload, trace_launch
 
 # The boards that a source does not name are inferred from its core count, clock and bandwidth.
@@ -91,9 +92,8 @@ def _call(row: dict[str, Any]) -> tuple[Any, list[Any], dict[str, Any]]:
     return next(call for start, call in calls.items() if name.startswith(start))
 
 
-def usable_rows(path: Path) -> list[dict[str, Any]]:
-    rows = json.loads(path.read_text("utf-8"))
-    return [row for row in rows if row["confidence"] in ("high", "medium")]
+def published() -> list[dict[str, Any]]:
+    return json.loads(Path(__file__).with_name("timings.json").read_text("utf-8"))["timings"]
 
 
 def build(row: dict[str, Any]) -> Case:

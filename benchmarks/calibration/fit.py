@@ -1,7 +1,7 @@
 """Fits the pipe model's parameters to published board timings, and tests them on each source
 left out in turn.
 
-    python benchmarks/calibration/fit.py [MEASUREMENTS] [--write]
+    python benchmarks/calibration/fit.py [--write]
 """
 
 from __future__ import annotations
@@ -12,10 +12,9 @@ import json
 import math
 import statistics
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
-from cases import Case, build, usable_rows
+from cases import Case, build, published
 from scipy.optimize import least_squares
 
 from npulab.compiler import toolchain
@@ -24,9 +23,9 @@ from npulab.model.activity import Activity
 from npulab.model.parameters import Parameters
 from npulab.model.steps import Unit
 from npulab.model.timing import time_launch, with_contention
-from npulab.storage import plain, write_atomically
+from npulab.storage import plain
+from npulab.system.files import write_atomically
 
-MEASUREMENTS = Path(__file__).resolve().parents[3] / "shared" / "board" / "measurements.json"
 FITTED = (
     "launch_ns",
     "argument_line_ns",
@@ -72,8 +71,8 @@ def fit(cases: Sequence[Case]) -> Parameters:
         for case in cases:
             duration, pipes = predict(case, parameters(logs))
             errors.append(math.log(duration / case.published_us))
-            for name, published in case.published_pipes_us.items():
-                errors.append(PIPE_WEIGHT * math.log(pipes[name] / published))
+            for name, published_us in case.published_pipes_us.items():
+                errors.append(PIPE_WEIGHT * math.log(pipes[name] / published_us))
         return errors
 
     # The logs are held plus one, because the solver's steps are relative to them.
@@ -92,10 +91,10 @@ def roofline_us(case: Case) -> float:
     return max(case.tensor_bytes / case.chip.hbm_gb_per_s / 1000, computing)
 
 
-def outcome(case: Case, held_out: Parameters, fitted: Parameters) -> accuracy.Case:
+def outcome(case: Case, held_out: Parameters, fitted: Parameters) -> accuracy.BoardTiming:
     duration, pipes = predict(case, held_out)
     times = (duration, predict(case, fitted)[0], roofline_us(case))
-    return accuracy.Case(
+    return accuracy.BoardTiming(
         case.id,
         case.source,
         case.chip.name,
@@ -106,12 +105,12 @@ def outcome(case: Case, held_out: Parameters, fitted: Parameters) -> accuracy.Ca
     )
 
 
-def factors(rows: Sequence[accuracy.Case], column: str) -> list[float]:
+def factors(rows: Sequence[accuracy.BoardTiming], column: str) -> list[float]:
     ratios = (getattr(row, column) / row.published_us for row in rows)
     return [max(ratio, 1 / ratio) for ratio in ratios]
 
 
-def errors(rows: Sequence[accuracy.Case], column: str) -> accuracy.Errors:
+def errors(rows: Sequence[accuracy.BoardTiming], column: str) -> accuracy.Errors:
     pairs = [
         sorted((row for row in rows if row.pair == pair), key=lambda row: row.published_us)
         for pair in {row.pair for row in rows if row.pair}
@@ -165,12 +164,9 @@ def show(result: accuracy.Calibration) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measurements", nargs="?", type=Path, default=MEASUREMENTS)
     parser.add_argument("--write", action="store_true", help="put the result into the package")
     arguments = parser.parse_args()
-    if not arguments.measurements.is_file():
-        parser.error(f"there is no table of board timings at {arguments.measurements}")
-    result = calibrate([build(row) for row in usable_rows(arguments.measurements)])
+    result = calibrate([build(row) for row in published()])
     show(result)
     if arguments.write:
         document = {"format": accuracy.FORMAT, **plain(result)}

@@ -18,12 +18,13 @@ from pathlib import Path
 
 import pytest
 
-from npulab import capture, emulator
 from npulab.chips import DEFAULT_CHIP, find_chip
 from npulab.errors import KernelError
-from npulab.launch import Launch, is_tensor
-from npulab.targets import cpu
-from npulab.targets.settings import Settings
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.tensors import is_tensor
+from npulab.targets.cpu import Cpu
+from npulab.targets.support import resolver
 
 GOAL = 0.95
 MOST_A_FILE, MOST_BYTES = 3, 4e6
@@ -57,11 +58,11 @@ def launches_in(path: Path) -> list[Launch]:
 
 
 def main() -> None:
-    settings = Settings(find_chip(DEFAULT_CHIP))
-    emulator.activate(settings.chip)
+    target = Cpu(find_chip(DEFAULT_CHIP))
+    resolver.start("cpu")
     counts = Counter[str]()
     for path in map(Path, sys.argv[1:]):
-        for outcome in cpu.profile(launches_in(path), settings):
+        for outcome in target.profile(launches_in(path)):
             if isinstance(outcome, KernelError):
                 verdict, detail = "refused", outcome.message
             elif outcome.unknown_operations:

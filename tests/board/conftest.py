@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 import torch
 
-from npulab.api import session
+from npulab import session
 from npulab.chips import find_chip
-from npulab.msprof.running import cann
-from npulab.targets.settings import Settings
+from npulab.system import cann
+from npulab.targets.npu import Npu
+from npulab.targets.npu_sim import Simulator
 
 DOUBLE = Path(__file__).parent / "double"
 
@@ -23,7 +24,8 @@ class Machine:
     def __init__(self, root, monkeypatch):
         self.root, self._monkeypatch = root, monkeypatch
         self.cann = root / "Ascend" / "cann"
-        self.settings = Settings(find_chip("Ascend910B3"))
+        self.npu = Npu(find_chip("Ascend910B3"))
+        self.simulator = Simulator(self.npu.chip)
 
     def write(self, name, text="", mode=0o644):
         path = self.root / name
@@ -66,7 +68,7 @@ def bare(tmp_path, monkeypatch, cache):
     machine.write("calls")
     monkeypatch.setattr(cann, "DEVICE_FOLDER", machine.root / "dev")
     monkeypatch.setattr(cann, "SYSTEM_INSTALL", machine.root / "Ascend")
-    monkeypatch.setattr(session, "_current", None)
+    monkeypatch.setattr(session, "_stack", [None])
     monkeypatch.syspath_prepend(DOUBLE)
     monkeypatch.syspath_prepend(machine.root / "packages")
     for name in [name for name in os.environ if name.startswith("ASCEND_")]:

@@ -14,7 +14,7 @@ from board import kernels
 from board.kernels import made_up_us
 from npulab import cli
 from npulab.errors import InputError, SetupError
-from npulab.targets import board
+from npulab.targets.support import board
 
 SCRIPT = """\
 import sys
@@ -30,7 +30,8 @@ assert add(x).sum() == 192
 
 
 def test_looking_for_a_board_where_there_is_none_imports_no_torch(bare):
-    code = "import sys, npulab.targets.board as b; print(b.find_board(), 'torch' in sys.modules)"
+    code = "import sys, npulab.targets.support.board as b\n"
+    code += "print(b.find_board(), 'torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "None False\n"
 
 

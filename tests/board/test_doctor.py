@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from npulab import cli
-from npulab.course.doctor import ascend, trial, versions
-from npulab.course.doctor import machine as any_machine
+from npulab.doctor import ascend, trial, versions
+from npulab.doctor import machine as any_machine
 
 
 def by_name(checks):

@@ -1,4 +1,4 @@
-"""`targets.npu.profile` and `targets.npu_sim.profile`, against the test double of msprof."""
+"""The targets `npu` and `npu-sim`, against the test double of msprof."""
 
 import dataclasses
 import os
@@ -12,10 +12,9 @@ import pytest
 import torch
 
 from board.kernels import add_launch, count, made_up_us
-from npulab import capture
 from npulab.chips import find_chip
 from npulab.errors import InputError, KernelError, MemoryOverflow, SetupError
-from npulab.targets import npu, npu_sim
+from npulab.launching import capture
 
 
 def test_a_sweep_is_one_run_and_each_result_is_its_launchs(machine, capsys, monkeypatch):
@@ -27,8 +26,8 @@ def test_a_sweep_is_one_run_and_each_result_is_its_launchs(machine, capsys, monk
     sizes = list(range(12, 0, -1))
     launches = [add_launch(1, BLOCK=2**16), add_launch(0), atomic, *map(add_launch, sizes)]
 
-    settings = dataclasses.replace(machine.settings, device=1)
-    overflow, empty, counted, *added = npu.profile(launches, settings)
+    second = dataclasses.replace(machine.npu, device=1)
+    overflow, empty, counted, *added = second.profile(launches)
 
     assert len(machine.calls) == 1
     assert isinstance(overflow, MemoryOverflow)
@@ -52,7 +51,7 @@ def test_a_sweep_is_one_run_and_each_result_is_its_launchs(machine, capsys, monk
 def test_a_fault_or_a_crash_costs_only_its_own_launch(machine):
     plays = {3: "fault", 2: "", 4: "crash"}
     launches = [add_launch(blocks, PLAY=play) for blocks, play in plays.items()]
-    fault, healthy, crash = npu.profile(launches, machine.settings)
+    fault, healthy, crash = machine.npu.profile(launches)
     assert healthy.duration_us == made_up_us(2)
     assert isinstance(fault, KernelError) and fault.fault == "out-of-bounds"
     assert fault.location.file.endswith("kernels.py")
@@ -62,7 +61,7 @@ def test_a_fault_or_a_crash_costs_only_its_own_launch(machine):
 
 def test_one_kernel_under_two_names_is_measured_again_one_by_one(machine):
     launches = [add_launch(2, PLAY="mix"), add_launch(3)]
-    profiles = npu.profile(launches, machine.settings)
+    profiles = machine.npu.profile(launches)
     assert [(p.kernel, p.kind, p.duration_us) for p in profiles] == [
         ("add_kernel", "mix", made_up_us(2)),
         ("add_kernel", "vector", made_up_us(3)),
@@ -81,7 +80,7 @@ def test_one_kernel_under_two_names_is_measured_again_one_by_one(machine):
 def test_msprof_exits_0_without_our_data(machine, play, launches, words):
     machine.play(play)
     with pytest.raises(SetupError) as caught:
-        npu.profile([add_launch(2)] * launches, machine.settings)
+        machine.npu.profile([add_launch(2)] * launches)
     assert words in str(caught.value)
     log = Path(caught.value.message.rpartition("kept in ")[2].removesuffix("."))
     assert log.read_text().startswith(f"$ {machine.cann}/bin/msprof op ")
@@ -96,7 +95,7 @@ def test_paths_with_spaces_and_chinese_never_reach_msprof(machine, tmp_path, mon
     monkeypatch.setattr(sys, "executable", str(python))
     monkeypatch.setattr(tempfile, "tempdir", str(awkward))
     monkeypatch.chdir(awkward)
-    (profile,) = npu.profile([add_launch(2)], machine.settings)
+    (profile,) = machine.npu.profile([add_launch(2)])
     assert profile.duration_us == made_up_us(2)
     assert all(word.isascii() and " " not in word for word in machine.calls[0])
 
@@ -106,13 +105,13 @@ def test_a_full_disk_splits_the_run(machine, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=10))
     machine.play("no-msopprof")
     with pytest.raises(SetupError):
-        npu.profile([add_launch(2), add_launch(3)], machine.settings)
+        machine.npu.profile([add_launch(2), add_launch(3)])
     assert "--launch-count=1" in machine.calls[0]
 
 
 def test_the_simulator_needs_no_board(toolkit):
     launch = add_launch(2)
-    (profile,) = npu_sim.profile([launch], dataclasses.replace(toolkit.settings, core_id=7))
+    (profile,) = dataclasses.replace(toolkit.simulator, core_id=7).profile([launch])
     assert (profile.kernel, profile.provenance) == ("add_kernel", "simulated")
     assert profile.duration_us == pytest.approx(made_up_us(2))
     assert [cost.line for cost in profile.lines] == [launch.source[-1].line]
@@ -121,9 +120,9 @@ def test_the_simulator_needs_no_board(toolkit):
 
 def test_the_simulator_refuses_what_it_lacks(toolkit):
     with pytest.raises(SetupError, match="Choose one of: Ascend910B3"):
-        npu_sim.profile([], dataclasses.replace(toolkit.settings, chip=find_chip("910B4")))
+        dataclasses.replace(toolkit.simulator, chip=find_chip("910B4")).profile([])
     with pytest.raises(InputError, match="no core 50"):
-        npu_sim.profile([], dataclasses.replace(toolkit.settings, core_id=50))
+        dataclasses.replace(toolkit.simulator, core_id=50).profile([])
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ import pytest
 
 from board.kernels import add_launch
 from npulab.errors import InputError, SetupError
-from npulab.msprof.running import command, folders, lock, names, process
-from npulab.targets import npu
+from npulab.msprof.running import command, folders, lock, names
+from npulab.system import cache, process
 
 
 def survivors(log):
@@ -47,7 +47,7 @@ def hanging(machine, monkeypatch):
 
 def test_a_time_out_ends_every_process_and_keeps_the_log(hanging):
     with pytest.raises(SetupError, match="stopped after 3 s") as caught:
-        npu.profile([add_launch(1)], dataclasses.replace(hanging.settings, timeout_s=3))
+        dataclasses.replace(hanging.npu, timeout_s=3).profile([add_launch(1)])
     assert survivors(caught.value.log) == []
     assert is_free(2)
 
@@ -55,7 +55,7 @@ def test_a_time_out_ends_every_process_and_keeps_the_log(hanging):
 @pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf")])
 def test_a_senseless_time_limit_is_refused(machine, seconds):
     with pytest.raises(InputError, match="time limit"):
-        npu.profile([add_launch(1)], dataclasses.replace(machine.settings, timeout_s=seconds))
+        dataclasses.replace(machine.npu, timeout_s=seconds).profile([add_launch(1)])
 
 
 def test_ctrl_c_ends_every_process_and_keeps_the_log(hanging, monkeypatch, capsys):
@@ -68,7 +68,7 @@ def test_ctrl_c_ends_every_process_and_keeps_the_log(hanging, monkeypatch, capsy
 
     monkeypatch.setattr(command, "run_logged", interrupt_once_hanging)
     with pytest.raises(KeyboardInterrupt):
-        npu.profile([add_launch(1)], hanging.settings)
+        hanging.npu.profile([add_launch(1)])
     with open(re.search(r"kept in (.*)\.\n", capsys.readouterr().err)[1]) as log:
         assert survivors(log.read()) == []
     assert is_free(2)
@@ -108,10 +108,12 @@ def test_a_lock_folder_that_is_missing_is_named(bare, monkeypatch):
 
 def test_only_the_newest_runs_are_kept(tmp_path, monkeypatch):
     monkeypatch.setenv("NPULAB_CACHE", str(tmp_path))
-    for _ in range(folders.RUNS_KEPT + 3):
+    monkeypatch.setattr(cache, "LIMIT_BYTES", 3500)
+    for _ in range(6):
         with folders.run_folder() as folder:
             assert stat.S_IMODE(folder.path.stat().st_mode) == 0o700
-    assert len(os.listdir(tmp_path / "runs")) == folders.RUNS_KEPT
+            folder.log.write_text("-" * 1000)
+    assert len(os.listdir(tmp_path / "runs")) == 3
     assert folder.log.exists()
 
 

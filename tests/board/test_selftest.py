@@ -78,13 +78,13 @@ def test_ctrl_c_and_a_failing_msprof_keep_the_results_so_far(machine, monkeypatc
         add_launch(int(chapter.stem)).save(folder / "00000.pt")
         return []
 
-    def profile(launches, settings, real=npu.profile):
+    def profile(target, launches, real=npu.Npu.profile):
         if launches[0].blocks == 2:
             raise KeyboardInterrupt
-        return real(launches, settings)
+        return real(target, launches)
 
     monkeypatch.setattr(selftest, "_run_cells", run_cells)
-    monkeypatch.setattr(npu, "profile", profile)
+    monkeypatch.setattr(npu.Npu, "profile", profile)
     machine.play("no-msopprof")
     chapters, output = [str(machine.write(f"{n}.md")) for n in (1, 2)], machine.root / "out.json"
     assert cli.main(["selftest", *chapters, "-o", str(output)]) == 130

@@ -5,14 +5,20 @@ import itertools
 import pytest
 import torch
 
+import npulab
 from board.kernels import add, count, made_up_us
 from npulab.errors import InputError, KernelError, MemoryOverflow, SetupError
-from npulab.targets import npu
+
+
+@pytest.fixture(autouse=True)
+def started(machine):
+    npulab.setup("npu")
 
 
 def test_a_calls_operators_are_summed_without_the_slow_first_one(machine, capsys):
     x = torch.zeros(128)
-    trace = npu.trace(lambda: torch.exp(add(x)), machine.settings)
+    capsys.readouterr()
+    trace = machine.npu.trace(lambda: torch.exp(add(x)))
     assert [p.kernel for p in trace] == ["add_kernel", "aclnnExp"]
     assert trace.duration_us == made_up_us(2) + made_up_us(40)
     assert trace[0].start_us == 0 and trace[1].start_us == pytest.approx(1000)
@@ -30,7 +36,7 @@ def test_tensors_changed_in_place_end_as_after_one_call(machine):
         scaled[:, 1].mul_(3)
         return count(counters)
 
-    trace = npu.trace(call, machine.settings)
+    trace = machine.npu.trace(call)
     assert counters.tolist() == [3.0] * 64
     assert scaled.tolist() == [[1.0, 3.0]] * 8
     assert len(inputs_seen) > 2 and all(seen == inputs_seen[0] for seen in inputs_seen)
@@ -41,33 +47,33 @@ def test_tensors_changed_in_place_end_as_after_one_call(machine):
 
 def test_none_ran_is_not_a_time(machine):
     with pytest.raises(InputError, match="no operator"):
-        npu.trace(lambda: None, machine.settings)
+        machine.npu.trace(lambda: None)
 
 
 def test_a_profiler_that_wrote_nothing_is_not_none_ran(machine):
     machine.play("unparsed")
     with pytest.raises(SetupError) as caught:
-        npu.trace(lambda: torch.ones(4), machine.settings)
+        machine.npu.trace(lambda: torch.ones(4))
     assert caught.value.fault == "prof-unparsed"
 
 
 def test_calls_that_differ_are_not_averaged(machine):
     functions, x = itertools.cycle([torch.exp, torch.sin]), torch.ones(4)
     with pytest.raises(InputError, match="different operators"):
-        npu.trace(lambda: next(functions)(x), machine.settings)
+        machine.npu.trace(lambda: next(functions)(x))
 
 
 def test_the_boards_refusal_is_explained(machine):
     with pytest.raises(MemoryOverflow, match="KiB"):
-        npu.trace(lambda: add(torch.zeros(64), BLOCK=2**16), machine.settings)
+        machine.npu.trace(lambda: add(torch.zeros(64), BLOCK=2**16))
 
 
 def test_a_script_that_raises_is_named_with_its_line(machine):
     script = machine.write("bad.py", "x = 1\nraise ValueError('no good')\n")
     with pytest.raises(KernelError, match=r"bad\.py:2: .*ValueError: no good"):
-        npu.trace_script(script, [], machine.settings)
+        machine.npu.trace_script(script, [])
 
 
 def test_a_script_that_uses_no_device_has_no_time(machine):
     with pytest.raises(InputError, match="ran no operator"):
-        npu.trace_script(machine.write("idle.py", "raise SystemExit(0)"), [], machine.settings)
+        machine.npu.trace_script(machine.write("idle.py", "raise SystemExit(0)"), [])

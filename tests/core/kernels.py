@@ -4,7 +4,7 @@ import torch
 import triton
 import triton.language as tl
 
-from npulab import capture
+from npulab.launching import capture
 
 
 @triton.jit

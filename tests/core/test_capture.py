@@ -14,7 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 import npulab
 from core.kernels import launch_of, sigmoid
 from npulab.compiler import compile_launch
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 
 SCALE: tl.constexpr = 3
 SHIFT = tl.constexpr(0.5)

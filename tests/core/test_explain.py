@@ -7,7 +7,7 @@ import pytest
 
 import npulab
 from npulab import cli, faults, language
-from npulab.diagnose import logs
+from npulab import explain as logs
 
 OVERFLOW = """\
 Traceback (most recent call last):

@@ -7,7 +7,7 @@ import pytest
 
 from bootstrap import Refusal
 from bootstrap.environment import Environment
-from npulab import published_figures
+from npulab.api import published_figures
 from npulab.course import records, workspace
 from npulab.course.grading import submissions
 from npulab.course.grading.marks import Mark

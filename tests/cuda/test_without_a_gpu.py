@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import npulab
-from npulab import published_figures
+from npulab.api import published_figures
 from npulab.errors import InputError, SetupError
 from npulab.results import provenance_label
 from npulab.targets import cuda

@@ -2,8 +2,8 @@
 
 import pytest
 
-from npulab import msprof
-from npulab.diagnose import diagnose, report
+from npulab import msprof, report
+from npulab.diagnose import diagnose
 
 
 @pytest.fixture

@@ -12,9 +12,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from diagnose.samples import FAULTY, FILE, kernel, launch
-from npulab import language, msprof
-from npulab.diagnose import report
-from npulab.diagnose.pipes import PIPE_COLOURS
+from npulab import language, msprof, report
+from npulab.figures.pipes import PIPE_COLOURS
 from npulab.results import (
     PIPES,
     Event,
@@ -49,7 +48,13 @@ def test_the_report_has_basics_metrics_bottleneck_and_advice(form):
     text = words(form(profile))
     expected = [
         *("stream_kernel", "Basics", "Ascend910B3"),
-        *("Metrics", "1000 µs (measured)", "134.2 GB/s", "8.2% (measured) · low", "50% (measured)"),
+        *(
+            "Metrics",
+            "1000 µs (measured)",
+            "134 GB/s",
+            "8% of HBM", "peak, 1638 GB/s (measured) · low",
+            "50% (measured)",
+        ),
         *("Bottleneck", "latency-bound", "PipeUtilization.csv", "0.92 (column aiv_scalar_ratio)"),
         *("Advice", "kernel.py:12", "tl.where(cols != n", "at most (estimated)", "chapter 5"),
     ]
@@ -60,7 +65,7 @@ def test_the_report_has_basics_metrics_bottleneck_and_advice(form):
 def test_an_estimate_shows_its_band_compiler_and_calibration(form):
     profile = kernel(band_us=(70.0, 140.0), calibrated=False, tools={"ascendnpu-ir": "1.2.0"})
     text = words(form(profile))
-    assert "70.0 µs to 140.0 µs (estimated)" in text and "ascendnpu-ir 1.2.0" in text
+    assert "70.0 µs to 140 µs (estimated)" in text and "ascendnpu-ir 1.2.0" in text
     assert "uncalibrated" in text and "measured" not in text
     assert "uncalibrated" not in form(replace(profile, calibrated=True))
 
@@ -69,21 +74,21 @@ def test_an_estimate_shows_its_band_compiler_and_calibration(form):
 def test_the_report_in_chinese(form):
     with language.speaking("zh"):
         text = form(kernel(), before=FAULTY["too-many-blocks"])
-    assert all(word in text for word in ("性能报告", "优化前", "访存受限", "100.0 µs（估算）"))
+    assert all(word in text for word in ("性能报告", "优化前", "访存受限", "100 µs（估算）"))
     assert "estimated" not in text
 
 
 def test_before_and_after():
     text = words(report.text(kernel(), before=FAULTY["too-many-blocks"]))
-    assert "3.20× (estimated): Speed-up" in text
-    assert "Duration 320.0 µs (estimated) 100.0 µs (estimated)" in text
+    assert "3.2× (estimated): Speed-up" in text
+    assert "Duration 320 µs (estimated) 100 µs (estimated)" in text
     assert "Warnings gone too-many-blocks" in text and "rough guide" not in text
 
 
 def test_the_ratio_is_torch_npus_time_over_tritons():
     torch_npu = Trace((launch("aclnnExp_Exp", 0, 30), launch("aclnnDiv_Div", 31, 20)))
     text = words(report.text(launch("fused_kernel", 0, 25), before=torch_npu))
-    assert "2.00× (measured): Ratio = torch_npu time / Triton time" in text
+    assert "2.0× (measured): Ratio = torch_npu time / Triton time" in text
     mixed = words(report.text(kernel(), before=torch_npu))
     assert "0.50× (measured ÷ estimated)" in mixed and "rough guide" in mixed
 
@@ -95,13 +100,13 @@ def test_a_side_with_no_time_gives_no_ratio():
 
 def test_repeats_are_also_compared_launch_for_launch():
     before = Trace(tuple(launch("add", None, 40.0) for _repeat in range(10)))
-    assert "2.00× (measured): The same for one" in report.text(launch("add", 0, 20.0), before)
+    assert "2.0× (measured): The same for one" in report.text(launch("add", 0, 20.0), before)
 
 
 def test_many_launches_are_summarised_by_operator():
     launches = [launch(f"op{n % 30}", None, 1.0 + n % 30) for n in range(6000)]
     text = words(report.text(Trace(tuple(launches), notes=("A row is missing.",))))
-    assert "op29 200 6000 µs 6.5% 30.0 µs" in text and "10 others 2000 11.0 ms" in text
+    assert "op29 200 6000 µs 6% 30.0 µs" in text and "10 others 2000 11.0 ms" in text
     assert "A row is missing." in text and len(text) < 2000
 
 
@@ -227,7 +232,7 @@ def test_a_row_of_totals_is_never_called_a_median(others):
 def test_figures_that_seem_to_disagree_are_explained():
     pipes = {"mte2": Pipe(10.0, 0.125), "vector": Pipe(72.0, 0.9)}
     busy = Profile("k", "measured", None, 100.0, pipes=pipes, core_time_us=80.0)
-    assert "without the launch" in " ".join(report.text(busy).split())
+    assert "Vector is busy for 90% of a core's time" in " ".join(report.text(busy).split())
     inputs = (TensorUse("x", (10**6,), "float32", 4 * 10**6),)
     rereading = Profile(
         "k", "estimated", "Ascend910B3", 600.0, 16384, pipes={"mte2": Pipe(300.0, 0.5)}

@@ -19,8 +19,8 @@ from diagnose.samples import (
     rules,
     scalar_loop,
 )
-from npulab import language, storage
-from npulab.diagnose import diagnose, engine, report
+from npulab import language, report, storage
+from npulab.diagnose import diagnose, engine
 from npulab.diagnose.rules import EXPLAINED_BY, RULE_IDS, SPEED_RULES
 from npulab.results import (
     PIPES,
@@ -118,7 +118,7 @@ def test_uneven_work_names_the_slowest_core():
 def test_a_scalar_fallback_names_its_line_and_a_fix_that_fits(operation, dtype, advice):
     (finding,) = findings(scalar_loop(operation, dtype))
     assert (finding.file, finding.line) == (FILE, 12)
-    assert dtype in finding.message and "900.0 µs (estimated)" in finding.message
+    assert dtype in finding.message and "900 µs (estimated)" in finding.message
     assert [words for words in advice if words not in finding.fix] == []
 
 
@@ -173,7 +173,7 @@ def test_a_table_of_totals_shows_a_launch_that_compiled():
         (HEALTHY["a tiny launch"], "latency"),
         (FAULTY["too-many-blocks"], "latency"),
         (FAULTY["scalar-bound"], "latency"),
-        (kernel(1000.0, LOADING), "latency"),
+        (kernel(1000.0, LOADING), "memory"),
         (kernel(1000.0, LOADING, **UNKNOWN_CHIP), "memory"),
         (kernel(ratios={}, **UNKNOWN_CHIP), None),
     ],

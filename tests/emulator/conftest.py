@@ -1,13 +1,14 @@
 import pytest
 import torch
 
-from npulab import capture, emulator
+from npulab.launching import capture
+from npulab.targets.support import resolver
 
 
 @pytest.fixture(autouse=True)
 def hazards():
     """Activates the emulator, and collects the hazards of every launch."""
-    emulator.activate()
+    resolver.start("cpu")
     torch.manual_seed(0)
     found = []
     watcher = capture.Watcher(lambda launch: None, lambda launch, seen: found.extend(seen))

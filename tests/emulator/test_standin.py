@@ -10,8 +10,9 @@ import torch
 import triton
 import triton.language as tl
 
-from npulab import capture, emulator
 from npulab.errors import SetupError
+from npulab.launching import capture
+from npulab.targets.support import resolver
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_modules_gradients_and_saving_work_on_the_device():
 def test_properties_follow_the_chip():
     driver = triton.runtime.driver.active
     for chip, cores in (("Ascend910B1", 48), ("Ascend910B3", 40)):
-        emulator.activate(chip)
+        resolver.start("cpu", chip)
         assert driver.utils.get_device_properties(0)["num_vectorcore"] == cores
         assert torch.npu.get_device_properties(0).vector_core_num == cores
         assert driver.get_current_target().arch == torch.npu.get_device_name() == chip
@@ -127,15 +128,15 @@ def add_block(out_ptr, BLOCK: tl.constexpr):
 
 @pytest.mark.parametrize(
     ("rank", "winner"),
-    [(None, 8), (lambda launches: {8: math.inf, 16: 2, 32: 3}[launches[0].constants["BLOCK"]], 16)],
+    [
+        (lambda launches: math.inf, 8),
+        (lambda launches: {8: math.inf, 16: 2, 32: 3}[launches[0].constants["BLOCK"]], 16),
+    ],
 )
 def test_autotuning_ranks_configs_and_runs_the_winner_alone(rank, winner, monkeypatch):
     from triton.runtime.libentry import libentry
 
-    from npulab.emulator.standin import autotune
-
-    monkeypatch.setattr(autotune, "_state", autotune._State())
-    emulator.use_ranker(rank)
+    monkeypatch.setattr(capture.runner(), "rank", rank)
     configs = [triton.Config({"BLOCK": size}) for size in (8, 16, 32)]
     kernel = libentry()(triton.autotune(configs, key=[])(add_block))
     out, seen = torch.zeros(1, device="npu"), []

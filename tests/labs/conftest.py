@@ -1,13 +1,13 @@
 import pytest
 
 from npulab import cli
-from npulab.api import session
+from npulab.targets.support import resolver
 
 
 @pytest.fixture(autouse=True)
 def cpu_target(monkeypatch):
     monkeypatch.setenv("NPULAB_TARGET", "cpu")
-    session.start("cpu")
+    resolver.start("cpu")
 
 
 @pytest.fixture

@@ -3,15 +3,15 @@
 import pytest
 
 from board.conftest import bare, cache, machine, toolkit  # noqa: F401 (fixtures)
-from npulab.api import session
 from npulab.course.labs import catalogue
 from npulab.course.labs.check import check, solution_of, starter_of
+from npulab.targets.support import resolver
 
 
 @pytest.fixture
 def board(request):
     found = request.getfixturevalue("machine")
-    session.start("npu")
+    resolver.start("npu")
     return found
 
 

@@ -4,13 +4,13 @@ import torch
 import triton
 import triton.language as tl
 
-from npulab import capture, compiler
+from npulab import compiler
 from npulab.chips import find_chip
+from npulab.launching import capture
 from npulab.model import parameters
 from npulab.model.timing import time_launch
 from npulab.model.workload import trace_launch
-from npulab.targets import cpu
-from npulab.targets.settings import Settings
+from npulab.targets.cpu import Cpu
 
 CHIP = find_chip("910B3")
 
@@ -21,7 +21,7 @@ def launch_of(kernel, grid, *arguments, **keywords):
 
 
 def estimate(launch, chip=CHIP):
-    (outcome,) = cpu.profile([launch], Settings(chip))
+    (outcome,) = Cpu(chip).profile([launch])
     if isinstance(outcome, Exception):
         raise outcome
     return outcome

@@ -10,7 +10,7 @@ from npulab.model import cache, estimator
 def traced(monkeypatch, tmp_path):
     """Counts the estimates that were worked out afresh, into an empty cache."""
     calls, trace_launch = [], estimator.trace_launch
-    monkeypatch.setattr(cache, "cache_folder", lambda name: tmp_path)
+    monkeypatch.setenv("NPULAB_CACHE", str(tmp_path))
     monkeypatch.setattr(estimator, "trace_launch", lambda *a: calls.append(a) or trace_launch(*a))
     return calls
 
@@ -38,10 +38,10 @@ def test_a_change_to_the_model_is_a_miss(traced, monkeypatch):
     assert len(traced) == 2
 
 
-@pytest.mark.parametrize("damage", ['{"consulted": [', "[]", '{"consulted": [], "values": 1}'])
+@pytest.mark.parametrize("damage", [slice(0), slice(-9), slice(1, None)])
 def test_a_damaged_entry_is_made_again(traced, tmp_path, damage):
     launch = attention_of(128, 2)
     first = estimate(launch)
-    (entry,) = tmp_path.glob("*.json")
-    entry.write_text(damage)
+    (entry,) = tmp_path.glob("estimates/*")
+    entry.write_bytes(entry.read_bytes()[damage])
     assert estimate(launch) == first

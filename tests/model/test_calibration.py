@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from npulab.errors import SetupError
+from npulab.errors import InputError
 from npulab.model import accuracy, parameters
 from npulab.model.timing import time_launch
 
@@ -25,20 +25,19 @@ def test_the_band_holds_nineteen_in_twenty_held_out_cases():
 def test_a_newer_format_is_refused(monkeypatch, tmp_path):
     (tmp_path / "newer.json").write_text(json.dumps({"format": accuracy.FORMAT + 1}))
     monkeypatch.setattr(accuracy, "FILE", tmp_path / "newer.json")
-    with pytest.raises(SetupError, match="newer npulab"):
+    with pytest.raises(InputError, match="newer npulab"):
         accuracy.load.__wrapped__()
 
 
 @pytest.mark.parametrize(
     "name", ["akg-amax-large-52x256", "akg-mean-002-128x103", "kw-elu-loop1", "ta-cmp-int"]
 )
-def test_the_model_still_gives_what_was_recorded(name, root, shared, monkeypatch):
+def test_the_model_still_gives_what_was_recorded(name, root, monkeypatch):
     """If this fails after a change to the model, run benchmarks/calibration/fit.py --write."""
     monkeypatch.syspath_prepend(root / "benchmarks" / "calibration")
     import cases
 
-    rows = cases.usable_rows(shared / "board" / "measurements.json")
-    case = cases.build(next(row for row in rows if row["id"] == name))
+    case = cases.build(next(row for row in cases.published() if row["id"] == name))
     timing = time_launch(case.workload, case.chip, parameters.fitted())
     recorded = next(each for each in accuracy.load().cases if each.id == name)
     assert timing.duration_us == pytest.approx(recorded.fitted_us, rel=0.005)

@@ -5,8 +5,7 @@ import triton.language as tl
 from model import kernels
 from model.kernels import CHIP, estimate, exponential_of, launch_of, line_with
 from npulab.errors import MemoryOverflow
-from npulab.targets import cpu
-from npulab.targets.settings import Settings
+from npulab.targets.cpu import Cpu
 
 
 def test_an_estimate_says_what_it_is_and_where_the_time_goes():
@@ -92,7 +91,7 @@ def test_a_compiled_load_that_ignores_its_lower_mask_is_an_overrun():
 def test_one_bad_launch_does_not_end_a_batch():
     x = torch.empty(10**5)
     too_big = launch_of(kernels.exponential, (1,), x, x, 10**5, 10**5, TILE=10**5)
-    refused, fine = cpu.profile([too_big, exponential_of(10**5, 4)], Settings(CHIP))
+    refused, fine = Cpu(CHIP).profile([too_big, exponential_of(10**5, 4)])
     assert isinstance(refused, MemoryOverflow) and fine.block_dim == 4
 
 

@@ -127,11 +127,9 @@ def test_a_cut_timeline_is_called_truncated(tmp_path):
     ],
     ids=["plain", "short row", "long row", "joined", "totals", "GBK", "blank row"],
 )
-def test_large_files_are_read_as_small_ones_are(tmp_path, monkeypatch, text):
+def test_the_rows_of_a_long_file_are_read_as_a_short_ones_are(tmp_path, monkeypatch, text):
     expected = read(tmp_path, text)
-    monkeypatch.setattr(table, "BULK_BYTES", 0)
-    if text == SUMMARY:
-        monkeypatch.delattr(table, "_fill_row_by_row")
+    monkeypatch.setattr(table, "_CHUNK_ROWS", 2)
     assert read(tmp_path, text) == expected
 
 

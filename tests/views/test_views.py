@@ -15,7 +15,7 @@ from markupsafe import escape
 from npulab import language, views
 from npulab.errors import InputError, MemoryOverflow
 from npulab.results import Access, Event, Pipe, Profile, Trace, Untimed
-from npulab.views import axes, units
+from npulab.views import axes
 from views import samples
 from views.samples import estimated, measured
 
@@ -38,7 +38,10 @@ class Page(HTMLParser):
 @pytest.mark.parametrize(
     ("name", "conclusion"),
     [
-        ("summary", "double: 10.0 µs (estimated). The busiest pipe is MTE2 (load), at 60%."),
+        (
+            "summary",
+            "double: 10.0 µs (estimated). The busiest pipe is MTE2 (load), at 60% of a core's time.",
+        ),
         ("timeline", "Transfers and arithmetic overlap for 20% of it."),
         ("ub", "96 KiB of 192 KiB (50%). Double buffering is on."),
         ("blocks", "Blocks: 100, on 40 vector cores. Waves: 3. Idle cores in the last wave: 20."),
@@ -253,7 +256,7 @@ def test_results_show_as_pictures_in_ipython():
 
 @given(st.floats(1e-4, 1e9))
 def test_axis_steps_cover_the_span(end):
-    steps = units.round_steps(end)
+    steps = axes.round_steps(end)
     assert 2 <= len(steps) <= 6 and steps[-1] <= end * (1 + 1e-6)
 
 

@@ -10,8 +10,9 @@ import os
 import sys
 
 from npulab import __version__, language
-from npulab.errors import NpulabError
+from npulab.errors import NpulabError, our_work
 from npulab.language import _
+from npulab.system.text import suit_the_terminal
 
 INTERRUPTED = 130
 
@@ -49,13 +50,19 @@ def build_parser(wanted: list[str]) -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     split = argv.index("--") if "--" in argv else len(argv)
+    suit_the_terminal()
+    with language.speaking(None):
+        return _run(argv[:split], argv[split + 1 :])
+
+
+def _run(argv: list[str], script_arguments: list[str]) -> int:
     try:
-        args = build_parser(argv[:1]).parse_args(argv[:split])
-        args.script_arguments = argv[split + 1 :]
-        if args.lang:
-            language.use(args.lang)
-        status = int(args.run(args))
-        sys.stdout.flush()
+        with our_work():
+            args = build_parser(argv[:1]).parse_args(argv)
+            args.script_arguments = script_arguments
+            language.use(args.lang or language.current())
+            status = int(args.run(args))
+            sys.stdout.flush()
     except NpulabError as error:
         print(f"npulab: {error}", file=sys.stderr)
         return error.exit_status
@@ -66,7 +73,4 @@ def main(argv: list[str] | None = None) -> int:
         # The reader, such as `head`, has seen enough. Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except OSError as error:
-        print(f"npulab: {error}", file=sys.stderr)
-        return 2
     return status

@@ -1,9 +1,19 @@
-"""Errors that are meant for a person: a cause, the line where there is one, and a fix."""
+"""Errors that are meant for a person: whose fault it is, the cause, the line and a fix."""
 
 from __future__ import annotations
 
+import contextlib
+import errno
+import traceback
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from npulab.language import _
-from npulab.results import Buffer, Location
+
+if TYPE_CHECKING:
+    from npulab.results import Buffer, Location
+
+_RAN_OUT = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.EIO)
 
 
 class NpulabError(Exception):
@@ -47,7 +57,7 @@ class InputError(NpulabError):
 
 
 class SetupError(NpulabError):
-    """The machine lacks something, or a tool on it failed."""
+    """The machine, a tool on it or npulab itself failed. It says nothing about the kernel."""
 
 
 class KernelError(NpulabError):
@@ -72,3 +82,33 @@ class MemoryOverflow(CompileError):
     buffers: tuple[Buffer, ...] = ()
     # For each tile size that can cure it alone, the largest value found to compile.
     largest_fit: dict[str, int] | None = None
+
+
+def ran_out(error: BaseException) -> bool:
+    """Of disk or memory, say. That is the machine's fault in anyone's code."""
+    return isinstance(error, OSError) and error.errno in _RAN_OUT
+
+
+def not_the_kernels(error: BaseException) -> SetupError:
+    """For an exception that nothing expected, out of npulab's own work."""
+    said, log = f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error))
+    if isinstance(error, OSError | MemoryError):
+        message = _("This machine stopped npulab: {said}", said=said)
+        fix = _("Check its memory, and the space and permissions of the folders that are in use.")
+    else:
+        places = (f"{at.name}:{at.lineno}" for at in traceback.extract_tb(error.__traceback__)[-3:])
+        message = _("npulab itself failed, not your kernel: {said}", said=said)
+        message += f"\n({' > '.join(places)})"
+        fix = _("Run `npulab doctor`. If it finds nothing, please report this to the project.")
+    return SetupError(message, fix, log=log)
+
+
+@contextlib.contextmanager
+def our_work() -> Iterator[None]:
+    """Around code that runs none of the learner's Python, so that they are not blamed for it."""
+    try:
+        yield
+    except (NpulabError, BrokenPipeError):
+        raise
+    except Exception as error:
+        raise not_the_kernels(error) from error

@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 
 from npulab import language
+from npulab.errors import SetupError
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,6 @@ class Fault:
     chapter: int | None = None
     # The line of the log in which it was recognised.
     seen: str = ""
-
-
-def kib(size_bytes: float) -> str:
-    return f"{size_bytes / 1024:.1f}".removesuffix(".0") + " KiB"
 
 
 @functools.cache
@@ -67,3 +64,8 @@ def recognise(log: str) -> list[Fault]:
     faults = list(found.values())
     specific = [fault for fault in faults if not _table()[fault.id].get("last_resort")]
     return specific or faults[:1]
+
+
+def machines_error(fault: Fault, log: str) -> SetupError:
+    """For a fault of the area "environment"."""
+    return SetupError(f"{fault.seen}\n{fault.cause}", fault.fix, fault=fault.id, log=log)

@@ -25,9 +25,10 @@ def use(language: str) -> None:
 
 
 @contextlib.contextmanager
-def speaking(language: str) -> Iterator[None]:
+def speaking(language: str | None) -> Iterator[None]:
+    """Any choice made inside the block is undone after it."""
     before = current()
-    use(language)
+    use(language or before)
     try:
         yield
     finally:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from npulab.chips import match_chip
 from npulab.language import _
 
 Provenance = Literal["measured", "simulated", "estimated", "published"]
@@ -18,6 +19,8 @@ Verdict = Literal["memory", "compute", "latency"]
 
 # In a mix kernel `scalar` and `mte2` are the vector cores'; the cube cores' own are named apart.
 PIPES = ("scalar", "mte2", "vector", "mte3", "cube_scalar", "cube_mte2", "mte1", "cube", "fixpipe")
+# A saved profile tells of a GPU by its target alone.
+_GPU_TARGETS = ("cuda",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,7 +226,7 @@ class Profile:
 
     bytes_read: int | None = None
     bytes_written: int | None = None
-    # The least time that the chip needs to move these bytes, or to do these matrix products.
+    # The least time for this kernel's own transfers, repeats and all, and for its matrix products.
     transfer_floor_us: float | None = None
     cube_floor_us: float | None = None
     cube_flops: int | None = None
@@ -254,13 +257,17 @@ class Profile:
     rejected: tuple[Evidence, ...] = ()
 
     @property
+    def on_gpu(self) -> bool:
+        return self.target in _GPU_TARGETS
+
+    @property
     def busiest_pipe(self) -> str | None:
         ratios = {name: pipe.ratio for name, pipe in self.pipes.items() if pipe.ratio is not None}
         return max(ratios, key=ratios.__getitem__) if ratios else None
 
     @property
     def floor_us(self) -> float | None:
-        floors = [t for t in (self.transfer_floor_us, self.cube_floor_us) if t is not None]
+        floors = [t for t in (transfer_floor_of(self), self.cube_floor_us) if t is not None]
         return max(floors, default=None)
 
     def __repr__(self) -> str:
@@ -330,13 +337,21 @@ class Trace:
         return f"<Trace {', '.join(map(repr, self.profiles[:8]))}{', …' * (len(self) > 8)}>"
 
 
+def transfer_floor_of(profile: Profile) -> float | None:
+    """A profiler counts bytes and gives no floor, so theirs is taken at HBM's peak."""
+    moved = (profile.bytes_read or 0) + (profile.bytes_written or 0)
+    if profile.transfer_floor_us is None and moved and (chip := match_chip(profile.chip)):
+        return moved / chip.hbm_gb_per_s / 1e3
+    return profile.transfer_floor_us
+
+
 def as_trace(result: Profile | Trace) -> Trace:
     return result if isinstance(result, Trace) else Trace((result,))
 
 
 def provenance_label(provenance: str, target: str | None = None) -> str:
     """The word that stands beside every time that a person sees."""
-    if provenance == "measured" and target == "cuda":
+    if provenance == "measured" and target in _GPU_TARGETS:
         return _("measured (GPU)")
     words = {
         "measured": _("measured"),

@@ -7,30 +7,15 @@ import functools
 import json
 import math
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from npulab.errors import InputError
 from npulab.language import _
-from npulab.results import Finding, Profile, Trace, as_trace
+from npulab.results import Finding, Profile, Trace, as_trace, transfer_floor_of
+from npulab.system.files import refuse_newer, write_atomically
 
 FORMAT = 1
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """A reader sees the old file or the new one, even if this process is killed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder) / "draft"
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-
-
-def cache_folder(name: str) -> Path:
-    """A folder for results that can be made again."""
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(os.environ.get("NPULAB_CACHE") or Path(home) / "npulab") / name
 
 
 @functools.cache
@@ -52,6 +37,8 @@ def plain(value: Any) -> Any:
     document = {name: plain(item) for name, item in items if _is_present(value, name, item)}
     if isinstance(value, Finding):
         document.setdefault("line", None)
+    elif isinstance(value, Profile) and (floor_us := transfer_floor_of(value)):
+        document["transfer_floor_us"] = floor_us
     return document
 
 
@@ -82,11 +69,7 @@ def from_document(document: Any, name: str = "the profile") -> Trace:
             _("{name} is not a saved npulab profile.", name=name),
             _("Save one with `npulab profile SCRIPT --json`."),
         )
-    if version > FORMAT:
-        raise InputError(
-            _("{name} has format {version}, from a newer npulab.", name=name, version=version),
-            _("Upgrade npulab."),
-        )
+    refuse_newer(name, version, FORMAT)
     try:
         trace: Trace = _validator().validate_python(document)
     except pydantic.ValidationError as error:

@@ -11,14 +11,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import torch
+import triton
 import vendor_tables
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 from triton.compiler.errors import MLIRCompilationError
 
-from npulab import capture, compiler, emulator
+from npulab import compiler
 from npulab.chips import find_chip
-from npulab.emulator import executor
+from npulab.emulator import executor, standin
 from npulab.errors import CompileError
+from npulab.launching import capture
 
 CHIP = find_chip("Ascend910B3")
 state = SimpleNamespace(device=0, poisoned=False, profiled=None)
@@ -26,9 +28,9 @@ state = SimpleNamespace(device=0, poisoned=False, profiled=None)
 
 def plug_in(patch):
     """`patch` is setattr, or pytest's undoable one."""
-    emulator.activate(CHIP)
-    patch(capture._state, "executor", launch_on_board)
-    patch(capture._state, "default_watcher", None)
+    standin.install()
+    capture.install()
+    patch(triton.JITFunction.run, "__wrapped__", run_on_board)
     patch(torch.npu, "device_count", lambda: 2)
     patch(torch.npu, "set_device", lambda device: setattr(state, "device", device))
     patch(torch.npu, "synchronize", synchronize)
@@ -42,6 +44,13 @@ def report(name, blocks, **details):
     if "MSPROF_DOUBLE_EVENTS" in os.environ:
         with open(os.environ["MSPROF_DOUBLE_EVENTS"], "a") as events:
             events.write(json.dumps(event) + "\n")
+
+
+def run_on_board(function, *args, grid, warmup, **kwargs):
+    with _disable_current_modes():
+        values, options = capture._bind(function, args, kwargs)
+        launch = capture._describe(function, values, options, capture._resolve_grid(grid, values))
+        launch_on_board(function, launch, values)
 
 
 def launch_on_board(function, launch, values):
@@ -58,7 +67,7 @@ def launch_on_board(function, launch, values):
     at = launch.source[-1]
     kind = "mix" if play == "mix" else "vector"
     report(launch.name, launch.blocks, kind=kind, file=at.file, line=at.line)
-    return executor.execute(function, launch, values)
+    executor.execute(function, launch, values)
 
 
 def synchronize(device=None):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from npulab.msprof.running import cann
+from npulab.system import cann
 
 cann.DEVICE_FOLDER = Path(os.environ["BOARD_DOUBLE_ROOT"], "dev")
 cann.SYSTEM_INSTALL = Path(os.environ["BOARD_DOUBLE_ROOT"], "Ascend")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from npulab import published_figures
+from npulab.api import published_figures
 from npulab.api.display import register_display
 from npulab.diagnose import diagnose
 from npulab.results import Profile, Trace

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
-from npulab import capture, language, targets
-from npulab.api import checks, session
+from npulab import language
 from npulab.api.display import register_display
 from npulab.api.recording import Recording
 from npulab.chips import Chip, find_chip
@@ -15,9 +14,14 @@ from npulab.compiler import Compiled
 from npulab.diagnose import diagnose
 from npulab.errors import InputError
 from npulab.language import _
-from npulab.launch import Launch, is_tensor
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.learner import learners_line
+from npulab.launching.tensors import is_tensor
 from npulab.results import Trace
-from npulab.targets.settings import Settings
+from npulab.system.text import suit_the_terminal
+from npulab.targets import Target
+from npulab.targets.support import checks, resolver
 
 if TYPE_CHECKING:
     from npulab.views import View
@@ -33,22 +37,21 @@ def setup(
     """
     if lang:
         language.use(lang)
-    started = session.start(target, chip, device)
+    suit_the_terminal()
+    now = resolver.start(target, chip, device=device)
     register_display()
-    print(started.describe())
-    return started.device
+    print(now.target.describe())
+    return now.runner.device
 
 
 def chip(name: str | None = None) -> Chip:
     """The chip in use, or the one named: its cores, clock and memory sizes."""
-    return find_chip(name) if name else session.current().chip
+    return find_chip(name) if name else resolver.current().target.chip
 
 
-def resolve(target: str | None, chip: str | None) -> tuple[str, Settings]:
-    now = session.current(target)
+def overriding(target: str | None, chip: str | None) -> AbstractContextManager[Target]:
     register_display()
-    chosen = now.target if target in (None, "auto") else session.check_target(str(target))
-    return chosen, now.settings(chip)
+    return resolver.overriding(target, chip)
 
 
 def as_call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Callable[[], Any]:
@@ -56,7 +59,7 @@ def as_call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Callable[[], 
         raise InputError(
             _("npulab needs the function that launches the kernel, not a kernel or a result."),
             _("Write npulab.profile(launcher, x), or npulab.profile(kernel[grid], x, ...)."),
-            location=capture.learners_line(),
+            location=learners_line(),
         )
     return lambda: function(*args, **kwargs)
 
@@ -65,7 +68,7 @@ def no_launch(function: Any) -> InputError:
     return InputError(
         _("{name} launched no Triton kernel.", name=getattr(function, "__name__", function)),
         _("Launch one with kernel[grid](...). To time torch's operators, use npulab.trace."),
-        location=capture.learners_line(),
+        location=learners_line(),
     )
 
 
@@ -83,12 +86,11 @@ def profile(
     With `values=False` the kernels are timed but not run for their values, so outputs stay
     unset: use it for shapes too large to interpret.
     """
-    recording = Recording(*resolve(target, chip), values=values)
-    with recording.watching(operators=True):
-        output = as_call(function, args, kwargs)()
-    if not recording.kernels:
+    with overriding(target, chip):
+        result = _recorded(as_call(function, args, kwargs), values)
+    if not result.profiles:
         raise no_launch(function)
-    return recording.finish(output)
+    return result
 
 
 def trace(
@@ -104,12 +106,14 @@ def trace(
 
     Only a device can time torch's operators; on other targets they are listed as untimed.
     """
-    chosen, settings = resolve(target, chip)
     call = as_call(function, args, kwargs)
-    if chosen in ("npu", "cuda"):
-        measured = targets.load(chosen).trace(call, settings)
-        return dataclasses.replace(diagnose(measured), output=measured.output)
-    recording = Recording(chosen, settings, values=values)
+    with overriding(target, chip) as chosen:
+        measured = chosen.trace(call)
+        return _recorded(call, values) if measured is None else diagnose(measured)
+
+
+def _recorded(call: Callable[[], Any], values: bool) -> Trace:
+    recording = Recording(values=values)
     with recording.watching(operators=True):
         output = call()
     return recording.finish(output)
@@ -126,17 +130,18 @@ def compile(
     function: Callable[..., Any], /, *args: Any, chip: str | None = None, **kwargs: Any
 ) -> Compiled:
     """The call's first kernel at each stage of the compiler: `.ttir`, `.linalg` and `.hivm`."""
-    settings = resolve(None, chip)[1]
-    return checks.checked_compile(_first_launch(function, args, kwargs), settings.chip)
+    with overriding(None, chip) as chosen:
+        return checks.checked_compile(_first_launch(function, args, kwargs), chosen.chip)
 
 
 def accesses(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> View:
     """A picture of which program of the call's first kernel touches which element."""
-    from npulab import emulator, views
+    with overriding(None, None):
+        launch = _first_launch(function, args, kwargs)
+    from npulab import views
+    from npulab.emulator import executor
 
-    resolve(None, None)
-    launch = _first_launch(function, args, kwargs)
     tensors = {name: value for name, value in launch.arguments.items() if is_tensor(value)}
     shapes = {name: tuple(tensor.shape) for name, tensor in tensors.items()}
     strides = {name: tensor.stride() for name, tensor in tensors.items()}
-    return views.accesses(emulator.accesses(launch), shapes, strides)
+    return views.accesses(executor.accesses(launch), shapes, strides)

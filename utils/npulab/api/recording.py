@@ -7,43 +7,40 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from npulab import capture, targets
-from npulab.api import checks
 from npulab.diagnose import diagnose
-from npulab.errors import KernelError
-from npulab.launch import Launch, is_tensor
+from npulab.errors import KernelError, our_work
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.tensors import is_tensor
 from npulab.results import Finding, Profile, Trace, Untimed
-from npulab.targets.settings import Outcome, Settings
+from npulab.targets import Target
+from npulab.targets.support import resolver
+from npulab.targets.support.protocol import Outcome
 
 
 class Recording:
     """With `only`, launches of other kernels run but are not profiled."""
 
-    def __init__(
-        self, target: str, settings: Settings, *, values: bool = True, only: str | None = None
-    ) -> None:
-        self.target, self.settings, self.values, self.only = target, settings, values, only
+    def __init__(self, *, values: bool = True, only: str | None = None) -> None:
+        self.values, self.only = values, only
         # Where each kernel that ran is defined, by name.
         self.kernels: dict[str, str] = {}
         # An estimate is made at once. A launch for a device waits, to be measured with the rest.
         self._entries: list[Profile | Launch] = []
         self._hazards: dict[int, list[Finding]] = {}
         self._untimed: list[Untimed] = []
-        self._copies: dict[str, Launch] = {}
+        self._copies: dict[Target, dict[str, Launch]] = {}
         # Held so that a freed tensor's identity is not given to another.
         self._storages: list[Any] = []
 
     @contextlib.contextmanager
     def watching(self, *, operators: bool = False) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
-            if self.target == "npu":
-                board = targets.load("npu")
-                stack.enter_context(board.turn(self.settings.device))
-                stack.enter_context(board.explaining_refusals(self.settings.chip.name))
+            stack.enter_context(resolver.current().target.turn())
             watcher = capture.Watcher(self._before, self._after, self.values)
             stack.enter_context(capture.watching(watcher))
             if operators:
-                from npulab.api.operators import OperatorLog
+                from npulab.launching.operators import OperatorLog
 
                 stack.enter_context(OperatorLog(self._note_operator))
             yield
@@ -56,33 +53,34 @@ class Recording:
 
     def _before(self, launch: Launch) -> None:
         self.kernels.setdefault(launch.name, str(launch.source[0]))
-        if self.target != "cuda":
-            checks.check_grid(launch)
-        if self.target == "cpu":
-            checks.checked_compile(launch, self.settings.chip)
+        target = resolver.current().target
+        target.check(launch)
         if self._wanted(launch):
-            self._entries.append(self._entry(launch))
+            self._entries.append(self._entry(target, launch))
             self._storages += _weak_storages(launch)
 
-    def _entry(self, launch: Launch) -> Profile | Launch:
-        if self.target == "cpu":
-            return _or_raise(targets.load("cpu").profile([launch], self.settings)[0])
+    def _entry(self, target: Target, launch: Launch) -> Profile | Launch:
+        if target.estimates:
+            return _or_raise(target.profile([launch])[0])
         # A benchmark loop repeats one launch. Integer tensors may steer it, so those are kept.
         tensors = filter(is_tensor, launch.arguments.values())
         steered = not all(tensor.is_floating_point() for tensor in tensors)
         key = f"{len(self._entries)}" if steered else launch.fingerprint()
-        if key not in self._copies:
-            self._copies[key] = launch.copied_to("cpu")
-        return self._copies[key]
+        copies = self._copies.setdefault(target, {})
+        if key not in copies:
+            copies[key] = launch.copied_to("cpu")
+        return copies[key]
 
     def _after(self, launch: Launch, hazards: list[Finding]) -> None:
         if self._wanted(launch):
             self._hazards[len(self._entries) - 1] = hazards
 
+    @our_work()
     def finish(self, output: Any = None) -> Trace:
-        waiting = list(self._copies.values())
-        outcomes = targets.load(self.target).profile(waiting, self.settings) if waiting else []
-        measured = {id(launch): o for launch, o in zip(waiting, outcomes, strict=True)}
+        measured: dict[int, Outcome] = {}
+        for target, copies in self._copies.items():
+            waiting = list(copies.values())
+            measured |= zip(map(id, waiting), target.profile(waiting), strict=True)
         profiles = []
         for index, entry in enumerate(self._entries):
             profile = entry if isinstance(entry, Profile) else _or_raise(measured[id(entry)])

@@ -14,10 +14,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from npulab import capture, faults
-from npulab.errors import InputError, KernelError, NpulabError, SetupError
+from npulab import faults
+from npulab.errors import InputError, KernelError, NpulabError, SetupError, not_the_kernels, ran_out
 from npulab.language import _
+from npulab.launching import capture
+from npulab.launching.learner import raised_at
 from npulab.results import Location
+from npulab.system.text import decode
 
 
 def find_script(name: str) -> Path:
@@ -47,11 +50,11 @@ def run_script(path: Path, arguments: list[str]) -> None:
             raise InputError(
                 _("The script refused its arguments."),
                 _("Give them after `--`, as in `npulab run SCRIPT -- --size 1024`."),
-                location=_raised_at(stop),
+                location=raised_at(stop),
             ) from None
         if stop.code not in (None, 0):
             message = _("The script exited with {status}.", status=stop.code)
-            raise KernelError(message, location=_raised_at(stop)) from None
+            raise KernelError(message, location=raised_at(stop)) from None
     finally:
         sys.argv, sys.path[:] = before[:2]
         os.chdir(before[2])
@@ -88,35 +91,28 @@ def errors_worded() -> Iterator[None]:
     try:
         yield
     except NpulabError as error:
-        error.location = error.location or _raised_at(error)
+        if not isinstance(error, SetupError):  # A line of theirs would read as blame.
+            error.location = error.location or raised_at(error)
         raise
     except Exception as error:
+        if ran_out(error):
+            raise not_the_kernels(error) from None
         said = f"{type(error).__name__}: {error}".removesuffix(": ")
         known = next(iter(faults.recognise(said)), None)
         missing = isinstance(error, ImportError) and not (known and known.area == "compile")
-        raise (SetupError if missing else KernelError)(
+        machines = missing or (known and known.area == "environment")
+        raise (SetupError if machines else KernelError)(
             _("The script raised {said}", said=said) + (f"\n{known.cause}" if known else ""),
             known.fix if known else "",
-            location=_raised_at(error),
+            location=raised_at(error),
             fault=known.id if known else None,
         ) from None
-
-
-def _raised_at(error: BaseException) -> Location | None:
-    if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        return Location(error.filename, error.lineno, (error.text or "").rstrip())
-    frames = [
-        f for f in traceback.extract_tb(error.__traceback__) if capture.is_learners(f.filename)
-    ]
-    if not frames:
-        return None
-    return Location(frames[-1].filename, frames[-1].lineno or 0, frames[-1].line or "")
 
 
 def no_launch_in(path: Path) -> InputError:
     """Points at the script's first kernel, if it has one."""
     source = path.read_bytes()
-    lines = source.decode(errors="replace").splitlines() or [""]
+    lines = decode(source).splitlines() or [""]
     functions = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
     kernels = (f for f in functions if any("jit" in ast.unparse(d) for d in f.decorator_list))
     line = min((kernel.lineno for kernel in kernels), default=1)

@@ -6,19 +6,24 @@ import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from npulab import capture, targets
-from npulab.api import checks
-from npulab.api.profiling import as_call, no_launch, resolve
+from npulab.api.profiling import as_call, no_launch, overriding
 from npulab.api.recording import number_storages
 from npulab.diagnose import diagnose
 from npulab.errors import InputError, KernelError
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.learner import learners_line
 from npulab.results import Profile, Trace
+from npulab.session import Session, using
 from npulab.sweeps import Point, Sweep
-from npulab.targets.settings import Settings
+from npulab.targets.support import resolver
+
+if TYPE_CHECKING:
+    from npulab.views import View
+    from npulab.views.live import LiveExplorer
 
 MOST_POINTS = 1000
 # Settings may sum in another order, in float16; this catches a wrong kernel, not a rough one.
@@ -30,8 +35,7 @@ class _Evaluator:
     function: Callable[..., Any]
     args: tuple
     fixed: dict[str, Any]
-    target: str
-    settings: Settings
+    session: Session
     check_values: bool
     expected: Any
 
@@ -39,10 +43,15 @@ class _Evaluator:
         return as_call(self.function, self.args, self.fixed | setting)
 
     def __call__(self, grid: list[dict[str, Any]]) -> list[Point]:
+        # A slider calls this long after `explore` has returned.
+        with using(self.session):
+            return self._points(grid)
+
+    def _points(self, grid: list[dict[str, Any]]) -> list[Point]:
         planned = [self._launches(setting) for setting in grid]
         launches = [launch for plan in planned if isinstance(plan, list) for launch in plan]
         # All at once: in parallel on `cpu`, and in one msprof run on a board.
-        outcomes = iter(targets.load(self.target).profile(launches, self.settings))
+        outcomes = iter(self.session.target.profile(launches))
         points = []
         for setting, plan in zip(grid, planned, strict=True):
             got = [next(outcomes) for _launch in plan] if isinstance(plan, list) else [plan]
@@ -56,8 +65,8 @@ class _Evaluator:
     def _launches(self, setting: dict[str, Any]) -> list[Launch] | KernelError:
         try:
             launches = capture.launches_of(self.call(setting))
-            for launch in launches if self.target != "cuda" else ():
-                checks.check_grid(launch)
+            for launch in launches:
+                self.session.target.check_grid(launch)
         except KernelError as error:
             return error
         except (AssertionError, ValueError) as error:
@@ -82,7 +91,7 @@ class _Evaluator:
             except AssertionError as error:
                 raise KernelError(
                     _("Wrong values at {setting}: {error}", setting=best[0].settings, error=error),
-                    location=capture.learners_line(),
+                    location=learners_line(),
                 ) from None
 
 
@@ -95,14 +104,12 @@ def _prepare(
         raise InputError(
             _("A sweep needs 1 to {most} settings, given as lists.", most=MOST_POINTS),
             _("Write, for example, BLOCK_SIZE=[1024, 4096, 16384]."),
-            location=capture.learners_line(),
+            location=learners_line(),
         )
     fixed = {name: value for name, value in keywords.items() if name not in axes}
-    target, settings = resolve(choices["target"], choices["chip"])
-    evaluator = _Evaluator(
-        function, args, fixed, target, settings, choices["values"], choices["expected"]
-    )
-    return axes, evaluator
+    with overriding(choices["target"], choices["chip"]):
+        now = resolver.current()
+    return axes, _Evaluator(function, args, fixed, now, choices["values"], choices["expected"])
 
 
 def sweep(
@@ -137,11 +144,13 @@ def explore(
     expected: Any = None,
     start: dict[str, Any] | None = None,
     **keywords: Any,
-) -> Any:
+) -> View | LiveExplorer:
     """As `sweep`, with a slider for each list. `start` sets where the sliders begin."""
     from npulab import views
 
     axes, evaluate = _prepare(
         function, args, keywords, target=target, chip=chip, values=values, expected=expected
     )
-    return views.explorer(axes, evaluate, measured=evaluate.target != "cpu", start=start)
+    return views.explorer(
+        axes, evaluate, measured=not evaluate.session.target.estimates, start=start
+    )

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import json
 import sys
 from pathlib import Path
 
-from npulab.course import records, workspace
+from npulab.course import workspace
 from npulab.course.labs import answers, catalogue, progress
 from npulab.course.labs.catalogue import Exercise
-from npulab.course.labs.verdicts import PASSING, Result, failure, padded, status_label
+from npulab.course.labs.verdicts import PASSING, Result, failure, status_label
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.system.text import padded, print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,16 +40,19 @@ def run(args: argparse.Namespace) -> int:
         name = given.resolve().name if given.is_dir() else args.lab
         files = {exercise: folder / exercise.notebook for exercise in catalogue.select(name)}
 
+    from npulab.targets.support import resolver
+
     results = []
     for exercise, path in files.items():
         # What the learner's code prints must not mix with the JSON.
-        with contextlib.redirect_stdout(sys.stderr if args.json else sys.stdout):
-            results.append(_check(exercise, path, folder, args, alone=len(files) == 1))
+        output = contextlib.redirect_stdout(sys.stderr if args.json else sys.stdout)
+        with output, resolver.started(args.target, args.chip):
+            results.append(_check(exercise, path, folder, alone=len(files) == 1))
         if not args.json:
             print(f"{results[-1]}\n", flush=True)
     passed = all(result.passed for result in results)
     if args.json:
-        _print_json(passed=passed, exercises=[result.to_json() for result in results])
+        print_json({"passed": passed, "exercises": [result.to_json() for result in results]})
     elif not passed:
         stuck = next(result.exercise for result in results if not result.passed)
         print(_('Next: work on {name}. In its notebook, npulab.hint("{name}") helps.', name=stuck))
@@ -58,20 +61,16 @@ def run(args: argparse.Namespace) -> int:
     return 0 if passed else 1
 
 
-def _check(
-    exercise: Exercise, path: Path, folder: Path | None, args: argparse.Namespace, alone: bool
-) -> Result:
-    from npulab.api import session
+def _check(exercise: Exercise, path: Path, folder: Path | None, alone: bool) -> Result:
     from npulab.course.labs.check import check, current_session
 
-    session.start(args.target, args.chip)
     try:
         answer = answers.read(path)
     except InputError as error:
         if alone:
             raise
-        now, verdicts = current_session(), {"compile": failure(str(error), "unreadable")}
-        return Result(exercise.name, exercise.lab, str(path), now.target, now.chip.name, verdicts)
+        now, verdicts = current_session().target, {"compile": failure(str(error), "unreadable")}
+        return Result(exercise.name, exercise.lab, str(path), now.name, now.chip.name, verdicts)
     result = check(exercise, answer)
     if folder and path.resolve() == folder / exercise.notebook:
         progress.update(folder, exercise, grade=result.grade, digest=answer.digest)
@@ -106,17 +105,13 @@ def _show_progress(folder: Path, as_json: bool) -> int:
             {"exercise": e.name, "lab": e.lab, "file": str(folder / e.notebook), "status": status}
             for e, status in statuses.items()
         ]
-        _print_json(exercises=rows, next=upcoming and upcoming.name)
+        print_json({"exercises": rows, "next": upcoming and upcoming.name})
         return 0
     for lab in catalogue.labs():
         print(f"{lab.name}  {lab.title}")
         for exercise in lab.exercises:
-            print(f"  {padded(exercise.name, 26)}{status_label(statuses[exercise])}")
+            print(f"  {padded(exercise.name, 25)} {status_label(statuses[exercise])}")
     passed = sum(status in PASSING for status in statuses.values())
     print("\n" + _("{passed} of {total} passed.", passed=passed, total=len(statuses)))
     print(_next_step(statuses))
     return 0
-
-
-def _print_json(**fields: object) -> None:
-    print(json.dumps({"format": records.FORMAT, **fields}, ensure_ascii=False))

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import json
 
-from npulab.course.doctor import Check, examine
+from npulab.doctor import Check, examine
 from npulab.errors import SetupError
 from npulab.language import _
 from npulab.storage import plain
-
-FORMAT = 1
+from npulab.system.text import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +23,7 @@ def run(args: argparse.Namespace) -> int:
             print(_text(check), flush=True)
     failures = sum(check.status == "failure" for check in checks)
     if args.json:
-        document = {"format": FORMAT, "ok": not failures, "checks": plain(checks)}
-        print(json.dumps(document, ensure_ascii=False, indent=2))
+        print_json({"ok": not failures, "checks": plain(checks)})
     elif failures:
         print("\n" + _("Checks that failed: {count}. Fix the first one first.", count=failures))
     else:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from pathlib import Path
 
-from npulab.diagnose import logs
 from npulab.errors import InputError
+from npulab.explain import explain, read_log
 from npulab.language import _
+from npulab.system.text import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,9 @@ def run(args: argparse.Namespace) -> int:
             _("Save the error with `python script.py > error.log 2>&1`, and pass that file."),
         )
     with sys.stdin.buffer if args.log == "-" else open(args.log, "rb") as stream:
-        explanations = logs.explain(logs.read_log(stream))
+        explanations = explain(read_log(stream))
     if args.json:
-        print(json.dumps({"format": 1, "faults": [e.as_json() for e in explanations]}))
+        print_json({"faults": [e.as_json() for e in explanations]})
     elif explanations:
         print("\n\n".join(e.as_text() for e in explanations))
     if not explanations:

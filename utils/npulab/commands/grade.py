@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import argparse
-import json
 import math
 import os
 import sys
 from pathlib import Path
 
-from npulab.course import records
 from npulab.course.grading import pool, submissions
 from npulab.course.labs import catalogue
 from npulab.errors import InputError, SetupError
 from npulab.language import _
+from npulab.system.text import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,12 +38,14 @@ def run(args: argparse.Namespace) -> int:
     output = (args.output or args.folder / "grades").resolve()
 
     from npulab.course.grading import marks, reports
-    from npulab.targets.board import find_board
+    from npulab.course.labs.check import require_labs
+    from npulab.targets.support import resolver
 
-    target = args.target if args.target != "auto" else "npu" if find_board() else "cpu"
+    target, chip = resolver.choose(args.target, args.chip)
+    require_labs(target)
     # On a board, time spent queueing for it would count against a learner's limit.
-    processes = args.jobs or (len(os.sched_getaffinity(0)) if target == "cpu" else 1)
-    conditions = marks.Conditions(target, args.chip, pool.Limits(args.timeout, args.memory))
+    processes = args.jobs or (len(os.sched_getaffinity(0)) if target.estimates else 1)
+    conditions = marks.Conditions(target, chip, pool.Limits(args.timeout, args.memory))
     everyone = marks.grade(
         paths, exercises, conditions, output / "marks", processes, _show_progress
     )
@@ -61,14 +62,14 @@ def run(args: argparse.Namespace) -> int:
             }
             for learner in everyone
         ]
-        print(json.dumps({"format": records.FORMAT, "target": target, "learners": rows}))
+        print_json({"target": target.name, "learners": rows})
     else:
         print(
             _(
                 "Graded {count} submissions on the {target} target ({broken} unreadable). "
                 "In {path}: gradebook.csv, class.html and feedback/.",
                 count=len(everyone),
-                target=target,
+                target=target.name,
                 broken=sum(bool(learner.submission.problem) for learner in everyone),
                 path=output,
             )

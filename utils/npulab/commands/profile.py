@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import dataclasses
-import json
 import sys
+from pathlib import Path
 
-from npulab import storage, targets
-from npulab.api import scripts, session
+from npulab import report, storage, targets
+from npulab.api import scripts
 from npulab.api.recording import Recording
-from npulab.diagnose import diagnose, report
+from npulab.diagnose import diagnose
 from npulab.errors import InputError, NpulabError
 from npulab.language import _
 from npulab.results import Trace
+from npulab.system.text import print_json
+from npulab.targets.support import resolver
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("script", metavar="SCRIPT", help=_("its own arguments go after --"))
     add("--kernel", metavar="NAME", help=_("profile only the kernel of this name"))
-    add("--target", default="auto", choices=("auto", *targets.TARGETS))
+    add("--target", default="auto", choices=("auto", *targets.names()))
     add("--chip", help=_("the chip to compile for (default: the board's, or Ascend910B3)"))
     add("--json", action="store_true", help=_("print JSON, which `npulab report` reads back"))
     add("--no-values", action="store_true", help=_("time the kernels without running them"))
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         document = storage.to_document(trace)
         if failure:
             document["error"] = _as_json(failure)
-        print(json.dumps(document))
+        print_json(document)
     elif trace.profiles:
         print(report.text(trace))
     if failure:
@@ -52,19 +53,17 @@ def run(args: argparse.Namespace) -> int:
 def _profile(args: argparse.Namespace) -> tuple[Trace, NpulabError | None]:
     """The profiles, and what stopped the script: launches before a failure are not lost."""
     script = scripts.find_script(args.script)
-    now = session.start(args.target, args.chip, args.device)
-    print(now.describe(), file=sys.stderr)
-    settings = dataclasses.replace(now.settings(), timeout_s=args.timeout, core_id=args.core_id)
-    if args.whole:
-        if now.target != "npu":
-            raise InputError(
-                _("--whole runs msprof on the whole program, which needs a board."),
-                _("Leave it out to profile the Triton kernels."),
-            )
-        whole = targets.load("npu").trace_script(script, args.script_arguments, settings)
-        return diagnose(whole), None
+    # Device 0 is also what is meant by saying nothing, which leaves the choice to the script.
+    settings = {"device": args.device or None, "timeout_s": args.timeout, "core_id": args.core_id}
+    with resolver.started(args.target, args.chip, **settings) as now:
+        print(now.target.describe(), file=sys.stderr)
+        if args.whole:
+            return diagnose(now.target.trace_script(script, args.script_arguments)), None
+        return _launches(script, args)
 
-    recording = Recording(now.target, settings, values=not args.no_values, only=args.kernel)
+
+def _launches(script: Path, args: argparse.Namespace) -> tuple[Trace, NpulabError | None]:
+    recording = Recording(values=not args.no_values, only=args.kernel)
     try:
         with scripts.errors_worded(), recording.watching():
             scripts.run_script(script, args.script_arguments)

@@ -12,11 +12,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from npulab import chips, msprof, storage
-from npulab.diagnose import diagnose, report
+from npulab import chips, msprof, report, storage
+from npulab.diagnose import diagnose
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Profile, Trace
+from npulab.system.files import write_atomically
+from npulab.system.text import print_json
 
 NAMES_LISTED = 20
 LARGE_TRACE = 50_000
@@ -78,7 +80,7 @@ def _render(args: argparse.Namespace, trace: Trace, before: Trace | None) -> Non
         document = storage.to_document(diagnose(trace))
         if before is not None:
             document["before"] = storage.to_document(diagnose(before))
-        print(json.dumps(document, ensure_ascii=False))
+        print_json(document)
         for note in trace.notes:
             print(note, file=sys.stderr)
     else:
@@ -93,7 +95,7 @@ def _without_gaps(trace: Trace) -> Trace:
 
 def _write(path: Path, content: str) -> None:
     try:
-        storage.write_atomically(path, content)
+        write_atomically(path, content)
     except OSError as error:
         raise InputError(
             _("{path} cannot be written: {why}.", path=path, why=error.strerror),

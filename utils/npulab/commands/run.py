@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import argparse
 
-from npulab import capture, targets
-from npulab.api import checks, scripts, session
+from npulab.api import scripts
 from npulab.diagnose import diagnose
 from npulab.errors import KernelError
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching import capture
+from npulab.launching.launch import Launch
 from npulab.results import Finding, Trace
+from npulab.targets.support import checks, resolver
 
 # What only the compiled code shows, and right values on the CPU would hide.
 _WORTH_A_WARNING = ("compiled-overrun", "double-buffering-lost", "scalar-fallback")
@@ -23,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     script = scripts.find_script(args.script)
-    settings = session.start("cpu", args.chip).settings()
-    checked: set[str] = set()
+    checked: set[object] = set()
     warned: set[tuple[str, str | None, int | None]] = set()
 
     def warn_once(launch: Launch, findings: list[Finding]) -> None:
@@ -35,12 +35,12 @@ def run(args: argparse.Namespace) -> int:
                 checks.warn(launch, finding)
 
     def check(launch: Launch) -> None:
-        checks.check_grid(launch)
-        if (fingerprint := launch.fingerprint()) in checked:
+        target = resolver.current().target
+        if (key := (target, launch.fingerprint())) in checked:
             return
-        checks.checked_compile(launch, settings.chip)
-        checked.add(fingerprint)
-        (outcome,) = targets.load("cpu").profile([launch], settings)
+        target.check(launch)
+        checked.add(key)
+        (outcome,) = target.profile([launch])
         if not isinstance(outcome, KernelError):
             findings = diagnose(Trace((outcome,))).findings
             pending.extend(f for f in findings if f.rule in _WORTH_A_WARNING)
@@ -51,6 +51,7 @@ def run(args: argparse.Namespace) -> int:
 
     # Held until the values have run, since a fault there is the better explanation.
     pending: list[Finding] = []
-    with scripts.errors_worded(), capture.watching(capture.Watcher(check, after)):
+    watcher = capture.Watcher(check, after)
+    with resolver.started("cpu", args.chip), scripts.errors_worded(), capture.watching(watcher):
         scripts.run_script(script, args.script_arguments)
     return 0

@@ -10,7 +10,7 @@ from pathlib import Path
 from npulab.course import content, notebooks, selftest
 from npulab.errors import InputError, KernelError
 from npulab.language import _
-from npulab.targets.board import require_board
+from npulab.targets.support.board import require_board
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

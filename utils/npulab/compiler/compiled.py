@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from npulab.chips import Chip
-from npulab.compiler import cache, diagnostics, locations, memory, toolchain, worker
-from npulab.errors import InputError
+from npulab.compiler import diagnostics, locations, memory, stages, toolchain
+from npulab.errors import InputError, our_work
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 from npulab.results import Buffer, KernelKind
 
 _GENERIC_FORM = ["--mlir-print-op-generic", "--mlir-print-debuginfo"]
@@ -39,12 +38,12 @@ class Compiled:
 
     @property
     def hivm(self) -> str:
-        return locations.without_locations(_back_end(self._front, self.chip, [])["program"])
+        return locations.without_locations(stages.back_end(self._front, self.chip, [])["program"])
 
     def with_lines(self, stage: Literal["ttir", "linalg", "hivm"]) -> list[tuple[int | None, str]]:
         """A stage's text, line by line, each with the number of the Python line behind it."""
         if stage == "hivm":
-            module = _back_end(self._front, self.chip, ["--mlir-print-debuginfo"])["program"]
+            module = stages.back_end(self._front, self.chip, ["--mlir-print-debuginfo"])["program"]
         else:
             module = self._front[stage]
         located = locations.locate_lines(module, self.launch)
@@ -52,7 +51,9 @@ class Compiled:
 
     def after(self, pass_name: str) -> str:
         """The IR after one pass of the back end, such as "hivm-graph-sync-solver"."""
-        log = _back_end(self._front, self.chip, [f"--bishengir-print-ir-after={pass_name}"])["log"]
+        log = stages.back_end(self._front, self.chip, [f"--bishengir-print-ir-after={pass_name}"])[
+            "log"
+        ]
         dumps = re.findall(r"^// -+// IR Dump After.*?\n(.*?^})", log, re.DOTALL | re.MULTILINE)
         if not dumps:
             raise InputError(
@@ -88,24 +89,14 @@ class Compiled:
         return f"<Compiled {self.launch.name} for {self.chip.name}: .ttir, .linalg, .hivm>"
 
 
-def _front_end(launch: Launch, chip: Chip) -> dict[str, Any]:
-    environment = {name: os.environ.get(name, "0") for name in worker.FRONT_END_VARIABLES}
-    request = {"program": launch.program(), "chip": chip.name, "environment": environment}
-    return cache.remembered(request, lambda: worker.lower(request))
-
-
-def _back_end(front: dict[str, Any], chip: Chip, printing: list[str]) -> dict[str, Any]:
-    flags = toolchain.flags(front["options"], chip.name) + printing
-    return cache.remembered([front["linalg"], flags], lambda: toolchain.run(front["linalg"], flags))
-
-
+@our_work()
 def compile_launch(launch: Launch, chip: Chip) -> Compiled:
     """Raises CompileError, or its kind MemoryOverflow. Safe to call from several threads."""
     version = toolchain.find().version
-    front = _front_end(launch, chip)
+    front = stages.front_end(launch.program(), chip)
     if "failure" in front:
         raise diagnostics.refusal(launch, front, front["failure"]["text"], (), version)
-    back = _back_end(front, chip, _GENERIC_FORM)
+    back = stages.back_end(front, chip, _GENERIC_FORM)
     buffers = memory.buffers_of(back["memory"], launch)
     if "program" not in back:
         raise diagnostics.refusal(launch, front, back["log"], buffers, version)

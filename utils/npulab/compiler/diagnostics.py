@@ -6,15 +6,21 @@ import re
 from typing import Any
 
 from npulab import faults
-from npulab.compiler import locations, memory, suspects
+from npulab.compiler import locations, memory, suspects, toolchain
 from npulab.errors import CompileError, MemoryOverflow
+from npulab.figures import wording
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 from npulab.results import Buffer
 
 _ERROR = re.compile(r"(?:error: |LLVM ERROR: |Assertion .)(.*)")
 # Printed around every failure, and by good offline runs too.
 _NOISE = re.compile(r"Failed to run|External hivmc|Failures have been detected|Pipeline failed")
+_MACHINE_TROUBLE = re.compile(
+    r"^.{0,300}(No space left|quota exceeded|File too large|Cannot allocate memory|Too many open"
+    r"|ImportError|ModuleNotFoundError|loading shared libraries|Unknown command line argument).*",
+    re.MULTILINE,
+)
 _FLOAT64 = r"[ x<]f64\b"
 # These name no line of the learner's, or only the kernel's `def`.
 _VAGUE = ("branch-return", "root-alloc", "compiler-crash", "compile-error")
@@ -31,7 +37,15 @@ def refusal(
 
 def from_log(launch: Launch, log: str) -> CompileError:
     """For a log from a board, where there is neither IR nor a memory plan."""
+    refuse_machine_trouble(log)
     return refusal(launch, {}, log, (), "")
+
+
+def refuse_machine_trouble(log: str) -> None:
+    if trouble := _MACHINE_TROUBLE.search(log):
+        raise toolchain.broken(log, trouble[0])
+    if known := next((f for f in faults.recognise(log) if f.area == "environment"), None):
+        raise faults.machines_error(known, log)
 
 
 def _overflow(
@@ -49,9 +63,9 @@ def _overflow(
         '{kernel} needs {required} of {space}, and a core has {available}. The compiler says "'
         '{said}"; it counts bits.',
         kernel=launch.name,
-        required=faults.kib(required),
+        required=wording.size(required),
         space=space.upper(),
-        available=faults.kib(available),
+        available=wording.size(available),
         said=match[0],
     )
     largest = [buffer for buffer in largest if buffer.size_bytes >= 1024]
@@ -72,7 +86,7 @@ def _overflow(
 
 
 def _buffer_words(buffer: Buffer) -> str:
-    size = faults.kib(buffer.size_bytes * max(len(buffer.offsets), 1))
+    size = wording.size(buffer.size_bytes * max(len(buffer.offsets), 1))
     where = f", {buffer.location}" if buffer.location else ""
     return f"{size} ({buffer.description}{where})"
 

@@ -8,7 +8,7 @@ from npulab.chips import Chip
 from npulab.compiler.compiled import compile_launch
 from npulab.errors import CompileError, MemoryOverflow
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 
 # Each try is a compilation, and the learner is waiting for an error message.
 _MOST_NAMES = 3

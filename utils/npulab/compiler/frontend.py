@@ -6,11 +6,13 @@ This runs in the worker process, where the emulator's patches to `triton.languag
 from __future__ import annotations
 
 import subprocess
+import traceback
 from collections.abc import Iterator
 from typing import Any
 
 from npulab.compiler.locations import stand_in_file
-from npulab.kernel_source import FunctionSource, Rebuilt
+from npulab.errors import KernelError, not_the_kernels
+from npulab.launching.kernel_source import FunctionSource, Rebuilt
 
 
 def lower(program: dict[str, Any], chip_name: str) -> Iterator[dict[str, Any]]:
@@ -22,7 +24,13 @@ def lower(program: dict[str, Any], chip_name: str) -> Iterator[dict[str, Any]]:
     except subprocess.CalledProcessError as error:
         yield {"failure": {"text": error.stderr.decode(errors="replace")}}
     except Exception as error:
-        yield {"failure": _describe(error, sources)}
+        *_outer, (frame, _line) = traceback.walk_tb(error.__traceback__)
+        in_npulab = frame.f_globals.get("__name__", "").startswith("npulab.")
+        if in_npulab and not isinstance(error, KernelError | ImportError):
+            ours = not_the_kernels(error)
+            yield {"ours": [ours.message, ours.fix]}
+        else:
+            yield {"failure": _describe(error, sources)}
 
 
 def _stages(
@@ -39,7 +47,8 @@ def _stages(
     wanted = {name: rebuilt.decode(value) for name, value in program["options"].items()}
     options = backend.parse_options(wanted | {"debug": False})
     for name in wanted.keys() - vars(options).keys():
-        raise KeyError(f"Keyword argument {name} was specified but unrecognised")
+        yield {"failure": {"text": f"Keyword argument {name} was specified but unrecognised"}}
+        return
 
     signature = dict(program["signature"])
     constants = {name: rebuilt.decode(value) for name, value in program["constants"].items()}

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 from npulab.results import Location
 
 _STAND_IN = re.compile(r'"?npulab_function_(\d+)\.py"?:(\d+)')

@@ -7,7 +7,7 @@ import math
 import re
 
 from npulab.compiler.locations import places_in
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 from npulab.results import Buffer
 
 # The compiler's names for the on-chip memories -> the documentation's.

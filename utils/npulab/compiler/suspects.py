@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from npulab import faults
 from npulab.compiler import locations
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 from npulab.results import Location
 
 # TTIR that is known to crash the compiler, and the fault behind it.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import importlib.metadata
 import importlib.util
@@ -15,12 +16,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from npulab.errors import CompileError, SetupError
+from npulab.errors import CompileError, SetupError, our_work
 from npulab.language import _
+from npulab.system.process import complaint_in
 
 TIME_LIMIT_S = 120
 # Version 1.2.0 now and then crashes on a mix kernel that it otherwise compiles.
 _TRIES_AFTER_CRASH = 3
+_CRASHES = (
+    signal.SIGSEGV,
+    signal.SIGBUS,
+    signal.SIGABRT,
+    signal.SIGILL,
+    signal.SIGFPE,
+    signal.SIGTRAP,
+)
 
 # Launch option -> compiler flag, as in triton-ascend's own driver.
 OPTION_FLAGS = {
@@ -62,11 +72,29 @@ def took_too_long() -> CompileError:
     )
 
 
+def broken(log: str, said: str = "") -> SetupError:
+    said = said or complaint_in(log) or log.strip()[-400:]
+    return SetupError(
+        _("The compiler cannot work on this machine, whatever the kernel: {said}", said=said),
+        _("Repair that and try again. `npulab doctor` checks the install."),
+        log=log,
+    )
+
+
+def crashed(status: int) -> bool:
+    """Of a tool that has ended. Any other signal came from outside, as when memory runs out."""
+    if status < 0 and -status not in _CRASHES:
+        raise broken(signal.strsignal(-status) or str(status))
+    return status < 0
+
+
 def _ask(program: Path, flag: str) -> str:
-    return subprocess.run([program, flag], capture_output=True, text=True, check=False).stdout
+    done = subprocess.run([program, flag], capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr
 
 
 @functools.cache
+@our_work()
 def find() -> Toolchain:
     """CANN's own compiler where it can give us its IR, else the ascendnpu-ir wheel's."""
     try:
@@ -87,8 +115,10 @@ def find() -> Toolchain:
             _("Estimates need a bishengir-compile that can save its IR, and none was found."),
             _("Run `pip install ascendnpu-ir==1.2.0`. It leaves CANN's own compiler alone."),
         )
-    version = re.search(r"bishengir-compile (\S+)", _ask(compiler, "--version"))
-    return Toolchain(compiler, version[1] if version else "unknown", triton_version)
+    said = _ask(compiler, "--version")
+    if not (version := re.search(r"(?:bishengir-compile|version) (\d\S*)", said)):
+        raise broken(said)
+    return Toolchain(compiler, version[1], triton_version)
 
 
 def flags(options: dict[str, Any], chip_name: str) -> list[str]:
@@ -122,10 +152,12 @@ def _run_once(linalg: str, flags: list[str]) -> dict[str, Any]:
             )
         except subprocess.TimeoutExpired:
             raise took_too_long() from None
+        # The compiler does not notice every write that fails, and leaves those files cut short.
+        if not shutil.disk_usage(folder).free:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
         result: dict[str, Any] = {
             "log": done.stderr.decode(errors="replace"),
-            "crashed": done.returncode in (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT),
-            "killed": done.returncode in (-2, -9, -15),
+            "crashed": crashed(done.returncode),
             "memory": [p.read_text("utf-8") for p in sorted(folder.glob("memory_info*.json"))],
         }
         for path in folder.glob("temps/module.hivm.opt.mlir"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import json
 import os
 import subprocess
@@ -13,7 +14,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from npulab.compiler.toolchain import TIME_LIMIT_S, took_too_long
+from npulab.compiler.toolchain import TIME_LIMIT_S, crashed, took_too_long
+from npulab.errors import SetupError
 
 # These change the code that the front end emits, so they travel with each request.
 FRONT_END_VARIABLES = ("TRITON_ALLOW_NON_CONSTEXPR_GLOBALS",)
@@ -42,8 +44,9 @@ class _Worker:
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         assert self.process.stdin and self.process.stdout
         self.log.truncate(0)
-        self.process.stdin.write(json.dumps(request).encode() + b"\n")
-        self.process.stdin.flush()
+        with contextlib.suppress(BrokenPipeError):  # Its log says why it has ended.
+            self.process.stdin.write(json.dumps(request).encode() + b"\n")
+            self.process.stdin.flush()
         started = time.monotonic()
         timer = threading.Timer(TIME_LIMIT_S, self.process.kill)
         timer.daemon = True
@@ -61,7 +64,9 @@ class _Worker:
             status = self.process.wait()
             if time.monotonic() - started >= TIME_LIMIT_S:
                 raise took_too_long()
-            return answer | {"failure": {"text": printed}, "killed": status in (-9, -15)}
+            return answer | {"failure": {"text": printed}, "crashed": crashed(status)}
+        if "ours" in answer:
+            raise SetupError(*answer["ours"])
         # MLIR's verifier prints its reason itself, and Python only learns that a pass failed.
         if "failure" in answer and "error:" in printed:
             answer["failure"]["text"] = f"{printed}\n{answer['failure']['text']}"
@@ -107,9 +112,9 @@ def lower(request: dict[str, Any]) -> dict[str, Any]:
 
 
 @atexit.register
-def _stop_all() -> None:
-    for worker in _idle:
-        if worker.usable():
+def stop_all() -> None:
+    while _idle:
+        if (worker := _idle.pop()).usable():
             worker.stop()
 
 

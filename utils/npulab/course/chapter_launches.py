@@ -11,10 +11,10 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from npulab import capture
 from npulab.course import notebooks
 from npulab.course.myst import Cell
-from npulab.launch import Launch
+from npulab.launching import capture
+from npulab.launching.launch import Launch
 from npulab.results import Finding
 
 FAILED_CELLS = "failed-cells.jsonl"

@@ -34,7 +34,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Block:
+class Passage:
     """One line of prose, or a whole fenced block. `start` counts from 0."""
 
     start: int
@@ -44,12 +44,12 @@ class Block:
     argument: str = ""
 
 
-def blocks(lines: list[str], name: str = "") -> Iterator[Block]:
+def blocks(lines: list[str], name: str = "") -> Iterator[Passage]:
     start = 0
     while start < len(lines):
         fence = FENCE.match(lines[start])
         if not fence or (fence["mark"][0] == "`" and re.search(r"```", fence["info"])):
-            yield Block(start, [lines[start]])
+            yield Passage(start, [lines[start]])
             start += 1
             continue
         closing = re.compile(rf" *{fence['mark']}{fence['mark'][0]}*\s*")
@@ -62,7 +62,7 @@ def blocks(lines: list[str], name: str = "") -> Iterator[Block]:
             )
         directive = DIRECTIVE.match(fence["info"])
         words = (directive["name"], directive["argument"].strip()) if directive else ("", "")
-        yield Block(start, lines[start : end + 1], True, *words)
+        yield Passage(start, lines[start : end + 1], True, *words)
         start = end + 1
 
 
@@ -101,7 +101,7 @@ def prose_cells(lines: list[str], start: int) -> list[Cell]:
     return [cell] if cell.source else []
 
 
-def _code_cell(block: Block, name: str) -> Cell:
+def _code_cell(block: Passage, name: str) -> Cell:
     where = Location(name, block.start + 1, block.lines[0])
     body = block.lines[1:-1]
     metadata, taken = front_matter(body, where)

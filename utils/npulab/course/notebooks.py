@@ -13,7 +13,8 @@ from typing import Any
 from npulab import language
 from npulab.course import content, myst, plain, translations
 from npulab.course.myst import Cell
-from npulab.storage import cache_folder, write_atomically
+from npulab.system.cache import cache_folder
+from npulab.system.files import write_atomically
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 

@@ -59,7 +59,7 @@ def _inline(match: re.Match[str], link: LinkWriter) -> str:
     return link(f"#{target}" if role == "ref" else f"{target}.md", text)
 
 
-def _directive(block: myst.Block, link: LinkWriter) -> str:
+def _directive(block: myst.Passage, link: LinkWriter) -> str:
     body = textwrap.dedent("\n".join(block.lines[1:-1])).split("\n")
     taken = myst.option_count(body)
     options = dict(myst.OPTION.findall("\n".join(body[:taken])))

@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from npulab import storage
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.system.files import refuse_newer, write_atomically
 
 FORMAT = 1
 
@@ -18,7 +18,7 @@ def dumps(record: dict[str, Any]) -> str:
 
 
 def write(path: Path, record: dict[str, Any]) -> None:
-    storage.write_atomically(path, dumps(record))
+    write_atomically(path, dumps(record))
 
 
 def read(path: Path, **fields: type) -> dict[str, Any]:
@@ -28,11 +28,8 @@ def read(path: Path, **fields: type) -> dict[str, Any]:
     except (ValueError, RecursionError):
         record = None
     version = record.get("format") if isinstance(record, dict) else None
-    if isinstance(version, int) and version > FORMAT:
-        raise InputError(
-            _("{name} has format {version}, from a newer npulab.", name=path, version=version),
-            _("Upgrade npulab."),
-        )
+    if isinstance(version, int):
+        refuse_newer(path, version, FORMAT)
     if not isinstance(version, int) or not all(
         isinstance(record.get(key), kind) for key, kind in fields.items()
     ):

@@ -14,18 +14,20 @@ from pathlib import Path
 from typing import Any
 
 from npulab import __version__
-from npulab.chips import DEFAULT_CHIP, find_chip, match_chip
+from npulab.chips import find_chip
 from npulab.course import chapter_launches
 from npulab.errors import NpulabError
+from npulab.figures import wording
 from npulab.language import _
-from npulab.launch import Launch, is_tensor
-from npulab.msprof.running import cann
-from npulab.msprof.running.command import Progress, complaint_in
-from npulab.msprof.running.process import run_logged
+from npulab.launching.launch import Launch
+from npulab.launching.tensors import is_tensor
 from npulab.results import Profile, provenance_label
-from npulab.storage import plain, write_atomically
-from npulab.targets import cpu, npu
-from npulab.targets.settings import Settings
+from npulab.storage import plain
+from npulab.system import cann
+from npulab.system.files import write_atomically
+from npulab.system.process import Progress, complaint_in, run_logged
+from npulab.targets.cpu import Cpu
+from npulab.targets.npu import Npu
 
 FORMAT = 1
 CHAPTER_TIMEOUT_S = 3600
@@ -74,7 +76,7 @@ class Record:
         lines, errors = [], []
         for row in self.launches:
             times = [row[side].get("duration_us") for side in ("measured", "estimated")]
-            shown = ("—" if t is None else f"{t:.1f} µs" for t in times)
+            shown = ("—" if t is None else wording.time(t) for t in times)
             both = "  ".join(f"{label} {t:>11}" for label, t in zip(labels, shown, strict=True))
             lines.append(f"{row['chapter']:22} {row['kernel']:32} {both}")
             if all(times):
@@ -143,9 +145,8 @@ def _new_launches(folder: Path, seen: set[str]) -> Iterator[list[Launch]]:
 
 
 def _rows(chapter: str, launches: list[Launch], chip_name: str) -> list[dict[str, Any]]:
-    settings = Settings(match_chip(chip_name) or find_chip(DEFAULT_CHIP))  # A board ignores it.
     try:
-        measured = [_figures(outcome) for outcome in npu.profile(launches, settings)]
+        measured = [_figures(outcome) for outcome in Npu(Npu.own_chip(0)).profile(launches)]
     except NpulabError as error:
         measured = [_figures(error)] * len(launches)
     return [
@@ -161,7 +162,7 @@ def _rows(chapter: str, launches: list[Launch], chip_name: str) -> list[dict[str
 
 def _estimate(launch: Launch, chip_name: str) -> dict[str, Any]:
     try:
-        return _figures(cpu.profile([launch], Settings(find_chip(chip_name)))[0])
+        return _figures(Cpu(find_chip(chip_name)).profile([launch])[0])
     except NpulabError as error:
         return _figures(error)
 

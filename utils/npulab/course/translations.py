@@ -16,7 +16,7 @@ from npulab.course import content, myst
 from npulab.errors import InputError, NpulabError
 from npulab.language import _
 from npulab.results import Location
-from npulab.storage import write_atomically
+from npulab.system.files import write_atomically
 
 MARKER = re.compile(r"<!--\s*cell\b.*-->\s*")
 COMMAND = "python -m npulab.course.translations"

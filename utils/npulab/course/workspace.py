@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from npulab import __version__, language, storage
+from npulab import __version__, language
 from npulab.course import content, notebooks, records
 from npulab.course.labs import catalogue, notebook
 from npulab.course.labs.catalogue import Lab
 from npulab.course.labs.progress import FOLDER, find_workspace
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.system.files import write_atomically
 
 # Where the course's newer version of a file goes when the learner has changed their own.
 UPDATES = "updates"
@@ -67,12 +68,12 @@ def write(workspace: Path) -> Changes:
         path, new = workspace / name, _hash(text.encode())
         present = _hash(path.read_bytes()) if path.exists() else None
         if present in (None, written.get(name)) and present != new:
-            storage.write_atomically(path, text)
+            write_atomically(path, text)
             (changes.updated if present else changes.added).append(name)
         elif present != new:
             changes.kept.append(name)
             if written.get(name) != new:
-                storage.write_atomically(workspace / UPDATES / _unused(workspace, name, new), text)
+                write_atomically(workspace / UPDATES / _unused(workspace, name, new), text)
                 changes.superseded.append(name)
         written[name] = new
     record = {"npulab": __version__, "lang": language.current(), "files": written}

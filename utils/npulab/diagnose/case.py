@@ -6,10 +6,10 @@ from functools import cached_property
 from statistics import fmean
 
 from npulab.chips import Chip, known_chips, match_chip
-from npulab.diagnose import wording
-from npulab.diagnose.pipes import pipe_label
+from npulab.figures import derived, wording
+from npulab.figures.pipes import COMPUTE_PIPES, pipe_label
 from npulab.language import _
-from npulab.results import Evidence, Profile, Severity
+from npulab.results import Evidence, Profile, Severity, transfer_floor_of
 
 # The smallest kernels published take this long on a board, whatever they do.
 LAUNCH_US = 2.2
@@ -19,10 +19,6 @@ DISPATCH_US = 0.037
 HINT_GAIN, HINT_SAVING_US = 1.15, 1.5
 WARNING_GAIN, WARNING_SAVING_US = 1.3, 2.5
 
-COMPUTE_PIPES = ("vector", "cube")
-SCALAR_PIPES = ("scalar", "cube_scalar")
-TRANSFER_PIPES = ("mte2", "mte3", "cube_mte2", "mte1", "fixpipe")
-
 
 class Case:
     def __init__(self, profile: Profile) -> None:
@@ -30,6 +26,8 @@ class Case:
         self.source = wording.source_of(profile)
         self.duration_us = profile.duration_us or 0.0
         self.core_us = profile.core_time_us or self.duration_us
+        self.bytes_moved, self.floor_us = derived.bytes_moved(profile), profile.floor_us
+        self.transfer_floor_us = transfer_floor_of(profile)
         self.on_cube = profile.kind in ("cube", "mix")
 
     @cached_property
@@ -65,21 +63,6 @@ class Case:
         if self.profile.chip:
             return self.chip is not None
         return any(origin.column.startswith("aiv_") for origin in self.profile.origins.values())
-
-    @property
-    def bytes_moved(self) -> int:
-        return (self.profile.bytes_read or 0) + (self.profile.bytes_written or 0)
-
-    @cached_property
-    def transfer_floor_us(self) -> float | None:
-        if self.profile.transfer_floor_us is None and self.chip and self.bytes_moved:
-            return self.bytes_moved / self.chip.hbm_gb_per_s / 1e3
-        return self.profile.transfer_floor_us
-
-    @property
-    def floor_us(self) -> float | None:
-        floors = (self.transfer_floor_us, self.profile.cube_floor_us)
-        return max((floor for floor in floors if floor), default=None)
 
     def ratio(self, pipe: str) -> float:
         """A pipe's share of its core's time; zero where the source does not say."""
@@ -117,15 +100,11 @@ class Case:
         return round(max(self.duration_us / after, 1.0), 2)
 
     def retiling_gain(self, gain: float) -> float:
-        """Larger tiles shorten every pipe's work and save re-reads: only the floor limits them."""
-        if not self.floor_us:
+        """Larger tiles shorten every pipe's work and save re-reads: only the ideal time is left."""
+        if not (ideal_us := derived.ideal_us(self.profile)):
             return gain
-        once = sum(tensor.size_bytes or 0 for tensor in self.profile.tensors)
-        needed = min(once / self.bytes_moved, 1.0) if once and self.bytes_moved else 1.0
-        floors = (needed * (self.transfer_floor_us or 0.0), self.profile.cube_floor_us or 0.0)
-        return max(
-            round(self.duration_us / (LAUNCH_US + max(*floors, self.scalar_loops_us)), 2), gain
-        )
+        left_us = LAUNCH_US + max(ideal_us, self.scalar_loops_us)
+        return max(round(self.duration_us / left_us, 2), gain)
 
     def severity(self, gain: float) -> Severity | None:
         """None when the fix could not give enough to be worth a reader's time."""
@@ -143,7 +122,7 @@ class Case:
         return wording.timed(us, self.source)
 
     def share(self, ratio: float) -> str:
-        return wording.marked(wording.percent(ratio), self.source)
+        return wording.marked(wording.share(ratio), self.source)
 
     def cite(self, field: str, name: str, value: float | str) -> Evidence:
         """A figure, with the file and column behind the Profile's `field` if it was read."""

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from npulab.diagnose.case import Case
-from npulab.diagnose.operators import Kind, is_library, kinds_of
+from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of
 from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, causes_of
 from npulab.diagnose.rules.run import Run, activity
 from npulab.diagnose.verdict import judge
-from npulab.diagnose.wording import sentences
+from npulab.figures.wording import sentences
 from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace
 
@@ -29,12 +29,12 @@ def diagnose(trace: Trace | Profile) -> Trace:
     return diagnose_kinds(trace, kinds_of(trace.profiles))
 
 
-def diagnose_kinds(trace: Trace, kinds: list[Kind]) -> Trace:
+def diagnose_kinds(trace: Trace, kinds: list[LaunchGroup]) -> Trace:
     profiles = list(trace.profiles)
     for position in _to_examine(profiles, kinds):
         profiles[position] = _examine(profiles[position])
     found = _foreign(trace.run_findings)
-    if not any(kind.launches[0].target == "cuda" for kind in kinds):
+    if not any(kind.launches[0].on_gpu for kind in kinds):
         run = Run(kinds, *activity(trace.profiles))
         found += [finding for rule in RUN_RULES.values() for finding in rule(run)]
     return replace(trace, profiles=tuple(profiles), run_findings=by_importance(found))
@@ -50,7 +50,7 @@ def by_importance(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=rank))
 
 
-def _to_examine(profiles: list[Profile], kinds: list[Kind]) -> Iterable[int]:
+def _to_examine(profiles: list[Profile], kinds: list[LaunchGroup]) -> Iterable[int]:
     if len(profiles) <= EVERY_LAUNCH_UP_TO:
         return range(len(profiles))
     chosen = {n for n, profile in enumerate(profiles) if profile.findings}
@@ -68,14 +68,15 @@ def _foreign(findings: Iterable[Finding]) -> list[Finding]:
 
 def _examine(profile: Profile) -> Profile:
     case, found = Case(profile), _foreign(profile.findings)
-    if profile.target != "cuda":
+    if not profile.on_gpu:
         slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))
         slow = [_beyond_the_floor(finding, case) for finding in slow]
         found += _for_library(slow) if is_library(profile) else slow
         found += (finding for rule in SOUNDNESS_RULES.values() for finding in rule(case))
     judgement = judge(case)
     verdict = judgement.verdict if judgement else None
-    return replace(profile, findings=by_importance(found), verdict=verdict)
+    findings, floor_us = by_importance(found), case.transfer_floor_us
+    return replace(profile, findings=findings, verdict=verdict, transfer_floor_us=floor_us)
 
 
 def _fold(findings: Iterable[Finding]) -> list[Finding]:

@@ -35,7 +35,7 @@ def operator_name(profile: Profile) -> str:
 
 
 @dataclass(frozen=True)
-class Kind:
+class LaunchGroup:
     """Launches of one kernel with the same grid, settings and shapes, in order."""
 
     positions: list[int]
@@ -54,7 +54,7 @@ class Kind:
         return sound[(len(sound) - 1) // 2]
 
 
-def kinds_of(profiles: Sequence[Profile]) -> list[Kind]:
+def kinds_of(profiles: Sequence[Profile]) -> list[LaunchGroup]:
     """In order of first appearance."""
     groups: dict[Hashable, list[int]] = defaultdict(list)
     # Hashing a dataclass is slow, and the rows of a large file share their tensor descriptions.
@@ -68,11 +68,11 @@ def kinds_of(profiles: Sequence[Profile]) -> list[Kind]:
     return [_kind(profiles, positions) for positions in groups.values()]
 
 
-def _kind(profiles: Sequence[Profile], positions: list[int]) -> Kind:
+def _kind(profiles: Sequence[Profile], positions: list[int]) -> LaunchGroup:
     launches = [profiles[position] for position in positions]
     durations = [p.duration_us for p in launches if p.duration_us is not None]
     total_us, count = sum(durations), len(launches)
     if launches[0].launches:
         durations = [p.duration_us / (p.launches or 1) for p in launches if p.duration_us]
         count = sum(p.launches or 1 for p in launches)
-    return Kind(positions, launches, durations, total_us, count)
+    return LaunchGroup(positions, launches, durations, total_us, count)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, SCALAR_PIPES, TRANSFER_PIPES, Case
-from npulab.diagnose.pipes import pipe_label
-from npulab.diagnose.wording import percent, sentences, timed
+from npulab.diagnose.case import LAUNCH_US, Case
+from npulab.figures.derived import hbm_share
+from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, pipe_label
+from npulab.figures.wording import bandwidth_use, sentences, share, timed
 from npulab.language import _
 from npulab.results import Evidence, Verdict
 
-# A resource binds a kernel when it is in use for this share of the duration.
-BINDING = 0.5
+# Shares of a core's time, as the bars show them. A full pipe counts whatever the scalar unit does.
+KEPT_BUSY, FULL = 0.6, 0.9
 LOW_USE = 0.3
 NEAR_FLOOR = 0.7
 
@@ -23,17 +24,9 @@ class Judgement:
     evidence: tuple[Evidence, ...]
 
 
-def verdict_label(verdict: Verdict) -> str:
-    return {
-        "memory": _("memory-bound"),
-        "compute": _("compute-bound"),
-        "latency": _("latency-bound"),
-    }[verdict]
-
-
 def judge(case: Case) -> Judgement | None:
     """None when the source shows too little, as a table of durations alone does."""
-    if case.profile.target == "cuda" or case.core_us <= 0:
+    if case.profile.on_gpu or case.core_us <= 0:
         return None
     pipes = case.profile.pipes
     if any(p in pipes for p in COMPUTE_PIPES) and any(p in pipes for p in TRANSFER_PIPES):
@@ -45,7 +38,7 @@ def _by_floor(case: Case) -> Judgement | None:
     if not case.floor_us or not case.duration_us or case.floor_us < NEAR_FLOOR * case.duration_us:
         return None
     reason = _(
-        "The kernel takes {duration}, and this work cannot take less than {floor}.",
+        "The kernel takes {duration}, and its own work cannot take less than {floor}.",
         duration=case.time(case.duration_us),
         floor=timed(case.floor_us, _("estimated")),
     )
@@ -53,75 +46,48 @@ def _by_floor(case: Case) -> Judgement | None:
     return Judgement(verdict, reason, (case.cite_duration(), *case.cite_bytes()))
 
 
-def _ratios_differ(case: Case) -> str:
-    if case.core_us >= 0.98 * case.duration_us:
-        return ""
-    return _("Its ratio is higher, being a share of the core's time, without the launch.")
-
-
 def _by_pipes(case: Case) -> Judgement:
-    whole = case.duration_us or case.core_us
-    unit = max(COMPUTE_PIPES, key=case.busy_us)
-    mover = max(TRANSFER_PIPES, key=case.busy_us)
-    control = max(SCALAR_PIPES, key=case.busy_us)
-    compute, transfer = case.compute_us / whole, case.transfer_us / whole
-    scalar = case.busy_us(control) / whole
-    bandwidth = case.transfer_floor_us / whole if case.transfer_floor_us else None
-
-    if (bandwidth or 0.0) > compute and (at_floor := _by_floor(case)):
-        return at_floor
-    if case.dispatch_us >= NEAR_FLOOR * whole > max(case.compute_us, case.floor_us or 0.0):
+    """The longest bar decides, if it is long."""
+    worker = max((*TRANSFER_PIPES, *COMPUTE_PIPES), key=case.ratio)
+    control = max(SCALAR_PIPES, key=case.ratio)
+    verdict: Verdict = "compute" if worker in COMPUTE_PIPES else "memory"
+    # Loads and stores share GM's bandwidth, so their time adds up.
+    moving = min(case.ratio("mte2") + case.ratio("mte3"), 1.0)
+    if case.ratio(worker) < FULL and case.ratio(control) > max(case.ratio(worker), KEPT_BUSY):
+        verdict, reason = "latency", _busy(case, control)
+    elif case.ratio(worker) >= KEPT_BUSY:
+        reason = _busy(case, worker)
+    elif worker in ("mte2", "mte3") and moving >= max(KEPT_BUSY, case.ratio(control)):
         reason = _(
-            "Starting {blocks} blocks is enough to explain the duration.",
-            blocks=case.profile.block_dim,
-        )
-        return Judgement("latency", reason, (case.cite_blocks(), case.cite_duration()))
-    if scalar >= BINDING and scalar > max(compute, transfer):
-        reason = _(
-            "The scalar unit leads, busy for {share} of the duration ({source}).",
-            share=percent(scalar),
-            source=case.source,
-        )
-        return Judgement(
-            "latency",
-            sentences(reason, _ratios_differ(case)),
-            case.cite_pipes(control, unit, mover),
-        )
-    # Loads and stores may overlap each other, so arithmetic is held against the busier one.
-    if compute >= BINDING and case.compute_us >= case.busy_us(mover):
-        reason = _(
-            "The {pipe} pipe is busy for {share} of the duration ({source}).",
-            pipe=pipe_label(unit),
-            share=percent(compute),
-            source=case.source,
-        )
-        return Judgement(
-            "compute", sentences(reason, _ratios_differ(case)), case.cite_pipes(unit, mover)
-        )
-    evidence = case.cite_pipes(*dict.fromkeys((mover, "mte2", "mte3", unit)))
-    if transfer >= BINDING and (bandwidth is None or bandwidth >= LOW_USE or compute >= BINDING):
-        reason = _(
-            "Data is moving for {share} of the duration ({source}).",
-            share=percent(transfer),
-            source=case.source,
-        )
-        return Judgement("memory", reason, evidence)
-    if 0 < case.duration_us < 2 * LAUNCH_US:
-        reason = _(
-            "At {time}, most of the duration is the cost of any launch.", time=case.time(whole)
-        )
-    elif transfer >= BINDING and bandwidth is not None:
-        reason = _(
-            "The transfer pipes are busy, but use only {share} of the bandwidth ({source}).",
-            share=percent(bandwidth),
+            "Loads and stores together take {share} of a core's time ({source}).",
+            share=share(moving),
             source=case.source,
         )
     else:
-        reason = _(
-            "No pipe is kept busy: transfers take {transfer} of the time, arithmetic {compute} "
-            "({source}).",
-            transfer=percent(transfer),
-            compute=percent(compute),
-            source=case.source,
-        )
-    return Judgement("latency", reason, evidence)
+        longest = max(worker, control, key=case.ratio)
+        verdict, reason = "latency", sentences(_("No pipe is kept busy."), _busy(case, longest))
+    evidence = case.cite_pipes(*dict.fromkeys((worker, "mte2", "mte3", *COMPUTE_PIPES, control)))
+    return Judgement(verdict, sentences(reason, _but(case, verdict)), evidence)
+
+
+def _busy(case: Case, pipe: str) -> str:
+    return _(
+        "{pipe} is busy for {share} of a core's time ({source}).",
+        pipe=pipe_label(pipe),
+        share=share(case.ratio(pipe)),
+        source=case.source,
+    )
+
+
+def _but(case: Case, verdict: Verdict) -> str:
+    """What the bars do not show."""
+    if 0 < case.duration_us < 2 * LAUNCH_US:
+        time = case.time(case.duration_us)
+        return _("At {time}, most of the duration is the cost of any launch.", time=time)
+    if case.dispatch_us >= NEAR_FLOOR * case.duration_us > max(case.compute_us, case.floor_us or 0):
+        blocks = case.profile.block_dim
+        return _("Starting {blocks} blocks is enough to explain the duration.", blocks=blocks)
+    if verdict == "memory" and (hbm_share(case.profile) or 1) < LOW_USE:
+        use = bandwidth_use(case.profile)
+        return _("Busy is not efficient: the transfers reach only {use}.", use=use)
+    return ""

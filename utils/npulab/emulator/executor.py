@@ -17,11 +17,13 @@ from npulab.emulator.regions import Region
 from npulab.emulator.rewrite import is_kernel_frame
 from npulab.emulator.runtime import Runtime
 from npulab.emulator.standin.tensors import left_on_host
+from npulab.emulator.unsupported import RuleBroken
 from npulab.emulator.values import ARRAY_TYPES, Value
 from npulab.errors import CompileError, NpulabError
-from npulab.kernel_source import Rebuilt
 from npulab.language import _
-from npulab.launch import Launch, is_tensor
+from npulab.launching.kernel_source import Rebuilt
+from npulab.launching.launch import Launch
+from npulab.launching.tensors import is_tensor
 from npulab.results import Access, Finding, Location
 
 
@@ -82,7 +84,7 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
             log="".join(traceback.format_exception(error)),
         )
         failure.compiler_message = reason
-        raise failure from None
+        raise failure from None if isinstance(error, RuleBroken) else error
 
 
 def _location(launch: Launch, error: Exception, blamed: Any) -> Location | None:
@@ -102,7 +104,7 @@ def _parameter(builder: Builder, launch: Launch, name: str, values: dict[str, An
     if not is_tensor(given):
         return tl.tensor(Value.scalar(given, dtype), dtype)
     if dtype.element_ty.name not in ARRAY_TYPES:
-        raise TypeError(
+        raise RuleBroken(
             _("{name} points to {dtype}, which this chip lacks", name=name, dtype=dtype.element_ty)
         )
     pointer = Value(np.zeros(1, np.int64), dtype)

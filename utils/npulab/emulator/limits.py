@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from npulab.errors import InputError, KernelError
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 
 MOST_PROGRAMS = 1_000_000
 MOST_TENSOR_BYTES = 4 * 2**30

@@ -10,6 +10,7 @@ import triton.language as tl
 
 from npulab.emulator.hazards import COUNT, WRAPPED, cause_here
 from npulab.emulator.rewrite import is_tritons
+from npulab.emulator.unsupported import RuleBroken
 from npulab.emulator.values import ARRAY_TYPES, Marks, Value, marks_through, widened
 
 # Calls a jit function on tensors.
@@ -31,7 +32,7 @@ _SEARCHES = {
 }
 
 
-class BranchOnTile(TypeError):
+class BranchOnTile(RuleBroken):
     """An `if` met a tile. In a combiner this only means that it wants one element at a time."""
 
 

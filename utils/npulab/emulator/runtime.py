@@ -21,6 +21,7 @@ from npulab.emulator.limits import Clock
 from npulab.emulator.memory import addresses
 from npulab.emulator.reductions import BranchOnTile
 from npulab.emulator.rewrite import interpretable, is_tritons
+from npulab.emulator.unsupported import RuleBroken
 from npulab.emulator.values import ARRAY_TYPES, Value
 from npulab.language import _
 
@@ -41,7 +42,7 @@ def _argument(value: Any) -> Any:
 @functools.cache
 def _method(name: str, reflected: bool = False) -> Any:
     if not hasattr(tensor, f"__{name}__"):
-        raise TypeError(_("a tensor has no operator `{name}`", name=name))
+        raise RuleBroken(_("a tensor has no operator `{name}`", name=name))
     return getattr(tensor, f"__r{name}__" if reflected else f"__{name}__")
 
 
@@ -170,7 +171,7 @@ class Runtime:
             return map(constexpr, self._clock.paced(range(*limits)))
         tensors = [self.variable(limit) for limit in limits]
         if not all(limit.dtype.is_int() for limit in tensors):
-            raise TypeError(_("a loop's bounds and step must be integers"))
+            raise RuleBroken(_("a loop's bounds and step must be integers"))
         dtype = functools.reduce(semantic.integer_promote_impl, (t.dtype for t in tensors))
         return self._count(range(*(int(self._number(limit)) for limit in tensors)), dtype)
 
@@ -181,7 +182,7 @@ class Runtime:
         self.call(tl.device_assert, *args)
 
     def refuse(self, text: str) -> None:
-        raise SyntaxError(_("Triton does not support `{text}`", text=text))
+        raise RuleBroken(_("Triton does not support `{text}`", text=text))
 
     # Triton's `reduce` and `associative_scan` ask their code generator for this.
     def call_JitFunction(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -206,9 +207,9 @@ class Runtime:
     def _static(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> None:
         if function is tl.static_assert:
             if type(args[0]) is tensor:
-                raise TypeError(_("tl.static_assert needs a condition known at compile time"))
+                raise RuleBroken(_("tl.static_assert needs a condition known at compile time"))
             if not args[0]:
-                raise AssertionError(" ".join(["tl.static_assert:", *map(str, args[1:])]))
+                raise RuleBroken(" ".join(["tl.static_assert:", *map(str, args[1:])]))
         elif self._builder.grid_idx == (0, 0, 0):
             print(*args, **{name: plain(value) for name, value in kwargs.items()})
 

@@ -1,17 +1,17 @@
-"""The one error for all that needs a real board."""
+"""What the emulator does not run: all that needs a real board, and what is not Triton."""
 
 from __future__ import annotations
 
-from npulab import capture
 from npulab.errors import SetupError
 from npulab.language import _
+from npulab.launching.learner import learners_line
 
 
 def not_emulated(name: str, fix: str = "") -> SetupError:
     return SetupError(
         _("{name} needs an Ascend board; the emulator does not have it.", name=name),
         fix or _("Run this on a board, or write it with plain torch or Triton operations."),
-        location=capture.learners_line(),
+        location=learners_line(),
         fault="not-emulated",
     )
 
@@ -19,3 +19,7 @@ def not_emulated(name: str, fix: str = "") -> SetupError:
 def no_timing(name: str) -> SetupError:
     fix = _("CPU time says nothing of an NPU. Use npulab.profile or `npulab profile` instead.")
     return not_emulated(name, fix)
+
+
+class RuleBroken(TypeError):
+    """The kernel breaks a rule of Triton that the emulator itself checks."""

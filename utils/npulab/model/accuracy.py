@@ -10,8 +10,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from npulab.errors import SetupError
-from npulab.language import _
+from npulab.system.files import refuse_newer
 
 FILE = Path(__file__).with_name("calibration.json")
 FORMAT = 1
@@ -20,7 +19,7 @@ UNTESTED_FACTOR = 3.0
 
 
 @dataclass(frozen=True)
-class Case:
+class BoardTiming:
     """One published timing. `held_out_us` comes from a fit that saw nothing of its source."""
 
     id: str
@@ -52,7 +51,7 @@ class Errors:
 class Calibration:
     compiler: str
     parameters: dict[str, float]
-    cases: tuple[Case, ...]
+    cases: tuple[BoardTiming, ...]
     held_out: Errors
     fitted: Errors
     roofline: Errors
@@ -66,12 +65,8 @@ class Calibration:
 @functools.cache
 def load() -> Calibration:
     saved = json.loads(FILE.read_text("utf-8"))
-    if (version := saved.pop("format")) > FORMAT:
-        raise SetupError(
-            _("{name} has format {version}, from a newer npulab.", name=FILE, version=version),
-            _("Upgrade npulab."),
-        )
-    saved["cases"] = tuple(Case(**case) for case in saved["cases"])
+    refuse_newer(FILE, saved.pop("format"), FORMAT)
+    saved["cases"] = tuple(BoardTiming(**case) for case in saved["cases"])
     for name in ("held_out", "fitted", "roofline"):
         saved[name] = Errors(**saved[name])
     by_source = saved.pop("held_out_by_source")

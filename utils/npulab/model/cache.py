@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from npulab import results
+from npulab import results, storage
 from npulab.chips import Chip
+from npulab.launching.tensors import is_tensor
 from npulab.model.tensors import Tensors, memory_of
 from npulab.results import Profile
-from npulab.storage import cache_folder, write_atomically
-
-_ROWS = {
-    "cores": results.Core,
-    "timeline": results.Event,
-    "lines": results.LineCost,
-    "transfers": results.Transfer,
-    "scalar_loops": results.ScalarLoop,
-    "overruns": results.Overrun,
-    "unknown_trip_counts": results.Location,
-}
+from npulab.system import cache
 
 
 @functools.cache
@@ -39,13 +28,12 @@ def entry_for(program: str, arguments: Sequence[Any], chip: Chip, *rest: Any) ->
     memories = list(map(Tensors(arguments).identity, range(len(arguments))))
     layouts = [
         (a.numel(), a.element_size(), a.storage_offset(), a.untyped_storage().nbytes(), a.is_meta)
-        if hasattr(a, "untyped_storage")
+        if is_tensor(a)
         else a
         for a in arguments
     ]
     sharing = [memories.index(memory) for memory in memories]
-    key = repr((_model_digest(), program, layouts, sharing, chip, rest))
-    return cache_folder("estimates") / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+    return cache.entry("estimates", (_model_digest(), program, layouts, sharing, chip, rest))
 
 
 def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:
@@ -56,34 +44,16 @@ def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:
     return digest.hexdigest()
 
 
-def _fields(row: Any) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in row.__slots__}
-
-
-def _restored(kind: type, fields: dict[str, Any]) -> Any:
-    """storage.from_document would do, but importing its validator costs more than an estimate."""
-    for name, value in fields.items():
-        if name == "pipes" and kind is not results.LineCost:
-            fields[name] = {pipe: results.Pipe(**figures) for pipe, figures in value.items()}
-        elif isinstance(value, list):
-            fields[name] = tuple(_restored(_ROWS[name], v) if name in _ROWS else v for v in value)
-    return kind(**fields)
-
-
 def read(entry: Path, arguments: Sequence[Any]) -> Profile | None:
-    """None if there is no sound entry, or it was made from other values."""
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        saved = json.loads(entry.read_bytes())
-        if saved["values"] == _values_digest(arguments, saved["consulted"]):
-            profile: Profile = _restored(Profile, saved["profile"])
-            return profile
+    """None if there is no entry, or it was made from other values."""
+    saved = cache.recall(entry)
+    if saved and saved["values"] == _values_digest(arguments, saved["consulted"]):
+        return storage.from_document(saved)[0]
     return None
 
 
 def write(entry: Path, profile: Profile, tensors: Tensors) -> None:
     consulted = [[position, *reach] for position, reach in tensors.consulted.items()]
     values = _values_digest(tensors.arguments, consulted)
-    saved = {"consulted": consulted, "values": values, "profile": profile}
-    # A cache that cannot be written only costs time.
-    with contextlib.suppress(OSError):
-        write_atomically(entry, json.dumps(saved, default=_fields))
+    document = storage.to_document(profile)
+    cache.remember(entry, {"consulted": consulted, "values": values, **document})

@@ -18,7 +18,7 @@ _RUN, _SET, _WAIT, _BARRIER = map(int, (Action.RUN, Action.SET, Action.WAIT, Act
 _ALL = int(Unit.ALL)
 
 
-class Bar(NamedTuple):
+class Stretch(NamedTuple):
     core: int
     unit: Unit
     name: str
@@ -37,7 +37,7 @@ class Timing:
     # Time under the lock that blocks take in turn, and time after the last read.
     locked: float
     after_reads: float
-    bars: list[Bar] = field(default_factory=list)
+    bars: list[Stretch] = field(default_factory=list)
     is_cut_short: bool = False
 
 
@@ -114,7 +114,7 @@ class _Core:
         name = step.site.name if unit else "scalar"
         if step.fallback and not unit:
             name = f"{step.fallback.operation} {step.fallback.dtype}"
-        self.group.draw(Bar(self.number, unit, name, step.site, start, end))
+        self.group.draw(Stretch(self.number, unit, name, step.site, start, end))
 
 
 class _Group:
@@ -122,7 +122,7 @@ class _Group:
 
     def __init__(self, block: Block, prices: Prices, room: int, skip: bool) -> None:
         self.prices, self.room, self._may_skip = prices, room, skip
-        self.bars: list[Bar] = []
+        self.bars: list[Stretch] = []
         self._last_scalar_bar: dict[int, int] = {}
         # Two vector cores that do the same are timed once.
         twins = len(block.traces) == 3 and block.traces[1] == block.traces[2]
@@ -200,7 +200,7 @@ class _Group:
                 loops[core].left -= skipped * stride
             seen.clear()
 
-    def draw(self, bar: Bar) -> None:
+    def draw(self, bar: Stretch) -> None:
         """The scalar unit's many short steps are drawn as one bar while nothing parts them."""
         if bar.unit == Unit.S:
             index = self._last_scalar_bar.get(bar.core)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from npulab.launching.tensors import bytes_of, is_tensor, storage_id
 from npulab.model.ir import Place
 from npulab.model.memrefs import View
 from npulab.model.scalars import bits_of
@@ -27,11 +28,7 @@ class Stray(NamedTuple):
 
 def memory_of(tensor: Any) -> tuple[np.ndarray, int]:
     """The bytes of a tensor's whole storage, not copied, and the pointer's place in them."""
-    import torch
-
-    storage = tensor.untyped_storage()
-    whole = torch.empty(0, dtype=torch.uint8, device=storage.device).set_(storage)
-    return whole.cpu().numpy(), tensor.storage_offset() * tensor.element_size()
+    return bytes_of(tensor).cpu().numpy(), tensor.storage_offset() * tensor.element_size()
 
 
 def numpy_type(dtype: str) -> np.dtype | None:
@@ -68,7 +65,7 @@ class Tensors:
 
     def __post_init__(self) -> None:
         for position, tensor in enumerate(self.arguments):
-            if hasattr(tensor, "untyped_storage"):
+            if is_tensor(tensor):
                 before = tensor.storage_offset() * tensor.element_size()
                 self._bounds[position] = -before, tensor.untyped_storage().nbytes() - before
 
@@ -77,7 +74,7 @@ class Tensors:
         if position is None or position not in self._bounds:
             return position
         tensor = self.arguments[position]
-        return tensor.untyped_storage()._cdata, tensor.storage_offset()
+        return storage_id(tensor), tensor.storage_offset()
 
     def touch(self, view: View, direction: Direction, place: Place | None) -> None:
         if view.argument is None or 0 in view.sizes:

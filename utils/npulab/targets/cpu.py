@@ -9,28 +9,49 @@ from concurrent.futures import ThreadPoolExecutor
 
 from npulab import compiler, model
 from npulab.chips import Chip
-from npulab.errors import KernelError
-from npulab.launch import Launch
+from npulab.errors import KernelError, our_work
+from npulab.language import _
+from npulab.launching.launch import Launch
 from npulab.results import Location, Profile
-from npulab.targets.settings import Outcome, Settings
+from npulab.targets.support import checks
+from npulab.targets.support.protocol import Outcome, Target
 
 
-def profile(launches: Sequence[Launch], settings: Settings) -> list[Outcome]:
-    def outcome(launch: Launch) -> Outcome:
+class Cpu(Target):
+    name = "cpu"
+    estimates = checks_labs = True
+
+    def describe(self) -> str:
+        return _(
+            "Target cpu ({chip}): no NPU is used. Values come from Triton's interpreter, "
+            "and times are estimated from the compiler's output.",
+            chip=self.chip.name,
+        )
+
+    def check(self, launch: Launch) -> None:
+        self.check_grid(launch)
+        checks.checked_compile(launch, self.chip)
+
+    @our_work()
+    def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
+        if len(launches) <= 1:
+            return [self._outcome(launch) for launch in launches]
+        # Most of the time is the compiler's, which runs in processes of its own.
+        pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            return _estimate(launch, settings.chip)
+            return list(pool.map(self._outcome, launches))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _outcome(self, launch: Launch) -> Outcome:
+        try:
+            return _estimate(launch, self.chip)
         except KernelError as error:
             error.location = error.location and _with_text(launch, error.location)
             return error
 
-    if len(launches) <= 1:
-        return [outcome(launch) for launch in launches]
-    # Most of the time is the compiler's, which runs in processes of its own.
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        return list(pool.map(outcome, launches))
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+TARGET = Cpu
 
 
 def _with_text(launch: Launch, location: Location) -> Location:

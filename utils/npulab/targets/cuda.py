@@ -10,17 +10,17 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from npulab import capture
-from npulab.errors import CompileError, InputError, KernelError, SetupError
+from npulab import session
+from npulab.errors import CompileError, KernelError, SetupError
 from npulab.language import _
-from npulab.launch import Launch, is_tensor
-from npulab.results import Location, Profile, Trace
-from npulab.targets.settings import Outcome, Settings
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.tensors import is_tensor
+from npulab.results import Finding, Location, Profile, Trace
+from npulab.targets.support import checks, repeats
+from npulab.targets.support.protocol import Outcome, Target
 
-WARM_UP_CALLS = 5
 TIMED_CALLS = 21
-# The profiler now and then loses records, which shows as calls that differ.
-ATTEMPTS = 3
 # triton-ascend's launch options that upstream Triton refuses.
 ASCEND_OPTIONS = frozenset(
     """
@@ -37,7 +37,7 @@ ASCEND_OPTIONS = frozenset(
 
 
 def require_gpu(device: int) -> None:
-    """Makes `device` the current GPU, and lets launches that were written for Ascend run on it."""
+    """Makes `device` the current GPU."""
     import torch
 
     if importlib.util.find_spec("triton.backends.ascend"):
@@ -56,57 +56,55 @@ def require_gpu(device: int) -> None:
             _("Choose a device from 0 to {last}.", last=count - 1),
         )
     torch.cuda.set_device(device)
-    capture.use_device(ASCEND_OPTIONS, _explain)
 
 
-def profile(launches: Sequence[Launch], settings: Settings) -> list[Outcome]:
-    """The median device time of each launch. It works on copies: the tensors stay as they are."""
-    require_gpu(settings.device)
-    with capture.unwatched():
-        return [_outcome(launch) for launch in launches]
+class _Gpu(capture.Runner):
+    device = "cuda"
+    foreign_options = ASCEND_OPTIONS
+
+    def run(self, call: capture.KernelCall) -> tuple[Any, list[Finding]]:
+        try:
+            return super().run(call)
+        except Exception as error:
+            if explained := _explain(call.launch, error):
+                raise explained from None
+            raise
 
 
-def trace(call: Callable[[], Any], settings: Settings) -> Trace:
-    """Every operator of a call, torch's too. The first call gives the output and is not timed.
-    Tensors that it changes in place are left as after that one call."""
-    require_gpu(settings.device)
-    from npulab.msprof.running.overwrites import Overwrites
+class Cuda(Target):
+    name = "cuda"
 
-    overwrites, launched = Overwrites(), []
+    def start(self) -> capture.Runner:
+        require_gpu(self.device)
+        return _Gpu()
 
-    def before(launch: Launch) -> None:
-        overwrites.before_launch(launch)
-        launched.append(_fields(launch))
+    def describe(self) -> str:
+        return _("Target cuda: kernels run on an NVIDIA GPU, and times are measured there.")
 
-    with capture.watching(capture.Watcher(before)), overwrites:
-        output = call()
-    changes = overwrites.changes()
+    def check_grid(self, launch: Launch) -> None:
+        """An NPU's limits are not a GPU's."""
 
-    def reset() -> None:
-        for whole, earlier, _later in changes:
-            whole.copy_(earlier)
+    def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
+        """The median device time of each launch."""
+        with session.using(session.Session(self, self.start())), capture.unwatched():
+            return [_outcome(launch) for launch in launches]
 
-    try:
-        with capture.unwatched():
-            rows = _typical_call(call, reset if changes else None)
-    finally:
-        for whole, _earlier, later in changes:
-            whole.copy_(later)
-    profiles = []
-    for row in rows:
-        ours = launched.pop(0) if launched and launched[0]["kernel"] == row.kernel else {}
-        profiles.append(dataclasses.replace(row, **ours))
-    return Trace(tuple(profiles), output=output)
+    def trace(self, call: Callable[[], Any]) -> Trace:
+        with session.using(session.Session(self, self.start())):
+            rows, launches = repeats.typical_call(call, _record, TIMED_CALLS)
+        profiles = []
+        for row in rows:
+            ours = _fields(launches.pop(0)) if launches and launches[0].name == row.kernel else {}
+            profiles.append(dataclasses.replace(row, **ours))
+        return dataclasses.replace(rows, profiles=tuple(profiles))
+
+
+TARGET = Cuda
 
 
 def _outcome(launch: Launch) -> Outcome:
     if min(launch.grid) < 1:
-        return KernelError(
-            _("The grid {grid} has no programs, so there is nothing to time.", grid=launch.grid),
-            _("Return before the launch when the input is empty."),
-            location=launch.call_site,
-            fault="grid-zero",
-        )
+        return checks.empty_grid(launch)
     try:
         rows = [row for row in _repeated(launch) if row.kernel == launch.name]
     except KernelError as error:
@@ -137,39 +135,9 @@ def _repeated(launch: Launch) -> list[Profile]:
             now.copy_(earlier)
         run()
 
-    for _turn in range(WARM_UP_CALLS):
+    for _turn in range(repeats.WARM_UP_CALLS):
         again()
     return _record(again, TIMED_CALLS)
-
-
-def _typical_call(call: Callable[[], Any], reset: Callable[[], None] | None) -> list[Profile]:
-    """The operators of the call of median device time, with starts counted from its first."""
-    for _turn in range(WARM_UP_CALLS):
-        if reset:
-            reset()
-        call()
-    # The copies of `reset` must not be timed, so such a call is timed once.
-    calls = 1 if reset else TIMED_CALLS
-    for _attempt in range(ATTEMPTS):
-        if reset:
-            reset()
-        rows = _record(call, calls)
-        size, spare = divmod(len(rows), calls)
-        groups = [rows[n * size : (n + 1) * size] for n in range(calls)]
-        if rows and not spare and len({tuple(sorted(p.kernel for p in g)) for g in groups}) == 1:
-            groups.sort(key=lambda group: sum(p.duration_us or 0.0 for p in group))
-            typical = groups[calls // 2]
-            origin = typical[0].start_us or 0.0
-            return [dataclasses.replace(p, start_us=(p.start_us or 0.0) - origin) for p in typical]
-    if rows:
-        raise InputError(
-            _("The function runs different operators each time it is called."),
-            _("Make each call do the same work."),
-        )
-    raise InputError(
-        _("The function ran no operator on the GPU, so there is no time to report."),
-        _('Put its tensors on the device, as in device="cuda".'),
-    )
 
 
 def _record(call: Callable[[], Any], calls: int) -> list[Profile]:

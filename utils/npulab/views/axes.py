@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
-from npulab.views import units
 from npulab.views.markup import join, percent, tag
 
 MOST_TICKS = 7
@@ -39,7 +38,7 @@ class Scale:
             sets = ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,))
             choices = [[m * 10.0**p for p in powers for m in multiples] for multiples in sets]
         else:
-            steps = units.round_steps(max(-self.low, self.high) or 1.0)
+            steps = round_steps(max(-self.low, self.high) or 1.0)
             choices = [sorted({*steps, *(-step for step in steps)})]
         within = [[value for value in each if 0 <= self(value) <= 1] for each in choices]
         values = next((each for each in within if len(each) <= MOST_TICKS), within[-1])
@@ -103,3 +102,10 @@ def plot(
     margin = f"padding-left:{2 + max((len(label) for _y, label in y_ticks), default=0)}ch"
     area = tag("div.plot", drawing, style=margin)
     return join(tag("div.label", y_title), area, tag("div.label.centre", x_title))
+
+
+def round_steps(end: float, most: int = 5) -> list[float]:
+    """Round numbers from 0 up to `end`, for an axis."""
+    power = 10 ** math.floor(math.log10(end / most))
+    step = next(m * power for m in (1, 2, 5, 10, 20) if end / (m * power) <= most)
+    return [round(i * step, 12) for i in range(int(end / step + 1e-9) + 1)]

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
 from npulab.errors import InputError
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Trace
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, tag
 from npulab.views.parts import Result
 
@@ -33,7 +33,7 @@ def compare(results: Mapping[str, Result]) -> View:
         change = None
         # A time that leaves out torch's operators cannot enter a ratio.
         if trace.duration_us and not trace.untimed:
-            source = parts.provenance(trace)
+            source = wording.source_of(trace)
             baseline = baselines.setdefault(source, label)
             if baseline != label:
                 gain = (traces[baseline].duration_us or 0.0) / trace.duration_us
@@ -68,8 +68,8 @@ def _change(gain: float) -> str:
     if abs(gain - 1) < 0.01:
         return _("no change")
     if gain > 1:
-        return _("{factor} faster", factor=units.factor(gain))
-    return _("{factor} slower", factor=units.factor(1 / gain))
+        return _("{factor} faster", factor=wording.factor(gain))
+    return _("{factor} slower", factor=wording.factor(1 / gain))
 
 
 def _row(label: str, trace: Trace, longest: float, change: Markup | None) -> Markup:
@@ -85,10 +85,10 @@ def _row(label: str, trace: Trace, longest: float, change: Markup | None) -> Mar
     fill, start = [], 0.0
     for kernel, time in pieces:
         fill.append(
-            bar(start / longest, time / longest, colour, kind, f"{kernel}: {units.time(time)}")
+            bar(start / longest, time / longest, colour, kind, f"{kernel}: {wording.time(time)}")
         )
         start += time
-    stamp = tag("span.end", tag("b", units.time(trace.duration_us)), parts.badge(trace))
+    stamp = tag("span.end", tag("b", wording.time(trace.duration_us)), parts.badge(trace))
     band = parts.band(trace)
     return tag(
         "div.row",
@@ -112,5 +112,5 @@ def _pipes_side_by_side(traces: dict[str, Trace]) -> Markup:
     if not panels:
         return Markup()
     return join(
-        tag("div.head.part", tag("b", _("Time each pipe is busy"))), tag("div.columns", panels)
+        tag("div.head.part", tag("b", _("Busy share of a core's time"))), tag("div.columns", panels)
     )

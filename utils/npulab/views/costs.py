@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from markupsafe import Markup
 
-from npulab.diagnose.pipes import pipe_label
+from npulab.figures import wording
+from npulab.figures.pipes import in_pipe_order, pipe_label
 from npulab.language import _
 from npulab.results import LineCost, Location, Profile
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.code import code_row
 from npulab.views.markup import View, bar, captioned, legend, tag
 
@@ -42,11 +43,11 @@ def _lines(profile: Profile) -> View:
     alt = _(
         "Line {line} costs most: {time} ({source}), {share} of the total over lines.",
         line=hottest.line,
-        time=units.time(hottest.time_us),
+        time=wording.time(hottest.time_us),
         source=parts.caveated(profile),
-        share=units.share(hottest.time_us / total),
+        share=wording.share(hottest.time_us / total),
     )
-    pipes = parts.in_pipe_order(pipe for cost in ranked for pipe in cost.pipes)
+    pipes = in_pipe_order(pipe for cost in ranked for pipe in cost.pipes)
     return captioned(
         alt,
         parts.heading(_("Cost per line"), profile),
@@ -58,7 +59,7 @@ def _lines(profile: Profile) -> View:
         ),
         parts.conditions(profile),
         details=(
-            f"{units.time(costs[key].time_us):>10} {at.line:>4} {at.text}"
+            f"{wording.time(costs[key].time_us):>10} {at.line:>4} {at.text}"
             for key, at in source.items()
             if key in costs
         ),
@@ -70,10 +71,10 @@ def _cost(cost: LineCost | None, hottest: LineCost) -> Markup:
         return tag("span.cost")
     split = cost.pipes or {"": cost.time_us}
     fill, start = [], 0.0
-    for pipe in parts.in_pipe_order(split):
+    for pipe in in_pipe_order(split):
         width = split[pipe] / hottest.time_us
-        tip = f"{pipe_label(pipe)} {units.time(split[pipe])}"
+        tip = f"{pipe_label(pipe)} {wording.time(split[pipe])}"
         fill.append(bar(start, width, parts.pipe_colour(pipe), title=tip))
         start += width
-    time = units.time(cost.time_us) if cost.time_us >= 0.1 else f"{cost.time_us:.3f} µs"
+    time = wording.time(cost.time_us)
     return tag("span.cost", tag("span.number", time), tag("span.track", fill))

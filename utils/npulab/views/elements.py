@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
 from npulab.errors import InputError
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Access
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, captioned, join, legend, note, percent, picture, tag
 
 # Up to this size each element is a numbered square; beyond it, a dot of colour.
@@ -85,7 +85,7 @@ def accesses(
         verb = _("loads") if direction == "read" else _("stores")
         sentences.append(_describe(wording.marked(name, verb), layout, own))
         title = tag(
-            "div.label", tag("span.mono", name), f" {units.shape(tuple(shapes[name]))} · {verb}"
+            "div.label", tag("span.mono", name), f" {wording.shape(tuple(shapes[name]))} · {verb}"
         )
         panel = join(title, picture(sentences[-1], _tensor(shape, own, labels)))
         if layout.is_rearranged:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from markupsafe import Markup
 
 from npulab.chips import Chip, find_chip
-from npulab.diagnose import wording
-from npulab.diagnose.pipes import pipe_label
+from npulab.figures import wording
+from npulab.figures.pipes import pipe_label
 from npulab.language import _
 from npulab.views import parts
 from npulab.views.markup import View, captioned, picture, tag

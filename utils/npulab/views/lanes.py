@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
-from npulab.diagnose.pipes import pipe_label
 from npulab.errors import InputError
+from npulab.figures import derived, wording
+from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES, in_pipe_order, pipe_label
 from npulab.language import _
 from npulab.results import Event, Profile
-from npulab.views import parts, units
+from npulab.views import axes, parts
 from npulab.views.markup import View, captioned, join, percent, picture, tag
 
 # Bars are placed on whole steps, which keeps the markup small however many events there are.
@@ -22,8 +22,6 @@ READABLE_EVENTS = 600
 MOST_CORES = 3
 # The model's name for the wait before a block's first instruction.
 BLOCK_START = "block start"
-TRANSFERS = ("mte2", "mte3", "cube_mte2", "mte1", "fixpipe")
-ARITHMETIC = ("vector", "cube")
 
 
 def timeline(result: parts.Result, until_us: float | None = None) -> View:
@@ -60,7 +58,7 @@ def lanes(
             cells.append(tag("div.label.across", _core_label(core)))
         own = [event for event in shown if event.core == core]
         marks = _block_marks(own, origin, span)
-        for pipe in parts.in_pipe_order(e.pipe for e in events if e.core == core):
+        for pipe in in_pipe_order(e.pipe for e in events if e.core == core):
             bars = _bars([event for event in own if event.pipe == pipe], profile, origin, span)
             box = {"viewBox": f"0 0 {STEPS} 9", "preserveAspectRatio": "none"}
             named = {"role": "img", "aria_label": pipe_label(pipe)}
@@ -70,7 +68,7 @@ def lanes(
     alt = _conclusion(shown, origin + span, span)
     remarks = []
     if span < 0.99 * whole or len(events) > most_events or _stops_early(profile, whole):
-        remarks.append(_("Only the first {time} are drawn.", time=units.time(span)))
+        remarks.append(_("Only the first {time} are drawn.", time=wording.time(span)))
     if any(event.name == BLOCK_START for event in shown):
         remarks.append(_("A pale bar is the cost of starting a block."))
     if len({event.block for event in shown} - {None}) > 1:
@@ -82,7 +80,7 @@ def lanes(
 
 
 def time_axis(span: float) -> Markup:
-    steps = units.round_steps(span)
+    steps = axes.round_steps(span)
     return tag(
         "div.axis", (tag("span", f"{t:g}", style=f"left:{percent(t / span)}") for t in steps)
     )
@@ -130,7 +128,7 @@ def _bars(events: list[Event], profile: Profile, origin: float, span: float) -> 
         each = times[name, file, line]
         starting = name == BLOCK_START
         title = _("starting a block") if starting else name
-        tip = f"{title}: {len(each)} × {units.time(sum(each) / len(each))}"
+        tip = f"{title}: {len(each)} × {wording.time(sum(each) / len(each))}"
         if line is not None:
             tip += f"\n{_('line {line}', line=line)}  {source.get((file or '', line), '')}"
         bars.append(
@@ -148,34 +146,24 @@ def _block_marks(events: list[Event], origin: float, span: float) -> Markup | No
     return tag("path.mark", d="".join(f"M{x} 0v9" for x in later)) if later else None
 
 
-def _busy_time(events: Iterable[Event], end: float) -> float:
-    """The time in which any of these events, sorted by start, is under way."""
-    total, reached = 0.0, -float("inf")
-    for event in events:
-        stop = min(event.start_us + event.duration_us, end)
-        total += max(0.0, stop - max(event.start_us, reached))
-        reached = max(reached, stop)
-    return total
-
-
 def _conclusion(events: list[Event], end: float, span: float) -> str:
     def lane(event: Event) -> tuple[str, str]:
         return event.core, event.pipe
 
     working = [event for event in events if event.name != BLOCK_START] or events
     by_lane = itertools.groupby(sorted(working, key=lane), lane)
-    time, pipe = max((_busy_time(group, end), pipe) for (_core, pipe), group in by_lane)
+    time, pipe = max((derived.busy_us(group, end), pipe) for (_core, pipe), group in by_lane)
     busiest = _(
         "{pipe} is busy for {share} of the time drawn.",
         pipe=pipe_label(pipe),
-        share=units.share(time / span),
+        share=wording.share(time / span),
     )
     moving, computing, either = (
-        _busy_time((event for event in events if event.pipe in pipes), end)
-        for pipes in (TRANSFERS, ARITHMETIC, TRANSFERS + ARITHMETIC)
+        derived.busy_us((event for event in events if event.pipe in pipes), end)
+        for pipes in (TRANSFER_PIPES, COMPUTE_PIPES, TRANSFER_PIPES + COMPUTE_PIPES)
     )
     if not (moving and computing):
         return busiest
     both = max(0.0, round((moving + computing - either) / span, 6))
-    overlap = _("Transfers and arithmetic overlap for {share} of it.", share=units.share(both))
+    overlap = _("Transfers and arithmetic overlap for {share} of it.", share=wording.share(both))
     return wording.sentences(busiest, overlap)

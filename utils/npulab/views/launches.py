@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Profile, TensorUse, Trace
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.lanes import time_axis
 from npulab.views.markup import View, bar, captioned, legend, note, picture, tag
 
@@ -78,7 +78,7 @@ def operators(result: parts.Result) -> View:
         remarks.append(
             _("{shown} of {count} launches are drawn.", shown=len(profiles), count=len(trace))
         )
-    total = None if trace.duration_us is None else units.time(trace.duration_us)
+    total = None if trace.duration_us is None else wording.time(trace.duration_us)
     return captioned(
         alt,
         tag("div.head", tag("b", _("Operators")), tag("span.end", total, parts.badge(trace))),
@@ -102,9 +102,9 @@ def _operator(index: int, profile: Profile, start: float, gap: float, end: float
     colour, _name = _kind(profile)
     fill = [bar(start, (profile.duration_us or 0.0) / end, colour, title=parts.timed(profile))]
     if gap:
-        tip = f"{_('gap')} {units.time(gap)}"
+        tip = f"{_('gap')} {wording.time(gap)}"
         fill.append(bar(start - gap / end, gap / end, parts.MUTED, "hatched", tip))
-    time = _("untimed") if profile.duration_us is None else units.time(profile.duration_us)
+    time = _("untimed") if profile.duration_us is None else wording.time(profile.duration_us)
     name = tag("span.mono.clip", f"{index + 1}. {profile.kernel}", title=profile.kernel)
     return [tag("div.pair", name, tag("span.number", time)), tag("div.track.tall", fill)]
 
@@ -121,7 +121,7 @@ def _handover(passed: _Intermediate) -> Markup:
         "div.across.small.handover",
         "↳ ",
         tag("span.mono", tensor.name),
-        f" {units.shape(tensor.shape)} {tensor.dtype} ",
+        f" {wording.shape(tensor.shape)} {tensor.dtype} ",
         tag("b", wording.size(tensor.size_bytes)) if tensor.size_bytes else None,
         " ",
         _("through GM to launch {readers}", readers=", ".join(str(i + 1) for i in passed.readers)),
@@ -132,7 +132,7 @@ def _conclusion(trace: Trace, passed: list[_Intermediate], idle: float, end: flo
     longest = max(trace, key=lambda profile: profile.duration_us or 0.0)
     sentences = [_("{name}: {facts}.", name=_("Device time"), facts=parts.timed(trace))]
     if longest.duration_us and trace.duration_us:
-        share = units.share(longest.duration_us / trace.duration_us)
+        share = wording.share(longest.duration_us / trace.duration_us)
         sentences.append(
             _("The longest is {kernel}, at {share}.", kernel=longest.kernel, share=share)
         )
@@ -144,7 +144,7 @@ def _conclusion(trace: Trace, passed: list[_Intermediate], idle: float, end: flo
             )
         )
     if idle:
-        sentences.append(_("Gaps take {share} of the time drawn.", share=units.share(idle / end)))
+        sentences.append(_("Gaps take {share} of the time drawn.", share=wording.share(idle / end)))
     if trace.untimed:
         sentences.append(parts.untimed_note(trace))
     return wording.sentences(*sentences)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from npulab.diagnose import wording
+from npulab.figures import wording
 
 
 def join(*children: object) -> Markup:

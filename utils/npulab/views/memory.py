@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
 from npulab.errors import CompileError, MemoryOverflow, NpulabError
+from npulab.figures import derived, wording
 from npulab.language import _
 from npulab.results import Buffer, Location, Profile
 from npulab.views import parts
@@ -33,7 +33,7 @@ def ub(result: parts.Result | MemoryOverflow) -> View:
 
 def _ub(profile: Profile) -> View:
     buffers = [buffer for buffer in profile.buffers if buffer.space == "ub"]
-    available = parts.capacity(profile.chip)
+    available = derived.capacity(profile.chip)
     if not buffers or profile.ub_bytes is None or not available:
         return parts.lacks(profile, _("UB buffers"), simulator_has_it=False)
     used = _("UB holds {usage}.", usage=parts.usage(profile.ub_bytes, available))

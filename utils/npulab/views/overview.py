@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
-from npulab.diagnose.pipes import pipe_label
+from npulab.figures import derived, wording
+from npulab.figures.pipes import pipe_label
 from npulab.language import _
 from npulab.results import Profile, Trace
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, legend, note, picture, tag
 from npulab.views.parts import Result
 
@@ -43,7 +43,7 @@ def conclusion(trace: Trace) -> str:
 
 def dashboard(trace: Trace) -> Markup:
     """The summary without its findings."""
-    time = _("untimed") if trace.duration_us is None else units.time(trace.duration_us)
+    time = _("untimed") if trace.duration_us is None else wording.time(trace.duration_us)
     head = tag(
         "div.head",
         tag("span.big", time),
@@ -53,7 +53,9 @@ def dashboard(trace: Trace) -> Markup:
     )
     ratios = parts.pipe_ratios(trace)
     panels = (
-        [[tag("div.label", _("Time each pipe is busy")), parts.pipe_bars(ratios)]] if ratios else []
+        [[tag("div.label", _("Busy share of a core's time")), parts.pipe_bars(ratios)]]
+        if ratios
+        else []
     )
     panels.append(_launch_panel(trace[0]) if len(trace) == 1 else _launches_panel(trace))
     untimed = tag("div.note", parts.untimed_note(trace)) if trace.untimed else None
@@ -68,15 +70,15 @@ def _name(trace: Trace) -> str:
 def _busiest(ratios: dict[str, float]) -> str:
     pipe = max(ratios, key=ratios.__getitem__)
     return _(
-        "The busiest pipe is {pipe}, at {share}.",
+        "The busiest pipe is {pipe}, at {share} of a core's time.",
         pipe=pipe_label(pipe),
-        share=units.share(ratios[pipe]),
+        share=wording.share(ratios[pipe]),
     )
 
 
 def _launch_panel(profile: Profile) -> list[Markup]:
     panel = []
-    available = None if profile.kind == "cube" else parts.capacity(profile.chip)
+    available = None if profile.kind == "cube" else derived.capacity(profile.chip)
     if profile.ub_bytes is not None and available:
         panel += [tag("div.label", _("UB in use")), parts.gauge(profile.ub_bytes, available)]
     if doubling := parts.double_buffering(profile):
@@ -85,15 +87,10 @@ def _launch_panel(profile: Profile) -> list[Markup]:
     if profile.block_dim is not None:
         facts.append(_("blocks: {count}", count=profile.block_dim))
     if profile.verdict:
-        verdicts = {
-            "memory": _("memory-bound"),
-            "compute": _("compute-bound"),
-            "latency": _("latency-bound"),
-        }
-        facts.append(verdicts[profile.verdict])
+        facts.append(wording.verdict_label(profile.verdict))
     if profile.floor_us and profile.duration_us:
         facts.append(
-            _("{factor} its floor", factor=units.factor(profile.duration_us / profile.floor_us))
+            _("{factor} its floor", factor=wording.factor(profile.duration_us / profile.floor_us))
         )
     if facts:
         panel.append(tag("div.chips", (tag("span", fact) for fact in facts)))
@@ -111,7 +108,7 @@ def _launches_panel(trace: Trace) -> list[Markup]:
         (
             tag("span.mono.clip", f"{counts[name]} × " * (counts[name] > 1), name, title=name),
             tag("div.track", bar(0, time / (trace.duration_us or 1), parts.ACCENT)),
-            tag("span.number", units.time(time)),
+            tag("span.number", wording.time(time)),
         )
         for name, time in sorted(times.items(), key=lambda item: -item[1])[:MOST_ROWS]
     ]
@@ -129,7 +126,7 @@ def _pipes(profile: Profile) -> View:
         return parts.lacks(profile, _("pipe ratios"))
     return captioned(
         _busiest(ratios),
-        parts.heading(_("Time each pipe is busy"), profile),
+        parts.heading(_("Busy share of a core's time"), profile),
         parts.pipe_bars(ratios),
         tag("div.small", _("Pipes work side by side, so the shares can add up to over 100%.")),
         parts.conditions(profile),
@@ -138,7 +135,7 @@ def _pipes(profile: Profile) -> View:
 
 
 def floor(result: Result | Mapping[str, Result]) -> View:
-    """How far each launch, or each labelled result, is from the least time that the chip needs."""
+    """How far each launch, or each labelled result, is from the time that its own work needs."""
     traces = parts.labelled(result)
     floors = {
         label: (sum(p.floor_us or 0.0 for p in trace), trace.duration_us)
@@ -163,13 +160,19 @@ def floor(result: Result | Mapping[str, Result]) -> View:
             "{name} takes {time}: {factor} its floor of {floor}, which {cause} set.",
             name=label,
             time=parts.timed(trace),
-            factor=units.factor(took / least),
-            floor=units.time(least),
+            factor=wording.factor(took / least),
+            floor=wording.time(least),
             cause=_("the matrix products") if by_cube else _("the transfers"),
         )
+        if len(trace) == 1 and (ideal := derived.ideal_below_floor_us(trace[0])):
+            once = _(
+                "Moving each tensor only once would give an ideal time of {time}.",
+                time=wording.time(ideal),
+            )
+            sentence = wording.sentences(sentence, once)
         fill = [bar(0, took / end, "var(--warning)"), bar(0, min(least, took) / end, parts.ACCENT)]
-        stamp = tag("span.end", units.time(took), parts.badge(trace), title=parts.band(trace))
-        head = tag("div.line", tag("span", label), tag("b", units.factor(took / least)), stamp)
+        stamp = tag("span.end", wording.time(took), parts.badge(trace), title=parts.band(trace))
+        head = tag("div.line", tag("span", label), tag("b", wording.factor(took / least)), stamp)
         rows.append(picture(sentence, tag("div.row", head, tag("div.track.tall", fill))))
         sentences.append(sentence)
     return captioned(

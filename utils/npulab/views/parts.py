@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 
 from markupsafe import Markup
 
-from npulab.chips import Chip, match_chip
-from npulab.diagnose import wording
-from npulab.diagnose.pipes import PIPE_COLOURS, pipe_label
 from npulab.errors import InputError
+from npulab.figures import wording
+from npulab.figures.pipes import PIPE_COLOURS, in_pipe_order, pipe_label
 from npulab.language import _
-from npulab.results import PIPES, Finding, Profile, Trace, as_trace, provenance_label
-from npulab.views import units
+from npulab.results import Finding, Profile, Trace, as_trace
 from npulab.views.markup import View, bar, join, note, picture, stacked, tag
 
 Result = Profile | Trace
@@ -31,10 +29,6 @@ def series_colour(index: int) -> str:
 
 def pipe_colour(pipe: str) -> str:
     return PIPE_COLOURS.get(pipe, MUTED)
-
-
-def in_pipe_order(names: Iterable[str]) -> list[str]:
-    return sorted(set(names), key=lambda n: (PIPES.index(n) if n in PIPES else len(PIPES), n))
 
 
 def trace_of(result: Result) -> Trace:
@@ -83,7 +77,7 @@ def lacks(profile: Profile, what: str, simulator_has_it: bool = True) -> View:
     why = _(
         "{kernel}: this {provenance} profile has no {what}.",
         kernel=profile.kernel,
-        provenance=provenance(profile),
+        provenance=wording.source_of(profile),
         what=what,
     )
     if profile.provenance == "estimated":
@@ -93,22 +87,17 @@ def lacks(profile: Profile, what: str, simulator_has_it: bool = True) -> View:
     return note(_('{why} Profile with target="cpu" to see it.', why=why))
 
 
-def provenance(result: Result) -> str:
-    labels = (provenance_label(p.provenance, p.target) for p in as_trace(result))
-    return " + ".join(dict.fromkeys(labels))
-
-
 def caveated(*results: Result) -> str:
     """The words of a `badge`, for a caption."""
     trace = Trace(tuple(profile for result in results for profile in as_trace(result)))
     uncalibrated = any(profile.calibrated is False for profile in trace)
-    return wording.listed([provenance(trace), *[_("uncalibrated")] * uncalibrated])
+    return wording.listed([wording.source_of(trace), *[_("uncalibrated")] * uncalibrated])
 
 
 def badge(*results: Result) -> Markup:
     """Where the times came from. It stands beside each."""
     profiles = [profile for result in results for profile in as_trace(result)]
-    kinds = {provenance(profile): profile.provenance for profile in profiles}
+    kinds = {wording.source_of(profile): profile.provenance for profile in profiles}
     marks = [tag(f"span.badge.{kind}", label) for label, kind in kinds.items()]
     if any(profile.calibrated is False for profile in profiles):
         marks.append(tag("span.badge.uncalibrated", _("uncalibrated")))
@@ -119,7 +108,7 @@ def timed(result: Result) -> str:
     """As in "7.12 µs (estimated)"."""
     if result.duration_us is None:
         return _("untimed")
-    return _("{time} ({source})", time=units.time(result.duration_us), source=caveated(result))
+    return wording.timed(result.duration_us, caveated(result))
 
 
 def band(result: Result) -> str | None:
@@ -127,7 +116,7 @@ def band(result: Result) -> str | None:
     if not bands or None in bands:
         return None
     low, high = (sum(each[end] for each in bands if each) for end in (0, 1))
-    return _("on a board, expect {low} to {high}", low=units.time(low), high=units.time(high))
+    return _("on a board, expect {low} to {high}", low=wording.time(low), high=wording.time(high))
 
 
 def conditions(*results: Result, with_band: bool = True) -> Markup:
@@ -147,7 +136,7 @@ def conditions(*results: Result, with_band: bool = True) -> Markup:
 
 
 def heading(title: str, profile: Profile) -> Markup:
-    time = None if profile.duration_us is None else units.time(profile.duration_us)
+    time = None if profile.duration_us is None else wording.time(profile.duration_us)
     stamp = tag("span.end", time, badge(profile))
     return tag("div.head", tag("b", title), tag("span.mono.dim", profile.kernel), stamp)
 
@@ -170,7 +159,7 @@ def pipe_ratios(result: Result) -> dict[str, float]:
 
 
 def pipe_lines(ratios: dict[str, float]) -> list[str]:
-    return [f"{pipe_label(name)}: {units.share(ratio)}" for name, ratio in ratios.items()]
+    return [f"{pipe_label(name)}: {wording.share(ratio)}" for name, ratio in ratios.items()]
 
 
 def pipe_bars(ratios: dict[str, float], names: Iterable[str] = ()) -> Markup:
@@ -183,15 +172,9 @@ def pipe_bars(ratios: dict[str, float], names: Iterable[str] = ()) -> Markup:
         cells += [
             tag(text, pipe_label(name)),
             tag("div.track", None if ratio is None else bar(0, ratio, pipe_colour(name))),
-            tag(f"{text}.number", "–" if ratio is None else units.share(ratio)),
+            tag(f"{text}.number", "–" if ratio is None else wording.share(ratio)),
         ]
     return picture(", ".join(pipe_lines(ratios)), tag("div.bars", cells))
-
-
-def capacity(chip_name: str | None, space: str = "ub") -> int | None:
-    """The chip's own figure, or the one that the whole family shares."""
-    size: int | None = getattr(match_chip(chip_name) or Chip, f"{space}_bytes", None)
-    return size
 
 
 def usage(used: int, available: int) -> str:
@@ -199,7 +182,7 @@ def usage(used: int, available: int) -> str:
         "{used} of {available} ({share})",
         used=wording.size(used),
         available=wording.size(available),
-        share=units.share(used / available),
+        share=wording.share(used / available),
     )
 
 
@@ -242,14 +225,13 @@ def prose(text: str) -> Markup:
 
 
 def finding_card(finding: Finding, kernel: str | None) -> Markup:
-    severity = {"error": _("error"), "warning": _("warning"), "hint": _("hint")}[finding.severity]
-    facts = [severity, finding.rule, *([kernel] if kernel else [])]
+    facts = [wording.severity_label(finding.severity), finding.rule, *([kernel] if kernel else [])]
     if finding.line is not None:
         facts.append(_("line {line}", line=finding.line))
-    if finding.expected_gain:
-        facts.append(_("gain: up to {gain} (estimated)", gain=units.factor(finding.expected_gain)))
+    if gain := wording.expected_gain(finding):
+        facts.append(gain)
     if finding.chapter is not None:
-        facts.append(_("chapter {chapter}", chapter=finding.chapter))
+        facts.append(_("chapter {number}", number=finding.chapter))
     return tag(
         f"div.finding.{finding.severity}",
         tag("div.small", " · ".join(facts)),

@@ -7,9 +7,10 @@ import math
 from markupsafe import Markup
 
 from npulab.chips import match_chip
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Profile
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, captioned, join, legend, note, percent, picture, tag
 
 # Beyond this many, the middle waves are drawn as one band.
@@ -95,10 +96,10 @@ def _core_times(profile: Profile) -> Markup | None:
         return None
     shortest, longest = min(t for _name, t in times), max(t for _name, t in times)
     spread = _(
-        "Time on each core: {low} to {high}", low=units.time(shortest), high=units.time(longest)
+        "Time on each core: {low} to {high}", low=wording.time(shortest), high=wording.time(longest)
     )
     columns = (
-        tag("i", style=f"height:{percent(time / longest)}", title=f"{name}: {units.time(time)}")
+        tag("i", style=f"height:{percent(time / longest)}", title=f"{name}: {wording.time(time)}")
         for name, time in times
     )
     title = tag("div.label", spread, parts.badge(profile))

@@ -8,12 +8,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
 from npulab.errors import InputError
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Profile, Trace
 from npulab.sweeps import Point, Sweep
-from npulab.views import axes, parts, units
+from npulab.views import axes, parts
 from npulab.views.markup import View, captioned, join, legend, note, tag
 
 Measure = str | Callable[[Trace], float | None]
@@ -54,7 +54,7 @@ def curves(
     # At least a factor of two, so that a small difference looks small.
     height = axes.Scale([*values.values(), max(values.values()) / 2])
     is_time = y == "duration_us"
-    show = units.time if is_time else units.number
+    show = wording.time if is_time else wording.number
     marks: list[Markup] = []
     keys, traces, sentences = [], [], [_leader(axis, stops, values, is_time)]
     for index, (label, points) in enumerate(series.items()):
@@ -120,7 +120,7 @@ def _leader(
     """Which curve is lowest where; for one curve, its lowest point."""
     if len({label for label, _stop in values}) == 1:
         (_label, stop), value = min(values.items(), key=lambda item: item[1])
-        shown = units.time(value) if is_time else units.number(value)
+        shown = wording.time(value) if is_time else wording.number(value)
         return _("Lowest at {setting}: {value}.", setting=f"{axis}={stop}", value=shown)
     runs: list[tuple[str, list[Any]]] = []
     for stop in stops:

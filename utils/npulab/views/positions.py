@@ -8,9 +8,10 @@ from typing import Any
 from markupsafe import Markup
 
 from npulab.errors import InputError
+from npulab.figures import wording
 from npulab.language import _
 from npulab.sweeps import Point
-from npulab.views import lanes, memory, overview, parts, units
+from npulab.views import lanes, memory, overview, parts
 from npulab.views.markup import View, join, note, percent, picture, tag
 
 Axes = Mapping[str, list[Any]]
@@ -35,7 +36,7 @@ def start_position(axes: Axes, start: Mapping[str, Any] | None) -> Position:
         if value not in axes.get(name, ()):
             raise InputError(
                 _("No slider has the setting {setting}.", setting=f"{name}={value}"),
-                _("Start from values of: {axes}.", axes=units.settings(axes)),
+                _("Start from values of: {axes}.", axes=wording.settings(axes)),
             )
     return tuple(values.index(start[name]) if name in start else 0 for name, values in axes.items())
 
@@ -61,7 +62,7 @@ def draw(axes: Axes, known: Mapping[Position, Point], position: Position) -> Vie
     standing = _standing(known, point)
     strips = (_strip(axes, known, position, axis) for axis in range(len(axes)))
     among = join(tag("div.columns", strips), tag("div.dim", standing))
-    alt = f"{units.settings(point.settings)}: {view.alt} {standing}"
+    alt = f"{wording.settings(point.settings)}: {view.alt} {standing}"
     return View(join(among, tag("div.part", view.body)), alt, view.details)
 
 
@@ -71,7 +72,7 @@ def _standing(known: Mapping[Position, Point], point: Point) -> str:
         return _("No setting has a time yet.")
     best = min(timed, key=lambda other: other.duration_us or 0.0)
     assert best.result is not None and best.duration_us
-    fastest = {"setting": units.settings(best.settings), "time": parts.timed(best.result)}
+    fastest = {"setting": wording.settings(best.settings), "time": parts.timed(best.result)}
     if not point.duration_us:
         return _("The fastest setting tried is {setting}: {time}.", **fastest)
     if point.duration_us == best.duration_us:
@@ -80,7 +81,7 @@ def _standing(known: Mapping[Position, Point], point: Point) -> str:
         "Rank {rank} of {count}: {factor} the time of the fastest, {setting}.",
         rank=1 + sum((other.duration_us or 0.0) < point.duration_us for other in timed),
         count=len(timed),
-        factor=units.factor(point.duration_us / best.duration_us),
+        factor=wording.factor(point.duration_us / best.duration_us),
         setting=fastest["setting"],
     )
 
@@ -93,7 +94,7 @@ def _strip(axes: Axes, known: Mapping[Position, Point], position: Position, axis
     columns, spoken = [], []
     for i, (value, point) in enumerate(zip(values, points, strict=True)):
         if point and point.duration_us:
-            text = units.number(point.duration_us)
+            text = wording.number(point.duration_us)
             column = join(
                 text, tag("i", style=f"height:{percent(0.65 * point.duration_us / longest)}")
             )

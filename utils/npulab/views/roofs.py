@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from npulab.chips import DEFAULT_CHIP, Chip, find_chip, match_chip
-from npulab.diagnose import wording
+from npulab.figures import derived, wording
 from npulab.language import _
 from npulab.results import Trace
-from npulab.views import axes, parts, units
+from npulab.views import axes, parts
 from npulab.views.markup import View, captioned, join, legend, tag
 
 # A cube core does one 16×16×16 fp16 product a cycle; a vector core at best one 256-byte repeat.
@@ -55,15 +55,15 @@ def roofline(
         _(
             "Transfers set the limit below {vector} operations per byte on the vector cores, and "
             "below {cube} on the cube cores.",
-            vector=units.number(roofs.vector / roofs.hbm),
-            cube=units.number(roofs.cube / roofs.hbm),
+            vector=wording.number(roofs.vector / roofs.hbm),
+            cube=wording.number(roofs.cube / roofs.hbm),
         )
     ]
     spots = {}
     for label, trace in traces.items():
         given = flops.get(label) if isinstance(flops, Mapping) else flops
         work = given or sum(profile.cube_flops or 0 for profile in trace)
-        moved = sum((p.bytes_read or 0) + (p.bytes_written or 0) for p in trace)
+        moved = sum(map(derived.bytes_moved, trace))
         if not (moved and trace.duration_us):
             sentences.append(
                 _('{name} lacks bytes or time: profile with target="cpu".', name=label)
@@ -98,8 +98,8 @@ def _standing(label: str, trace: Trace, intensity: float, speed: float, roofs: _
         "{name} does {intensity} operations per byte and reaches {share} of the "
         "{roof} roof ({source}).",
         name=label,
-        intensity=units.number(intensity),
-        share=units.share(speed / min(peak, intensity * roofs.hbm)),
+        intensity=wording.number(intensity),
+        share=wording.share(speed / min(peak, intensity * roofs.hbm)),
         roof=_("HBM bandwidth") if intensity * roofs.hbm < peak else _("arithmetic"),
         source=parts.caveated(trace),
     )
@@ -132,10 +132,10 @@ def _plot(alt: str, roofs: _Roofs, spots: dict[str, tuple[float, float]]) -> Mar
         colour, right = parts.pipe_colour(pipe), at(across.high, peak)
         marks += [
             axes.line([at(peak / roofs.l2, peak), right], colour),
-            axes.text(*right, f"{name}: {units.number(peak)}", "end", colour, dy=shift),
+            axes.text(*right, f"{name}: {wording.number(peak)}", "end", colour, dy=shift),
         ]
     for index, (label, spot) in enumerate(spots.items()):
-        tip = f"{label}: {units.number(spot[1])} TFLOP/s"
+        tip = f"{label}: {wording.number(spot[1])} TFLOP/s"
         marks += [
             axes.dot(*at(*spot), parts.series_colour(index), tip),
             axes.text(*at(*spot), index + 1, "start", dx=7, dy=10),

@@ -9,12 +9,12 @@ from typing import Any, get_args
 
 from markupsafe import Markup
 
-from npulab.diagnose import wording
 from npulab.errors import InputError, MemoryOverflow
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Profile, Provenance, Trace, provenance_label
 from npulab.sweeps import Point, Sweep
-from npulab.views import parts, units
+from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, note, percent, tag
 
 
@@ -64,13 +64,13 @@ def _text(value: object) -> str:
     if isinstance(value, Profile | Trace):
         return parts.timed(value)
     if isinstance(value, float):
-        return units.number(value)
+        return wording.number(value)
     return "–" if value is None else str(value)
 
 
 def _cell(value: object) -> Markup:
     if isinstance(value, Profile | Trace) and value.duration_us is not None:
-        time = tag("span", units.time(value.duration_us), title=parts.band(value))
+        time = tag("span", wording.time(value.duration_us), title=parts.band(value))
         return join(time, parts.badge(value))
     return join(_text(value))
 
@@ -84,7 +84,7 @@ def sweep(results: Sweep) -> View:
     sentences, shortlist = [_("No setting has a time yet.")], None
     if best:
         point, trace = best[0]
-        fastest = {"setting": units.settings(point.settings), "time": parts.timed(trace)}
+        fastest = {"setting": wording.settings(point.settings), "time": parts.timed(trace)}
         sentences = [_("The fastest setting tried is {setting}: {time}.", **fastest)]
         on_board, band = trace.provenance == "measured", parts.band(trace)
         shortlist = join(
@@ -92,7 +92,7 @@ def sweep(results: Sweep) -> View:
             (
                 tag(
                     "div.line",
-                    tag("span.mono", "★ ", units.settings(point.settings)),
+                    tag("span.mono", "★ ", wording.settings(point.settings)),
                     tag("span.end", _cell(trace)),
                 )
                 for point, trace in best
@@ -104,7 +104,7 @@ def sweep(results: Sweep) -> View:
             _("Refused (✕): {count} of {total}.", count=refused, total=len(results.points))
         )
     outcomes = ((p, _refusal(p) if p.result is None else parts.timed(p.result)) for p in results)
-    details = (f"{units.settings(point.settings)}: {outcome}" for point, outcome in outcomes)
+    details = (f"{wording.settings(point.settings)}: {outcome}" for point, outcome in outcomes)
     alt = wording.sentences(*sentences)
     return captioned(
         alt, head, chart, shortlist, parts.conditions(*traces, with_band=False), details=details
@@ -138,7 +138,7 @@ def _heat_map(results: Sweep) -> Markup:
         return tag(
             "td",
             "★\N{NO-BREAK SPACE}" * (settings in starred),
-            units.number(point.duration_us),
+            wording.number(point.duration_us),
             style=style,
         )
 
@@ -164,7 +164,7 @@ def _listing(results: Sweep) -> Markup:
             fill = bar(0, point.duration_us / longest, parts.ACCENT if star else parts.MUTED)
             ub = max(profile.ub_bytes or 0 for profile in point.result)
             row += [
-                tag("td.number", "★ " * star, units.time(point.duration_us)),
+                tag("td.number", "★ " * star, wording.time(point.duration_us)),
                 tag("td.wide", tag("div.track", fill)),
                 tag("td.number", wording.size(ub) if ub else "–"),
             ]

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from npulab import __version__, language
-from npulab.api import session
+from npulab.chips import Chip
 from npulab.course import records
 from npulab.course.grading import pool, submissions
 from npulab.course.grading.submissions import Submission
@@ -23,8 +23,10 @@ from npulab.course.labs import answers, notebook
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.check import check
 from npulab.course.labs.verdicts import PASSING
-from npulab.errors import InputError, SetupError
+from npulab.errors import InputError, SetupError, our_work
 from npulab.language import _
+from npulab.targets import Target
+from npulab.targets.support import resolver
 
 # The obstacle where the board or a tool failed. Such a mark is not saved, so it is tried again.
 MACHINE = "machine"
@@ -53,8 +55,8 @@ class Graded:
 
 @dataclass(frozen=True)
 class Conditions:
-    target: str
-    chip: str | None
+    target: type[Target]
+    chip: Chip | None
     limits: pool.Limits
 
 
@@ -73,11 +75,10 @@ def grade(
     processes: int,
     show_progress: Callable[[int, int], None],
 ) -> list[Graded]:
-    if conditions.target == "cpu":
-        # Once for all the children. A board's runtime does not survive a fork.
-        session.start("cpu", conditions.chip)
+    # Once for all the children, unless there is a board: its runtime does not survive a fork.
+    shared = _started(conditions) if conditions.target.estimates else contextlib.nullcontext()
     work = functools.partial(_mark, conditions)
-    with tempfile.TemporaryDirectory(prefix="npulab-grade-") as scratch:
+    with shared, tempfile.TemporaryDirectory(prefix="npulab-grade-") as scratch:
         everyone, jobs = [], []
         for number, path in enumerate(paths):
             learner = Graded(submissions.unpack(path, Path(scratch) / str(number)))
@@ -93,6 +94,10 @@ def grade(
                     records.write(step.saved, {"mark": vars(mark)})
                 show_progress(done, total)
     return everyone
+
+
+def _started(conditions: Conditions) -> contextlib.AbstractContextManager[object]:
+    return resolver.started(conditions.target.name, conditions.chip)
 
 
 def _plan(
@@ -126,9 +131,8 @@ def _mark(conditions: Conditions, step: _Step) -> dict[str, Any]:
         answer = answers.read(Path(step.exercise.notebook))
         if notebook.is_untouched(step.exercise, answer):
             return vars(Mark("not-started"))
-        if conditions.target != "cpu":
-            session.start(conditions.target, conditions.chip)
-        result = check(step.exercise, answer)
+        with our_work(), _started(conditions):
+            result = check(step.exercise, answer)
     except InputError as error:
         return vars(Mark("error", error.message, "unreadable"))
     except SetupError as error:

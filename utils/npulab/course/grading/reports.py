@@ -8,25 +8,26 @@ from pathlib import Path
 
 import jinja2
 
-from npulab import language, storage
+from npulab import language
 from npulab.course.grading.marks import Graded, Mark
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.verdicts import status_label
-from npulab.diagnose.report import spreadsheet
 from npulab.language import _
+from npulab.report import spreadsheet
 from npulab.results import provenance_label
+from npulab.system.files import write_atomically
 
 
 def write_all(folder: Path, everyone: list[Graded], exercises: list[Exercise]) -> None:
     gradebook = _gradebook(everyone, exercises).encode(errors="replace")
-    storage.write_atomically(folder / "gradebook.csv", gradebook)
+    write_atomically(folder / "gradebook.csv", gradebook)
     page = _class_page(everyone, exercises).encode(errors="replace")
-    storage.write_atomically(folder / "class.html", page)
+    write_atomically(folder / "class.html", page)
     for learner in everyone:
         with language.speaking(learner.submission.lang or language.current()):
             text = _feedback(learner, exercises).encode(errors="replace")
         # By the file's name, which is unique; two learners' names may not be.
-        storage.write_atomically(folder / "feedback" / f"{learner.submission.path.name}.txt", text)
+        write_atomically(folder / "feedback" / f"{learner.submission.path.name}.txt", text)
 
 
 def passed(learner: Graded) -> int:

@@ -11,11 +11,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from npulab import __version__, language, storage
+from npulab import __version__, language
 from npulab.course import records
 from npulab.course.labs import answers, catalogue
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.system.files import write_atomically
 
 MANIFEST = "submission.json"
 LARGEST_MIB = 64
@@ -48,7 +49,7 @@ def pack(workspace: Path, learner: str, destination: Path) -> list[str]:
                 packed.append(exercise.name)
         for module in sorted(workspace.glob("labs/*/*.py")):
             archive.writestr(module.relative_to(workspace).as_posix(), module.read_bytes())
-    storage.write_atomically(destination, buffer.getvalue())
+    write_atomically(destination, buffer.getvalue())
     return packed
 
 
@@ -81,7 +82,7 @@ def unpack(path: Path, folder: Path) -> Submission:
     try:
         digests = {}
         for name, data in _entries(path):
-            storage.write_atomically(folder / name, data)
+            write_atomically(folder / name, data)
             digests[name] = hashlib.sha256(data).hexdigest()
         if not digests.keys() - {MANIFEST}:
             raise InputError(_("It holds no lab notebook."))

@@ -9,10 +9,10 @@ import sys
 import time
 
 from npulab import language
-from npulab.api import session
 from npulab.course.labs import catalogue
 from npulab.course.labs.check import check, solution_of, starter_of
 from npulab.errors import NpulabError
+from npulab.targets.support import resolver
 
 
 def main() -> int:
@@ -20,7 +20,7 @@ def main() -> int:
     parser.add_argument("lab", nargs="?", help="a lab or one exercise; by default all")
     wanted = parser.parse_args().lab
     language.use("en")
-    session.start("cpu")
+    resolver.start("cpu")
     problems = []
     for exercise in catalogue.select(wanted) if wanted else catalogue.exercises():
         exercise.starter_file.write_text(exercise.starter, "utf-8")

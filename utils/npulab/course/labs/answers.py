@@ -21,6 +21,7 @@ from typing import Any
 from npulab.errors import InputError, KernelError
 from npulab.language import _
 from npulab.results import Location
+from npulab.system.text import decode
 
 LARGEST_FILE_MIB = 64
 # What a cell that does not parse was meant to define.
@@ -135,7 +136,7 @@ def read_notebook(path: Path) -> dict[str, Any]:
             _("Clear its outputs and save it."),
         )
     try:
-        notebook: dict[str, Any] = json.loads(path.read_bytes())
+        notebook: dict[str, Any] = json.loads(decode(path.read_bytes()))
         for cell in notebook["cells"]:
             cell["source"], cell["cell_type"] = "".join(cell["source"]), str(cell["cell_type"])
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -146,6 +147,6 @@ def read_notebook(path: Path) -> dict[str, Any]:
 def read(path: Path) -> Answer:
     """A notebook, or a plain Python file."""
     if path.suffix == ".py" and path.is_file():
-        return Answer(path, {str(path): path.read_text("utf-8-sig", errors="replace")})
+        return Answer(path, {str(path): decode(path.read_bytes()).replace("\r\n", "\n")})
     code = [cell for cell in read_notebook(path)["cells"] if cell["cell_type"] == "code"]
     return Answer(path, {f"{path}[{n}]": cell["source"] for n, cell in enumerate(code, 1)})

@@ -5,34 +5,48 @@ from __future__ import annotations
 import contextlib
 import functools
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 
-from npulab import compiler, targets
-from npulab.api import checks, profiling, session
+from npulab import compiler
+from npulab.api import profiling
 from npulab.chips import KIB
 from npulab.course.labs import speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
-from npulab.course.labs.spec import Case, describe, draw
+from npulab.course.labs.spec import InputCase, describe, draw
 from npulab.course.labs.trial import Trial, learners_fault
 from npulab.course.labs.verdicts import Result, Timing, Verdict, failure
-from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow, NpulabError
+from npulab.errors import (
+    CompileError,
+    InputError,
+    KernelError,
+    MemoryOverflow,
+    NpulabError,
+    SetupError,
+)
 from npulab.language import _
 from npulab.results import Location, Trace
+from npulab.session import Session
+from npulab.targets import Target
+from npulab.targets.support import resolver
 
 _BOUNDS_FAULTS = ("out-of-bounds", "offset-int32")
 
 
-def current_session() -> session.Session:
-    now = session.current()
-    if now.target not in ("cpu", "npu"):
+def require_labs(target: Target | type[Target]) -> None:
+    if not target.checks_labs:
         raise InputError(
-            _("Labs cannot be checked on the {target} target.", target=now.target),
+            _("Labs cannot be checked on the {target} target.", target=target.name),
             _("Choose the cpu or the npu target."),
         )
+
+
+def current_session() -> Session:
+    now = resolver.current()
+    require_labs(now.target)
     return now
 
 
@@ -66,8 +80,8 @@ def check(
         exercise.name,
         exercise.lab,
         file,
-        now.target,
-        now.chip.name,
+        now.target.name,
+        now.target.chip.name,
         checker.verdicts,
         checker.timing,
         checker.report,
@@ -75,8 +89,9 @@ def check(
 
 
 class _Checker:
-    def __init__(self, exercise: Exercise, now: session.Session, trust_solution: bool) -> None:
-        self.exercise, self.spec, self.session = exercise, exercise.spec, now
+    def __init__(self, exercise: Exercise, now: Session, trust_solution: bool) -> None:
+        self.exercise, self.spec = exercise, exercise.spec
+        self.target, self.runner = now.target, now.runner
         self.trust_solution = trust_solution
         names = ["compile", "bounds", "values", "speed"]
         names += ["answers"] * bool(self.spec.questions) + ["report"] * bool(self.spec.report)
@@ -86,9 +101,9 @@ class _Checker:
 
     @functools.cached_property
     def solution(self) -> dict[str, Any]:
-        return solution_of(self.exercise).load(self.spec.names, self.session.device)
+        return solution_of(self.exercise).load(self.spec.names, self.runner.device)
 
-    def run(self, answer: Answer | dict[str, Any], cases: list[Case]) -> None:
+    def run(self, answer: Answer | dict[str, Any], cases: list[InputCase]) -> None:
         scope = self._load(answer)
         if scope is None:
             return
@@ -123,7 +138,7 @@ class _Checker:
     def _load(self, answer: Answer | dict[str, Any]) -> dict[str, Any] | None:
         try:
             if isinstance(answer, Answer):
-                answer = answer.load(self.spec.names, self.session.device)
+                answer = answer.load(self.spec.names, self.runner.device)
         except (Exception, SystemExit) as error:
             self._fail_with("compile", learners_fault(error))
             return None
@@ -136,11 +151,11 @@ class _Checker:
             return None
         return answer
 
-    def _record(self, function: Callable[..., Any], cases: list[Case]) -> list[Trial]:
+    def _record(self, function: Callable[..., Any], cases: list[InputCase]) -> list[Trial]:
         trials = []
         for case in cases:
             try:
-                trials.append(Trial(self.spec, function, case, self.session.device))
+                trials.append(Trial(self.spec, function, case, self.runner.device))
             except KernelError as error:
                 name = "compile" if isinstance(error, CompileError) else "values"
                 self._fail_with(name, error, describe(case))
@@ -152,15 +167,15 @@ class _Checker:
         for trial in trials:
             try:
                 for launch in trial.launches:
-                    checks.check_grid(launch)
-                built = [compiler.compile_launch(one, self.session.chip) for one in trial.launches]
+                    self.target.check_grid(launch)
+                built = [compiler.compile_launch(one, self.target.chip) for one in trial.launches]
             except KernelError as error:
                 self._fail_with("compile", error, trial.label)
-                return isinstance(error, MemoryOverflow) and self.session.target == "cpu"
+                return isinstance(error, MemoryOverflow) and self.runner.emulated
         message = _(
             "The timed case takes {used:.1f} of {size} KiB of UB (compiler {version}).",
             used=max(compiled.ub_bytes or 0 for compiled in built) / KIB,
-            size=self.session.chip.ub_bytes // KIB,
+            size=self.target.chip.ub_bytes // KIB,
             version=built[0].version,
         )
         self.verdicts["compile"] = Verdict("pass", message)
@@ -170,14 +185,14 @@ class _Checker:
         finished = []
         for trial in trials:
             # A board has no bounds check, and an overrun there can take the device down.
-            if self.session.target != "cpu" and self._estimate(trial) is None:
+            if not self.runner.emulated and self._estimate(trial) is None:
                 continue
             if not self._run(trial):
                 continue
             finished.append(trial)
             # The interpreter obeys masks that the compiled code may not, and the timed case
             # seldom has a ragged end to show it.
-            if self.session.target == "cpu" and not self._failed("compile", "bounds", "values"):
+            if self.runner.emulated and not self._failed("compile", "bounds", "values"):
                 self._estimate(trial)
         launched = {launch.name for trial in finished for launch in trial.launches}
         idle = launched.difference(*(trial.working_kernels for trial in finished))
@@ -195,7 +210,8 @@ class _Checker:
     def _run(self, trial: Trial) -> bool:
         """Whether the kernels ran to their end."""
         try:
-            with self._turn():
+            # A run for values would spoil the timings of others who share the board.
+            with self.target.turn():
                 trial.run()
         except Exception as raised:
             error = learners_fault(raised)
@@ -207,12 +223,6 @@ class _Checker:
         if objection:
             self._fail("values", objection, trial.label)
         return True
-
-    def _turn(self) -> contextlib.AbstractContextManager[object]:
-        """A run for values would spoil the timings of others who share the board."""
-        if self.session.target == "cpu":
-            return contextlib.nullcontext()
-        return targets.load("npu").turn(self.session.device_index)
 
     def _profile(self, trial: Trial, target: str) -> Trace:
         return profiling.profile(trial.launch_all, target=target, values=False)
@@ -247,16 +257,16 @@ class _Checker:
         yours = self._estimate(timed)
         if yours is None:
             return
-        function = self.solution[self.spec.function]
-        model = Trial(self.spec, function, self.spec.timed, self.session.device)
-        same = [x.fingerprint() for x in timed.launches] == [
-            x.fingerprint() for x in model.launches
-        ]
-        ours = yours if same and self.trust_solution else self._profile(model, "cpu")
-        if self.session.target == "cpu":
+        with _our_solution():
+            function = self.solution[self.spec.function]
+            model = Trial(self.spec, function, self.spec.timed, self.runner.device)
+            fingerprints = [[x.fingerprint() for x in t.launches] for t in (timed, model)]
+            same = fingerprints[0] == fingerprints[1]
+            ours = yours if same and self.trust_solution else self._profile(model, "cpu")
+        if self.target.estimates:
             timing = speed.timing_of(yours, ours)
         else:
-            timing = speed.timing_of(*(self._profile(t, "npu") for t in (timed, model)))
+            timing = speed.timing_of(*(self._profile(t, self.target.name) for t in (timed, model)))
         verdict = speed.judge(self.spec, timing, yours, ours)
         # A time counts only if these very launches did the work. That is slow to find out for
         # a kernel of many small blocks, so it waits until the time is good enough to matter.
@@ -271,6 +281,15 @@ class _Checker:
         if self.spec.report:
             self.report = writing.report_of(self.spec, scope)
             self.verdicts["report"] = writing.judge_report(self.report)
+
+
+@contextlib.contextmanager
+def _our_solution() -> Iterator[None]:
+    try:
+        yield
+    except KernelError as error:
+        message = _("The course's own solution fails here, so there is no time to compare with.")
+        raise SetupError(f"{message}\n{error.message}", _("Run `npulab doctor`.")) from None
 
 
 def _verdict_for(error: KernelError, otherwise: str = "values") -> str:

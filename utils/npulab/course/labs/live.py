@@ -21,12 +21,12 @@ from npulab.results import Trace
 _hints_seen: dict[str, int] = {}
 
 
-def check_here(name: str, namespace: dict[str, Any] | None = None) -> Result:
+def check(name: str, namespace: dict[str, Any] | None = None) -> Result:
     """Check an exercise as it is defined now in the calling notebook or script."""
-    from npulab.course.labs.check import check
+    from npulab.course.labs.check import check as checked
 
     exercise = catalogue.find(name)
-    result = check(exercise, _callers_globals() if namespace is None else namespace)
+    result = checked(exercise, _callers_globals() if namespace is None else namespace)
     workspace = progress.find_workspace(Path.cwd())
     if workspace:
         progress.update(workspace, exercise, grade=result.grade, digest=None)
@@ -73,7 +73,7 @@ def example(name: str, timed: bool = False, **changes: Any) -> tuple[Any, ...]:
     `changes` replace parts of the case, as in `example("rope_cache", tokens=1)`.
     """
     from npulab.course.labs.check import current_session
-    from npulab.course.labs.trial import copies
+    from npulab.launching.tensors import copies
 
     spec = catalogue.find(name).spec
     case = draw(spec.timed if timed else spec.cases[0], random.Random())
@@ -83,7 +83,7 @@ def example(name: str, timed: bool = False, **changes: Any) -> tuple[Any, ...]:
             _("The cases of {name} have no `{part}`.", name=name, part=unknown),
             _("Try one of: {names}.", names=", ".join(known)),
         )
-    return copies(spec.inputs(**{**case, **changes}), current_session().device)
+    return copies(spec.inputs(**{**case, **changes}), current_session().runner.device)
 
 
 def mystery(name: str) -> Trace:
@@ -92,7 +92,7 @@ def mystery(name: str) -> Trace:
     from npulab.course.labs.check import current_session, starter_of
 
     exercise = catalogue.find(name)
-    scope = starter_of(exercise).load([exercise.spec.function], current_session().device)
+    scope = starter_of(exercise).load([exercise.spec.function], current_session().runner.device)
     trace = profile(scope[exercise.spec.function], *example(name, timed=True), values=False)
     hidden: dict[str, Any] = {"findings": (), "source": (), "lines": (), "buffers": ()}
     profiles = (dataclasses.replace(p, verdict=None, constants={}, **hidden) for p in trace)

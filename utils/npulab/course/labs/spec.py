@@ -9,16 +9,16 @@ from typing import Any, Literal
 
 from npulab.course.labs.proofs import Proof
 
-Kind = Literal["write", "speed", "bug", "mystery", "capstone"]
+ExerciseKind = Literal["write", "speed", "bug", "mystery", "capstone"]
 # The keyword arguments of a spec's `inputs`. A `range` stands for a size drawn at each check.
-Case = Mapping[str, Any]
+InputCase = Mapping[str, Any]
 # How many times the solution's time still passes. The estimate's error must fit inside it.
 ESTIMATED_MARGIN = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    kind: Kind
+    kind: ExerciseKind
     # The name of the launcher that the learner's notebook defines.
     function: str
     # Takes the launcher's arguments, on the CPU. It may change one in place if the launcher must.
@@ -26,8 +26,8 @@ class Spec:
     # Gives the launcher's arguments, with fresh random data, from a case.
     inputs: Callable[..., tuple[Any, ...]]
     # The first is the one that the notebook shows.
-    cases: Sequence[Case]
-    timed: Case
+    cases: Sequence[InputCase]
+    timed: InputCase
     # "verdict: reason", as in "bounds: out-of-bounds" or "speed: scalar-fallback".
     starter_fails: str
     proofs: Sequence[Proof] = ()
@@ -53,9 +53,9 @@ class Spec:
         return verdict.strip(), reason.strip()
 
 
-def draw(case: Case, chance: random.Random) -> dict[str, Any]:
+def draw(case: InputCase, chance: random.Random) -> dict[str, Any]:
     return {name: chance.choice(v) if isinstance(v, range) else v for name, v in case.items()}
 
 
-def describe(case: Case) -> str:
+def describe(case: InputCase) -> str:
     return ", ".join(f"{name}={str(v).removeprefix('torch.')}" for name, v in case.items())

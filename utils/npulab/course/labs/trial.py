@@ -12,13 +12,15 @@ from typing import Any
 
 import torch
 
-from npulab import capture
-from npulab.course.labs.spec import Case, Spec, describe
-from npulab.dispatch import OperatorWatcher
-from npulab.errors import KernelError, NpulabError, SetupError
+from npulab.course.labs.spec import InputCase, Spec, describe
+from npulab.errors import KernelError, NpulabError, SetupError, not_the_kernels, ran_out
 from npulab.language import _
-from npulab.launch import Launch, is_tensor
-from npulab.results import Finding, Location
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.learner import learners_line, raised_at
+from npulab.launching.operators import OperatorWatcher
+from npulab.launching.tensors import bytes_of, copies, is_tensor, storage_id
+from npulab.results import Finding
 
 # Every byte of memory from `torch.empty`: a NaN in each float type, so it is no one's result.
 UNWRITTEN = 0xFF
@@ -30,27 +32,6 @@ _HARMLESS = {
     *("zeros", "zeros_like", "new_zeros", "ones", "ones_like", "new_ones"),
     *("full", "full_like", "new_full", "_unsafe_view", "_reshape_alias", "set_"),
 }
-
-
-def bytes_of(tensor: Any) -> Any:
-    """The whole storage behind a tensor, which may be more than the tensor shows."""
-    return torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
-
-
-def storage_id(tensor: Any) -> int:
-    return int(tensor.untyped_storage()._cdata)
-
-
-def copies(arguments: tuple[Any, ...], device: Any) -> tuple[Any, ...]:
-    """`Tensor.to` would close the gaps of a strided view, which an exercise may be about."""
-
-    def copy(tensor: Any) -> Any:
-        home = bytes_of(tensor).to(device, copy=True)
-        empty = torch.empty(0, dtype=tensor.dtype, device=home.device)
-        layout = (tensor.storage_offset(), tensor.shape, tensor.stride())
-        return empty.set_(home.untyped_storage(), *layout)
-
-    return tuple(copy(value) if is_tensor(value) else value for value in arguments)
 
 
 class _OnlyAllocation(OperatorWatcher):
@@ -73,7 +54,7 @@ class _OnlyAllocation(OperatorWatcher):
             self.offence = self.offence or KernelError(
                 _("The launcher calls torch's `{name}` operator.", name=name),
                 _("Let the kernel do this work. A launcher may allocate, take views and launch."),
-                location=capture.learners_line(),
+                location=learners_line(),
                 fault="calls-torch",
             )
         return result
@@ -96,16 +77,20 @@ def learners_fault(error: BaseException) -> KernelError:
     """Any exception out of the learner's code, with the line of theirs that raised it."""
     if isinstance(error, SetupError) and error.fault != "not-emulated":
         raise error
+    if ran_out(error):
+        raise not_the_kernels(error)
     if isinstance(error, KernelError):
         return error
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if capture.is_learners(f[0])]
-    at = Location(frames[-1][0], frames[-1][1] or 0, frames[-1][3] or "") if frames else None
     text = error.message if isinstance(error, NpulabError) else str(error)
-    return KernelError(f"{type(error).__name__}: {text[:500]}", location=at, fault="exception")
+    return KernelError(
+        f"{type(error).__name__}: {text[:500]}", location=raised_at(error), fault="exception"
+    )
 
 
 class Trial:
-    def __init__(self, spec: Spec, function: Callable[..., Any], case: Case, device: Any) -> None:
+    def __init__(
+        self, spec: Spec, function: Callable[..., Any], case: InputCase, device: Any
+    ) -> None:
         self.label = describe(case)
         self.originals = spec.inputs(**case)
         self.arguments = copies(self.originals, device)

@@ -8,10 +8,10 @@ from typing import Any
 import torch
 
 from npulab.course.labs.spec import Spec
-from npulab.course.labs.trial import UNWRITTEN, Trial, bytes_of, copies, storage_id
+from npulab.course.labs.trial import UNWRITTEN, Trial
 from npulab.course.labs.verdicts import Verdict, failure
 from npulab.language import _
-from npulab.launch import is_tensor
+from npulab.launching.tensors import bytes_of, copies, is_tensor, storage_id
 
 SHOWN = 3
 # (rtol, atol): a few roundings of each type. Integers must be exact.

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import html
 import textwrap
-import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from npulab import storage
+from npulab.figures import wording
 from npulab.language import _
 from npulab.results import provenance_label
+from npulab.system.text import padded
 
 Status = Literal["pass", "good", "better", "fail", "skipped"]
 PASSING = ("pass", "good", "better")
@@ -38,9 +39,9 @@ class Timing:
 
     def __str__(self) -> str:
         return _(
-            "{yours:.1f} µs against our {ours:.1f} µs: {ratio}× our speed ({provenance})",
-            yours=self.time_us,
-            ours=self.solution_time_us,
+            "{yours} against our {ours}: {ratio}× our speed ({provenance})",
+            yours=wording.time(self.time_us),
+            ours=wording.time(self.solution_time_us),
             ratio=f"{self.ratio:.2f}" if self.ratio >= 0.01 else f"{self.ratio:.5f}",
             provenance=provenance_label(self.provenance),
         )
@@ -83,7 +84,7 @@ class Result:
         lines = [heading]
         for name, verdict in self.verdicts.items():
             first, _newline, rest = verdict.message.partition("\n")
-            label = padded(verdict_label(name), 9) + padded(status_label(verdict.status), 8)
+            label = f"{padded(verdict_label(name), 8)} {padded(status_label(verdict.status), 7)} "
             lines += [f"  {label}{first}".rstrip(), *textwrap.indent(rest, " " * 19).splitlines()]
         return "\n".join(lines)
 
@@ -100,12 +101,6 @@ class Result:
         )
         heading = html.escape(repr(self).partition("\n")[0])
         return f'<p>{heading}</p><table style="margin-left:0;table-layout:auto">{rows}</table>'
-
-
-def padded(text: str, width: int) -> str:
-    """`ljust` for a terminal, where a Chinese character takes two columns."""
-    used = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
-    return text + " " * max(1, width - used)
 
 
 def verdict_label(name: str) -> str:

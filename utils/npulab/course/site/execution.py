@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import os
 import re
 import sys
@@ -24,12 +23,11 @@ from npulab.course.site.pages import Page
 from npulab.errors import KernelError
 from npulab.language import _
 from npulab.results import Location
-from npulab.storage import cache_folder, write_atomically
+from npulab.system import cache
 
 # For each code cell of a page, its outputs in nbformat's form.
 Outputs = list[list[dict[str, Any]]]
 
-FORMAT = 1
 CELL_LIMIT_S = 600
 SLOW_CELL_S = 10
 # Each kernel holds torch and a compiler process, about 1 GB together.
@@ -45,7 +43,7 @@ def without_local_paths(outputs: Any, workspace: Path) -> Any:
         str(content.root()): "npulab",
         sys.base_prefix: "python",
         sys.prefix: ".venv",
-        str(cache_folder("")): "~/.cache/npulab",
+        str(cache.cache_folder("")): "~/.cache/npulab",
         str(workspace): ".",
     }
     ours = sorted(places.keys() - {"/", "/usr", "/usr/local"}, key=len, reverse=True)
@@ -110,25 +108,6 @@ async def run(page: Page, nursery: kernels.Nursery) -> Outputs:
     return outputs
 
 
-def _cache_file(page: Page, key: str) -> Path:
-    return cache_folder("pages") / page.lang / page.name / f"{key}.json"
-
-
-def _recall(file: Path) -> Outputs | None:
-    try:
-        saved = json.loads(file.read_bytes())
-    except (OSError, ValueError):
-        return None
-    return saved["outputs"] if saved.get("format") == FORMAT else None
-
-
-def _remember(file: Path, outputs: Outputs) -> None:
-    write_atomically(file, json.dumps({"format": FORMAT, "outputs": outputs}))
-    # A page's outputs run to megabytes, so only its latest few stay.
-    for old in sorted(file.parent.glob("*.json"), key=os.path.getmtime)[:-3]:
-        old.unlink(missing_ok=True)
-
-
 async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
     cores = asyncio.Semaphore(min(MOST_KERNELS, len(os.sched_getaffinity(0))))
     # A page's editions take turns, so that the second finds the first's kernels compiled.
@@ -145,7 +124,7 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
             started = time.monotonic()
             try:
                 outputs = await run(page, nursery)
-                _remember(file, outputs)
+                cache.remember(file, outputs)
                 verdict = f"{time.monotonic() - started:.0f} s"
             except KernelError as error:
                 failures[page.name] = error
@@ -168,8 +147,8 @@ def outputs_of(pages: list[Page]) -> dict[tuple[str, str], Outputs]:
     outputs, todo, files = {}, [], []
     for page in pages:
         if page.code:
-            file = _cache_file(page, fingerprints.of_page(page, toolkit))
-            if (saved := _recall(file)) is None:
+            file = cache.entry("pages", [page.name, fingerprints.of_page(page, toolkit)])
+            if (saved := cache.recall(file)) is None:
                 todo.append(page)
                 files.append(file)
             else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import importlib.metadata
 import json
 import os
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from npulab.course import content, notebooks
 from npulab.course.site.pages import Page
+from npulab.system.cann import package_version
 
 TOOLS = ("ascendnpu-ir", "matplotlib", "numpy", "pandas", "torch", "torch-npu", "triton-ascend")
 # These choose where things are kept or which edition is built, not what the results are.
@@ -37,23 +37,16 @@ def _files(folder: Path, leave_out: Iterable[Path] = ()) -> dict[str, str]:
     }
 
 
-def _version(package: str) -> str | None:
-    try:
-        return importlib.metadata.version(package)
-    except importlib.metadata.PackageNotFoundError:
-        return None
-
-
 def toolkit() -> str:
     """All that a cell's output depends on beside its code: npulab, its tools and the machine."""
-    from npulab.targets.board import find_board
+    from npulab.targets.support.board import find_board
 
     board = find_board()
     names = (name for name in os.environ if name.startswith(("NPULAB_", "TRITON_", "ASCEND_")))
     return _digest(
         [
             _files(content.PACKAGE, [SITE_CODE, content.PACKAGE / "_course"]),
-            {tool: _version(tool) for tool in TOOLS},
+            {tool: package_version(tool) for tool in TOOLS},
             {name: os.environ[name] for name in names if name not in NEUTRAL_VARIABLES},
             board and board.chip_name,
         ]

@@ -9,7 +9,7 @@ from typing import Any
 
 from npulab.errors import InputError
 from npulab.language import _
-from npulab.storage import write_atomically
+from npulab.system.files import refuse_newer, write_atomically
 
 MANIFEST = ".npulab-site.json"
 FORMAT = 1
@@ -22,8 +22,7 @@ def manifest(folder: Path) -> dict[str, Any]:
         return {"files": [], "fingerprint": None}
     try:
         saved = json.loads((folder / MANIFEST).read_bytes())
-        if saved["format"] > FORMAT:
-            raise InputError(_("{folder} was built by a newer npulab.", folder=folder), elsewhere)
+        refuse_newer(folder / MANIFEST, saved["format"], FORMAT)
         return {"files": [str(f) for f in saved["files"]], "fingerprint": saved["fingerprint"]}
     except (OSError, ValueError, KeyError, TypeError):
         message = _(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -14,6 +13,7 @@ from bs4 import BeautifulSoup, Tag
 from npulab import language
 from npulab.course.site import templates
 from npulab.language import _
+from npulab.system.text import width
 
 MARKED = {"slide", "predict", "takeaway"}
 PICTURE = "img, svg, canvas, table, .npulab"
@@ -29,11 +29,6 @@ class Slide:
     weight: int = 0
 
 
-def _width(text: str) -> int:
-    """A Chinese character takes the room of two Latin ones."""
-    return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in text)
-
-
 def _shown(parent: Tag) -> Iterator[tuple[Tag, int]]:
     """The headings and the parts that go on slides, in order, each with the room it takes."""
     for element in parent.find_all(recursive=False):
@@ -41,7 +36,7 @@ def _shown(parent: Tag) -> Iterator[tuple[Tag, int]]:
         if element.name in ("h1", "h2", "h3"):
             yield element, 0
         elif classes & MARKED:
-            yield element, _width(element.get_text())
+            yield element, width(element.get_text())
         elif "cell" in classes and "tag_no-slide" not in classes:
             if "tag_slide" in classes:
                 yield from ((code, PICTURE_WEIGHT) for code in element.select(".cell_input"))

@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from npulab.diagnose.case import COMPUTE_PIPES, HINT_GAIN, LAUNCH_US, TRANSFER_PIPES, Case
-from npulab.diagnose.wording import sentences, timed
+from npulab.diagnose.case import HINT_GAIN, LAUNCH_US, Case
+from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
+from npulab.figures.wording import sentences, timed
 from npulab.language import _
 from npulab.results import Core, Finding
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from npulab.chips import Chip
-from npulab.diagnose.case import COMPUTE_PIPES, Case
-from npulab.diagnose.wording import listed, marked, percent, sentences, size
+from npulab.diagnose.case import Case
+from npulab.figures import derived
+from npulab.figures.pipes import COMPUTE_PIPES
+from npulab.figures.wording import listed, marked, sentences, share, size
 from npulab.language import _
 from npulab.results import Buffer, Evidence, Finding, Location
 
@@ -14,11 +15,6 @@ NEARLY_FULL = 0.8
 BARELY_USED = 0.1
 MANY_TILES = 8
 BUFFERS_NAMED = 3
-
-
-def ub_capacity(case: Case) -> int | None:
-    """Every chip that we know has the same UB, so only a named stranger leaves it open."""
-    return None if case.profile.chip and not case.chip else (case.chip or Chip).ub_bytes
 
 
 def _footprint(buffer: Buffer) -> int:
@@ -52,7 +48,7 @@ def _cite(case: Case) -> tuple[Evidence, ...]:
 
 
 def ub_nearly_full(case: Case) -> Iterator[Finding]:
-    used, capacity = case.profile.ub_bytes, ub_capacity(case)
+    used, capacity = case.profile.ub_bytes, derived.capacity(case.profile.chip)
     if not used or not capacity or used <= NEARLY_FULL * capacity:
         return
     where = _blame(case)
@@ -60,7 +56,7 @@ def ub_nearly_full(case: Case) -> Iterator[Finding]:
         "The kernel uses {used} of UB's {capacity}, or {share}.",
         used=size(used),
         capacity=size(capacity),
-        share=percent(used / capacity),
+        share=share(used / capacity),
     )
     yield Finding(
         "ub-nearly-full",
@@ -78,7 +74,7 @@ def ub_nearly_full(case: Case) -> Iterator[Finding]:
 
 
 def ub_barely_used(case: Case) -> Iterator[Finding]:
-    used, capacity = case.profile.ub_bytes, ub_capacity(case)
+    used, capacity = case.profile.ub_bytes, derived.capacity(case.profile.chip)
     if not used or not capacity or used >= BARELY_USED * capacity or case.on_cube:
         return
     # Small tiles are right when there is little data to put in them.

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from npulab.diagnose.case import Case
-from npulab.diagnose.wording import percent, size
+from npulab.figures.wording import share, size
 from npulab.language import _
 from npulab.results import Finding, Transfer
 
@@ -37,9 +37,9 @@ def loads_wait_for_fills(case: Case) -> Finding | None:
         _(
             "This masked load is shorter than its tile on most turns, so the vector unit fills the "
             "buffer first, and the load waits for the last turn's arithmetic. Loads work for "
-            "{loads} of the time and arithmetic for {arithmetic}, in turn ({source}).",
-            loads=percent(loads),
-            arithmetic=percent(arithmetic),
+            "{loads} of a core's time and arithmetic for {arithmetic}, in turn ({source}).",
+            loads=share(loads),
+            arithmetic=share(arithmetic),
             source=case.source,
         ),
         _(
@@ -90,7 +90,7 @@ def tile_is_mostly_padding(case: Case) -> Finding | None:
             "the vector unit works on like data: it is busy for {time}.",
             data=size(data),
             tile=size(tile),
-            share=percent(1 - data / tile),
+            share=share(1 - data / tile),
             time=case.time(case.busy_us("vector")),
         ),
         _(

@@ -9,8 +9,8 @@ from operator import attrgetter
 from statistics import median
 
 from npulab.diagnose.case import Case
-from npulab.diagnose.operators import COMMUNICATION_PREFIXES, Kind, is_library
-from npulab.diagnose.wording import percent, sentences
+from npulab.diagnose.operators import COMMUNICATION_PREFIXES, LaunchGroup, is_library
+from npulab.figures.wording import sentences, share
 from npulab.language import _
 from npulab.results import Finding, Profile
 
@@ -26,7 +26,7 @@ CAST_HINT, CAST_WARNING = 0.02, 0.1
 
 @dataclass(frozen=True)
 class Run:
-    kinds: list[Kind]
+    kinds: list[LaunchGroup]
     # Each time that the cores stood idle: the launch that ended the wait, and for how long.
     waits: list[tuple[Profile, float]]
     busy_us: float
@@ -121,7 +121,7 @@ def format_casts(run: Run) -> Iterator[Finding]:
             "Format casts between operators take {time}, {share} of all operators' time, in "
             "{count} of the launches.",
             time=case.time(cast_us),
-            share=percent(cast_us / busy_us),
+            share=share(cast_us / busy_us),
             count=sum(kind.count for kind in casts),
         ),
         _(
@@ -159,7 +159,7 @@ def _warm_up() -> str:
     )
 
 
-def _long_first(kind: Kind) -> tuple[float, Finding] | None:
+def _long_first(kind: LaunchGroup) -> tuple[float, Finding] | None:
     if len(kind.durations) < 2 or kind.durations[0] < SLOW_FIRST_US or kind.launches[0].launches:
         return None
     # Without shapes, one of CANN's names covers launches of any size.
@@ -218,7 +218,7 @@ def _long_one(totals: Profile) -> tuple[float, Finding] | None:
     )
 
 
-def _late_first(kind: Kind, pauses: dict[int, float]) -> tuple[float, Finding] | None:
+def _late_first(kind: LaunchGroup, pauses: dict[int, float]) -> tuple[float, Finding] | None:
     first = kind.launches[0]
     wait_us = pauses.get(id(first))
     if wait_us is None or is_library(first) or any(id(p) in pauses for p in kind.launches[1:]):

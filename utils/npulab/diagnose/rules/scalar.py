@@ -6,8 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
-from npulab.diagnose.wording import percent, sentences
+from npulab.diagnose.case import Case
+from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES
+from npulab.figures.wording import sentences, share
 from npulab.language import _
 from npulab.results import Evidence, Finding, ScalarLoop
 
@@ -169,10 +170,10 @@ def scalar_bound(case: Case) -> Iterator[Finding]:
         "scalar-bound",
         severity,
         _(
-            "The scalar unit is busy for {scalar} of the time, and no other pipe for more than "
-            "{rival} ({source}).",
-            scalar=percent(case.ratio(pipe)),
-            rival=percent(case.ratio(rival)),
+            "The scalar unit is busy for {scalar} of a core's time, and no other pipe for more "
+            "than {rival} ({source}).",
+            scalar=share(case.ratio(pipe)),
+            rival=share(case.ratio(rival)),
             source=case.source,
         ),
         sentences(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case
-from npulab.diagnose.wording import listed
+from npulab.figures.wording import listed
 from npulab.language import _
 from npulab.results import Evidence, Finding, Overrun
 

@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from npulab.diagnose.case import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, Case
+from npulab.diagnose.case import Case
 from npulab.diagnose.rules.scalar import LOOP_SHARE, LOOP_US
-from npulab.diagnose.wording import enumerated, percent, sentences, size
+from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES
+from npulab.figures.wording import enumerated, sentences, share, size
 from npulab.language import _
 from npulab.results import Evidence, Finding, Transfer
 
@@ -246,7 +247,7 @@ def low_l2_hits(case: Case) -> Iterator[Finding]:
             sentences(
                 _(
                     "Only {share} of accesses hit the L2 cache ({source}).",
-                    share=percent(hits),
+                    share=share(hits),
                     source=case.source,
                 ),
                 _("The kernel reads its inputs more than once, and pays for HBM each time.")

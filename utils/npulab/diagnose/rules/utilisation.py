@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from npulab.chips import known_chips
-from npulab.diagnose.case import COMPUTE_PIPES, LAUNCH_US, SCALAR_PIPES, TRANSFER_PIPES, Case
+from npulab.diagnose.case import LAUNCH_US, Case
 from npulab.diagnose.rules.padding import loads_wait_for_fills, tile_is_mostly_padding
 from npulab.diagnose.rules.scalar import SCALAR_RATIO
 from npulab.diagnose.verdict import LOW_USE
-from npulab.diagnose.wording import number, percent, sentences, size, timed
+from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES
+from npulab.figures.wording import factor, sentences, share, size, timed
 from npulab.language import _
 from npulab.results import Finding
 
@@ -57,9 +58,9 @@ def no_overlap(case: Case) -> Iterator[Finding]:
         severity,
         _(
             "Transfers and arithmetic take turns: their ratios add up to only {total}, and the "
-            "busiest is at work for {busiest} of the time ({source}).",
-            total=percent(sum(lanes)),
-            busiest=percent(max(lanes)),
+            "busiest is at work for {busiest} of a core's time ({source}).",
+            total=share(sum(lanes)),
+            busiest=share(max(lanes)),
             source=case.source,
         ),
         fix,
@@ -85,9 +86,9 @@ def far_from_floor(case: Case) -> Iterator[Finding]:
     gain = case.gain(case.duration_us - floor_us - LAUNCH_US, *COMPUTE_PIPES)
     if severity := case.severity(gain):
         message = _(
-            "The kernel takes {duration}, {times} times the {floor} that moving its {size} needs.",
+            "The kernel takes {duration}, {times} the {floor} that moving its {size} needs.",
             duration=case.time(case.duration_us),
-            times=number(case.duration_us / floor_us),
+            times=factor(case.duration_us / floor_us),
             floor=timed(floor_us, _("estimated")),
             size=size(case.bytes_moved) if case.bytes_moved else _("data"),
         )
@@ -136,8 +137,8 @@ def cube_idle(case: Case) -> Iterator[Finding]:
         "cube-idle",
         severity if case.ratio("cube") < CUBE_ASLEEP and not held_up else "hint",
         _(
-            "The cube multiplies for only {share} of the time ({source}).",
-            share=percent(case.ratio("cube")),
+            "The cube multiplies for only {share} of a core's time ({source}).",
+            share=share(case.ratio("cube")),
             source=case.source,
         ),
         fix,
@@ -159,8 +160,9 @@ def bank_conflicts(case: Case) -> Iterator[Finding]:
         "bank-conflicts",
         case.severity(gain) or "hint",
         _(
-            "Vector instructions stall on UB bank conflicts for {share} of the time ({source}).",
-            share=percent(ratio),
+            "Vector instructions stall on UB bank conflicts for {share} of a core's time "
+            "({source}).",
+            share=share(ratio),
             source=case.source,
         ),
         _(

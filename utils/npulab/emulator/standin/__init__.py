@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from npulab.chips import Chip
-from npulab.emulator.standin import autotune, device, driver, modules, tensors
+from npulab.emulator.standin import autotune, driver, modules, tensors
 
 
-def install(chip: Chip) -> None:
-    device.use_chip(chip)
+def install() -> None:
     modules.install()
     tensors.install()
     driver.install()

@@ -6,40 +6,35 @@ import functools
 import importlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from triton.runtime.autotuner import Autotuner
 
-from npulab import capture
+from npulab import session
 from npulab.emulator.unsupported import no_timing
 from npulab.errors import CompileError
-from npulab.launch import Launch
-
-Ranker = Callable[[list[Launch]], float]
-
-
-@dataclass
-class _State:
-    rank: Ranker | None = None
-
-
-_state = _State()
-
-
-def use_ranker(rank: Ranker | None) -> None:
-    _state.rank = rank
+from npulab.launching import capture
 
 
 def _trial(tuner: Any, *args: Any, config: Any, **given: Any) -> list[float]:
     """In place of Triton's median and quantiles in ms. Of equal configs it takes the first."""
-    if _state.rank is None:
-        return [math.inf] * 3
     launches = capture.launches_of(lambda: tuner.fn.run(*args, **given, **config.all_kwargs()))
     try:
-        return [_state.rank(launches) / 1000] * 3
+        return [capture.runner().rank(launches) / 1000] * 3
     except CompileError:
         return [math.inf] * 3
+
+
+def _for_each_chip(run: Callable[..., Any]) -> Callable[..., Any]:
+    """One chip's winner must not be taken for another's."""
+
+    @functools.wraps(run)
+    def running(tuner: Any, *args: Any, **kwargs: Any) -> Any:
+        winners = vars(tuner).setdefault("_npulab_winners", {})
+        tuner.cache = winners.setdefault(session.chip(), {} if winners else tuner.cache)
+        return run(tuner, *args, **kwargs)
+
+    return running
 
 
 def _profile(tuner: Any, *args: Any, **kwargs: Any) -> None:
@@ -54,6 +49,7 @@ def _launch_afresh(entry: Any, *args: Any, **kwargs: Any) -> Any:
 @functools.cache
 def install() -> None:
     Autotuner._bench = _trial
+    Autotuner.run = _for_each_chip(Autotuner.run)
     Autotuner._profile = _profile
     libentry = importlib.import_module("triton.runtime.libentry")
     libentry.LibEntry.run = _launch_afresh

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
 import torch
 
-from npulab.chips import DEFAULT_CHIP, Chip, find_chip
 from npulab.emulator.unsupported import no_timing
+from npulab.session import chip
 
 __all__ = [
     "Event",
@@ -44,22 +43,6 @@ __all__ = [
 # The device types that mean the emulated NPU.
 NAMES = {"npu"}
 _MIB = 2**20
-
-
-@dataclass
-class _State:
-    chip: Chip | None = None
-
-
-_state = _State()
-
-
-def use_chip(chip: Chip) -> None:
-    _state.chip = chip
-
-
-def chip() -> Chip:
-    return _state.chip or find_chip(DEFAULT_CHIP)
 
 
 def is_npu(target: Any) -> bool:

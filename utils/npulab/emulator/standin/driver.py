@@ -13,6 +13,7 @@ from triton.backends.compiler import GPUTarget
 
 from npulab.emulator.standin import device
 from npulab.emulator.unsupported import no_timing
+from npulab.session import chip
 
 
 class Utilities:
@@ -24,13 +25,13 @@ class Utilities:
         return {"max_shared_mem": 1, **cores}
 
     def get_arch(self) -> str:
-        return device.chip().name
+        return chip().name
 
     def get_aicore_num(self) -> int:
-        return device.chip().cube_cores
+        return chip().cube_cores
 
     def get_aivector_core_num(self) -> int:
-        return device.chip().vector_cores
+        return chip().vector_cores
 
 
 class Driver:
@@ -39,7 +40,7 @@ class Driver:
     set_current_device = staticmethod(device.set_device)
 
     def get_current_target(self) -> Any:
-        return GPUTarget("npu", device.chip().name, 0)
+        return GPUTarget("npu", chip().name, 0)
 
     def get_current_stream(self, index: Any = None) -> int:
         return device.Stream.npu_stream

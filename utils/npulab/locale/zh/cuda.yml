@@ -5,8 +5,6 @@
 "There is no GPU {device}: torch finds {count}.": "没有 {device} 号 GPU：torch 只找到 {count} 张。"
 "Choose a device from 0 to {last}.": "请在 0 到 {last} 之间选择设备。"
 "Make each call do the same work.": "请让每次调用做同样的工作。"
-"The function ran no operator on the GPU, so there is no time to report.": "该函数没有在 GPU 上运行任何算子，因此没有耗时可报告。"
-'Put its tensors on the device, as in device="cuda".': '请把张量放到设备上，例如 device="cuda"。'
 "torch's profiler recorded nothing on the GPU.": "torch 的性能剖析器没有在 GPU 上记录到任何内容。"
 "Close any other profiler, and check that this machine allows CUPTI.": "请关闭其他性能剖析工具，并确认这台机器允许使用 CUPTI。"
 "Check the spelling of the launch's keywords.": "请检查启动时关键字参数的拼写。"

@@ -62,7 +62,6 @@
 "It must return {count} tensors.": "应当返回 {count} 个张量。"
 "The result is a view of an input, not a new tensor.": "返回的是输入的视图，而不是新张量。"
 "never written": "从未写入"
-"{yours:.1f} µs against our {ours:.1f} µs: {ratio}× our speed ({provenance})": "{yours:.1f} µs，参考解答 {ours:.1f} µs：速度是它的 {ratio} 倍（{provenance}）"
 "{exercise}: checked {file} for {chip} on the {target} target": "{exercise}：已检查 {file}（芯片 {chip}，目标 {target}）"
 "compiles": "编译"
 "bounds": "边界"
@@ -137,3 +136,5 @@
 "The autotuner has {count} configs to compile and time at each new key. This task allows {limit}.": "每遇到一个新的键，自动调优都要编译并计时 {count} 个配置，而本题最多允许 {limit} 个。"
 "at most {limit} autotune configs": "自动调优配置不超过 {limit} 个"
 "The cases of {name} have no `{part}`.": "{name} 的用例里没有 `{part}` 这一项。"
+"The course's own solution fails here, so there is no time to compare with.": "课程的参考解答在这里运行失败，因此没有可供比较的耗时。"
+"{yours} against our {ours}: {ratio}× our speed ({provenance})": "{yours}，参考解答 {ours}：速度是它的 {ratio} 倍（{provenance}）"

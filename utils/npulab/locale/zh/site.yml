@@ -50,7 +50,6 @@
 "Sphinx found faults ({lang}):": "Sphinx 发现了问题（{lang}）："
 "Cannot typeset {formula}": "无法排版公式 {formula}"
 "Name a new or empty folder with -o.": "请用 -o 指定一个新目录或空目录。"
-"{folder} was built by a newer npulab.": "{folder} 是由更新版本的 npulab 构建的。"
 "{folder} is not a site that npulab built, so it stays as it is.": "{folder} 不是 npulab 构建的站点，因此未作改动。"
 
 # The site

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from npulab.language import _
 from npulab.msprof.reading import unreadable
-from npulab.msprof.reading.kinds import Kind, is_named_like_a_table, recognise
+from npulab.msprof.reading.kinds import FileKind, is_named_like_a_table, recognise
 from npulab.msprof.reading.runs import read_runs
 from npulab.msprof.reading.sources import TEXT_SUFFIXES, Source, file_source, sources_at
 from npulab.results import Trace
@@ -39,7 +39,7 @@ def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
     return dataclasses.replace(trace, notes=notes)
 
 
-def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, Kind]]:
+def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, FileKind]]:
     alone = path.is_file() and [str(source) for source in sources] == [path.name]
     files = []
     for source in sources:
@@ -48,7 +48,7 @@ def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, Kind]]:
                 files.append((source, kind))
             elif is_named_like_a_table(source):
                 raise unreadable.damaged_header(source)
-    if alone and files and files[0][1] is Kind.OP_CORES and is_named_like_a_table(sources[0]):
+    if alone and files and files[0][1] is FileKind.OP_CORES and is_named_like_a_table(sources[0]):
         # A per-core table does not say whose it is.
         beside = list(path.parent.glob("OpBasicInfo*.csv"))
         if len(beside) == 1 and beside[0].is_file():

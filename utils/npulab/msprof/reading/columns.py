@@ -73,6 +73,8 @@ class Column:
 
 @functools.lru_cache(maxsize=4096)
 def meaning(header: str) -> Column | None:
+    # The two bytes of a Western "µs" are also a character of GBK.
+    header = header.replace("祍", "µs")
     folded = unicodedata.normalize("NFKC", header).lower().replace("μ", "u")
     spelling, unit = re.sub(r"[^\w%]|_", "", folded), ""
     if match := _UNIT.fullmatch(spelling):

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from npulab.errors import InputError
 from npulab.language import _
-from npulab.msprof.reading.sources import Source, encoding_of, truncated
+from npulab.msprof.reading.sources import Source, truncated
+from npulab.system.text import decode
 
 
-class Bar(NamedTuple):
+class Span(NamedTuple):
     """Times are in µs, whatever the file's displayTimeUnit says."""
 
     name: str
@@ -25,8 +26,7 @@ class Bar(NamedTuple):
 
 
 def load_json(source: Source, parse_float: Callable[[str], Any] = float) -> Any:
-    data = source.content()
-    text = data.decode(encoding_of(data), errors="replace").rstrip("\0 \t\r\n")
+    text = decode(source.content()).rstrip("\0 \t\r\n")
     try:
         return json.loads(text, parse_float=parse_float)
     except json.JSONDecodeError as error:
@@ -45,7 +45,7 @@ def _damaged(source: Source, why: object) -> InputError:
     )
 
 
-def read_bars(source: Source) -> list[Bar]:
+def read_bars(source: Source) -> list[Span]:
     """Complete events, and begin and end events paired up, in order of their start."""
     document = load_json(source, parse_float=str)
     try:
@@ -57,7 +57,7 @@ def read_bars(source: Source) -> list[Bar]:
         ) from None
 
 
-def _bars(events: list[dict[str, Any]]) -> list[Bar]:
+def _bars(events: list[dict[str, Any]]) -> list[Span]:
     processes = {e["pid"]: e["args"]["name"] for e in events if e.get("name") == "process_name"}
     begun: dict[tuple[object, ...], Decimal] = {}
     bars = []
@@ -77,7 +77,7 @@ def _bars(events: list[dict[str, Any]]) -> list[Bar]:
         if duration >= 0:
             place = str(processes.get(process, process)), str(thread)
             args = dict(event.get("args") or ())
-            bars.append(Bar(name, *place, start, float(duration), str(event.get("cat")), args))
+            bars.append(Span(name, *place, start, float(duration), str(event.get("cat")), args))
     return bars
 
 

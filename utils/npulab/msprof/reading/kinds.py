@@ -9,7 +9,7 @@ from npulab.msprof.reading.sources import Source
 from npulab.msprof.reading.table import find_header
 
 
-class Kind(enum.Enum):
+class FileKind(enum.Enum):
     """Where one run has several of the first five, the earliest in this list is read."""
 
     LAUNCHES = enum.auto()
@@ -33,15 +33,15 @@ OP_TABLE_NAME = re.compile(
 )
 # The columns that give a table away. The first match wins.
 _TABLES = (
-    (Kind.INSTRUCTIONS, {"instruction", "pipe", "running_time"}),
-    (Kind.CODE_LINES, {"code", "running_time"}),
-    (Kind.LAUNCHES, {"name", "duration", "task_type"}),
-    (Kind.LAUNCHES, {"name", "duration", "start", "blocks"}),
-    (Kind.OP_BASIC, {"name", "duration", "blocks"}),
-    (Kind.TASKS, {"name", "task_time", "task_type"}),
-    (Kind.STATISTICS, {"type", "total_time", "count"}),
-    (Kind.HOST_OPERATORS, {"name", "device_time"}),
-    (Kind.OP_CORES, {"block_id", "sub_block_id"}),
+    (FileKind.INSTRUCTIONS, {"instruction", "pipe", "running_time"}),
+    (FileKind.CODE_LINES, {"code", "running_time"}),
+    (FileKind.LAUNCHES, {"name", "duration", "task_type"}),
+    (FileKind.LAUNCHES, {"name", "duration", "start", "blocks"}),
+    (FileKind.OP_BASIC, {"name", "duration", "blocks"}),
+    (FileKind.TASKS, {"name", "task_time", "task_type"}),
+    (FileKind.STATISTICS, {"type", "total_time", "count"}),
+    (FileKind.HOST_OPERATORS, {"name", "device_time"}),
+    (FileKind.OP_CORES, {"block_id", "sub_block_id"}),
 )
 _TABLE_NAME = re.compile(
     rf"(op_summary|kernel_details|.*_(instr|code)_exe|{OP_TABLE_NAME.pattern})(_slice)?[_\d]*\.csv"
@@ -49,7 +49,7 @@ _TABLE_NAME = re.compile(
 _TIMELINE_NAME = re.compile(r"(trace|trace_view|msprof_\d+)\.json")
 
 
-def recognise(source: Source) -> Kind | None:
+def recognise(source: Source) -> FileKind | None:
     if source.head.lstrip()[:1] in ("{", "[") or source.path.suffix == ".json":
         return _json_kind(source)
     header = find_header(source.head)
@@ -57,11 +57,11 @@ def recognise(source: Source) -> Kind | None:
     if {"name", "duration"} <= keys and source.path.name.startswith(
         ("op_summary", "kernel_details")
     ):
-        return Kind.LAUNCHES
+        return FileKind.LAUNCHES
     kind = next((kind for kind, needed in _TABLES if needed <= keys), None)
     # The tables of a 310P have no block columns.
     counters = {"aic.time", "aiv.time"} & keys or any(key.startswith("l2_rate") for key in keys)
-    return kind or (Kind.OP_CORES if counters and "name" not in keys else None)
+    return kind or (FileKind.OP_CORES if counters and "name" not in keys else None)
 
 
 def is_named_like_a_table(source: Source) -> bool:
@@ -69,12 +69,12 @@ def is_named_like_a_table(source: Source) -> bool:
     return bool(_TABLE_NAME.fullmatch(source.path.name))
 
 
-def _json_kind(source: Source) -> Kind | None:
+def _json_kind(source: Source) -> FileKind | None:
     head = source.head
     if re.search(r'"profiles"\s*:\s*\[', head) and re.search(r'"format"\s*:', head):
-        return Kind.SAVED
+        return FileKind.SAVED
     if re.search(r'"(traceEvents|ph)"\s*:', head) or _TIMELINE_NAME.fullmatch(source.path.name):
         simulated = re.search(r'"profilingType"\s*:\s*"op"|"pc_addr"|"core\d+\.\w+core\d', head)
         in_place = "simulator" in source.path.parts[-3:]
-        return Kind.SIMULATOR_TRACE if simulated or in_place else Kind.TIMELINE
+        return FileKind.SIMULATOR_TRACE if simulated or in_place else FileKind.TIMELINE
     return None

@@ -11,34 +11,40 @@ from pathlib import PurePosixPath
 from npulab import storage
 from npulab.msprof.reading import opprof, simulator, summary, timeline
 from npulab.msprof.reading.events import load_json
-from npulab.msprof.reading.kinds import CORE_NAME, Kind
+from npulab.msprof.reading.kinds import CORE_NAME, FileKind
 from npulab.msprof.reading.launches import Launches, join, on_one_clock
 from npulab.msprof.reading.sources import Source
 from npulab.results import Trace
 
-_PROGRAM = (Kind.LAUNCHES, Kind.TASKS, Kind.TIMELINE, Kind.STATISTICS, Kind.HOST_OPERATORS)
-_SIMULATOR = (Kind.SIMULATOR_TRACE, Kind.INSTRUCTIONS, Kind.CODE_LINES)
+_PROGRAM = (
+    FileKind.LAUNCHES,
+    FileKind.TASKS,
+    FileKind.TIMELINE,
+    FileKind.STATISTICS,
+    FileKind.HOST_OPERATORS,
+)
+_SIMULATOR = (FileKind.SIMULATOR_TRACE, FileKind.INSTRUCTIONS, FileKind.CODE_LINES)
 # Folders that lie inside one run of a whole program.
 _INNER = re.compile(
     r"ASCEND_PROFILER_OUTPUT|mindstudio_profiler_output|summary|timeline|device_\d+"
 )
 
 
-def read_runs(files: list[tuple[Source, Kind]], chip: str | None) -> Trace:
+def read_runs(files: list[tuple[Source, FileKind]], chip: str | None) -> Trace:
     # A saved profile beside the profiler's own files was most likely made from them.
-    files = [file for file in files if file[1] is not Kind.SAVED] or files
+    files = [file for file in files if file[1] is not FileKind.SAVED] or files
     torch_runs = {
         source.path.parent.parent
         for source, _kind in files
         if source.path.parent.name == "ASCEND_PROFILER_OUTPUT"
     }
-    runs: dict[PurePosixPath, dict[Kind, list[Source]]] = defaultdict(lambda: defaultdict(list))
+    runs: dict[PurePosixPath, dict[FileKind, list[Source]]] = defaultdict(lambda: defaultdict(list))
     for source, kind in files:
         runs[_run_folder(source, kind, torch_runs)][kind].append(source)
     return join([part for folder, run in runs.items() for part in _read_run(folder, run, chip)])
 
 
-def _run_folder(source: Source, kind: Kind, torch_runs: set[PurePosixPath]) -> PurePosixPath:
+def _run_folder(source: Source, kind: FileKind, torch_runs: set[PurePosixPath]) -> PurePosixPath:
     folder = source.path.parent
     if kind in _SIMULATOR and CORE_NAME.fullmatch(folder.name):
         return folder.parent
@@ -51,23 +57,23 @@ def _run_folder(source: Source, kind: Kind, torch_runs: set[PurePosixPath]) -> P
 
 
 def _read_run(
-    folder: PurePosixPath, files: dict[Kind, list[Source]], chip: str | None
+    folder: PurePosixPath, files: dict[FileKind, list[Source]], chip: str | None
 ) -> list[Launches]:
-    traces = [_saved(source, chip) for source in files.get(Kind.SAVED, [])]
-    if tables := [*files.get(Kind.OP_BASIC, []), *files.get(Kind.OP_CORES, [])]:
+    traces = [_saved(source, chip) for source in files.get(FileKind.SAVED, [])]
+    if tables := [*files.get(FileKind.OP_BASIC, []), *files.get(FileKind.OP_CORES, [])]:
         traces.append(opprof.read_launches(tables, chip))
         # A trace beside these tables was taken on the board, of the same launch.
-        files.pop(Kind.SIMULATOR_TRACE, None)
+        files.pop(FileKind.SIMULATOR_TRACE, None)
     if any(kind in files for kind in _SIMULATOR):
         traces.append(simulator.read_launch(folder, files, chip))
     return [*map(Launches, traces), *_read_program(files, chip)]
 
 
-def _read_program(files: dict[Kind, list[Source]], chip: str | None) -> list[Launches]:
+def _read_program(files: dict[FileKind, list[Source]], chip: str | None) -> list[Launches]:
     """These kinds all describe the same launches, so the first that holds any is enough."""
     parts: list[Launches] = []
     for kind in filter(files.__contains__, _PROGRAM):
-        read = timeline.read_launches if kind is Kind.TIMELINE else summary.read_launches
+        read = timeline.read_launches if kind is FileKind.TIMELINE else summary.read_launches
         sources = _distinct(files[kind])
         found = [read(source, chip) for source in sources]
         if all("_slice_" in source.path.name for source in sources):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import functools
 import os
@@ -16,6 +15,7 @@ from typing import IO
 
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.system.text import decode
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 512 * MIB
@@ -43,7 +43,9 @@ class Source:
     def head(self) -> str:
         """Enough of the start to recognise the file by."""
         data = self._read(_HEAD_BYTES)
-        return data.decode(encoding_of(data, whole=False), errors="replace")
+        # Such a byte, at an even place, is in no encoding the middle of a character.
+        places = range(_HEAD_BYTES - 2, 0, -2) if len(data) == _HEAD_BYTES else ()
+        return decode(data[: next((at for at in places if data[at] < ord("0")), None)])
 
     def content(self) -> bytes:
         if self.size > MAX_FILE_BYTES:
@@ -64,23 +66,6 @@ class Source:
                 return stream.read(count)
         except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise _unreadable(self, error) from None
-
-
-def encoding_of(data: bytes, whole: bool = True) -> str:
-    """msprof writes UTF-8. Excel writes that with a BOM, UTF-16, or the system's code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data[1:4:2] == b"\0\0" or data[0:4:2] == b"\0\0":
-        return "utf-16-le" if data[0] else "utf-16-be"
-    if data.isascii():
-        return "utf-8"
-    for encoding in ("utf-8-sig", "gb18030"):
-        with contextlib.suppress(UnicodeDecodeError):
-            codecs.getincrementaldecoder(encoding)().decode(data, final=whole)
-            # A Western µ before the s of a unit is also a valid pair in GBK.
-            if encoding == "utf-8-sig" or b"(\xb5s)" not in data:
-                return encoding
-    return "cp1252"
 
 
 @contextlib.contextmanager
@@ -162,7 +147,7 @@ def _folder(root: Path) -> Iterator[Source]:
         for path in (Path(parent, name) for name in files if not _is_clutter(name)):
             if path.is_file():
                 name = os.fsencode(path.relative_to(root).as_posix())
-                yield file_source(path, name.decode(encoding_of(name), errors="replace"))
+                yield file_source(path, decode(name))
 
 
 def _members(archive: zipfile.ZipFile, path: Path) -> Iterator[Source]:
@@ -173,8 +158,7 @@ def _members(archive: zipfile.ZipFile, path: Path) -> Iterator[Source]:
     for member in members:
         name = member.filename
         if not member.flag_bits & _ZIP_HAS_UTF8_NAME:
-            raw = name.encode("cp437", errors="replace")
-            name = raw.decode(encoding_of(raw), errors="replace")
+            name = decode(name.encode("cp437", errors="replace"))
         inside = PurePosixPath(name.replace("\\", "/"))
         if not any(map(_is_clutter, inside.parts)):
             yield Source(inside, member.file_size, functools.partial(archive.open, member))

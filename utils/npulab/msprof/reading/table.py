@@ -9,7 +9,6 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -18,12 +17,12 @@ from npulab.language import _
 from npulab.msprof.reading import numbers
 from npulab.msprof.reading.columns import Column, meaning
 from npulab.msprof.reading.numbers import Numbers
-from npulab.msprof.reading.sources import Source, encoding_of, truncated
+from npulab.msprof.reading.sources import Source, truncated
+from npulab.msprof.reading.unreadable import damaged_header
 from npulab.results import Evidence, Origin
+from npulab.system.text import decode
 
 MAX_LINES = 2_000_000
-# Below this, importing pandas takes longer than it saves.
-BULK_BYTES = 4 << 20
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
 # Rows are turned into columns a few at a time, while they are still in the CPU's cache.
@@ -99,16 +98,16 @@ class Table:
 
 def read_table(source: Source) -> Table:
     data = source.content()
-    header = find_header(source.head)
-    assert header, "only recognised tables are read"
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise InputError(
             _("{file} has more than {limit:,} lines.", file=source, limit=MAX_LINES),
             _("Profile fewer steps, or name a smaller file of the same run."),
         )
+    text = decode(data)
+    if not (header := find_header(text[: len(source.head)])):
+        raise damaged_header(source)
     table = Table(str(source), header.columns)
-    if not (len(data) > BULK_BYTES and _fill_in_bulk(table, header, data)):
-        _fill_row_by_row(table, header, data)
+    _fill(table, header, text)
     if not table.rows:
         raise InputError(
             _("{file} has a header and no rows: no kernel ran, or it is truncated.", file=source),
@@ -117,45 +116,10 @@ def read_table(source: Source) -> Table:
     return table
 
 
-def _fill_in_bulk(table: Table, header: Header, data: bytes) -> bool:
-    """Several times as quick, for a file just as the profiler wrote it. False for any other."""
-    import pandas as pd
-
-    if header.delimiter != "," or header.line or not data.endswith(b"\n"):
-        return False
-    types: dict[Any, str] = dict.fromkeys(range(len(header.cells)), "S1")
-    types |= {
-        i: "O" if header.columns[key].is_text else "f8" for key, i in header.positions.items()
-    }
-    try:
-        frame = pd.read_csv(
-            io.BytesIO(data),
-            header=None,
-            skiprows=1,
-            dtype=types,
-            keep_default_na=False,
-            na_values={i: ["N/A", "NA"] for i, kind in types.items() if kind == "f8"},
-        )
-    except (ValueError, IndexError):
-        return False
-    # pandas fills a short row up with empty cells.
-    last_cells = set(frame.iloc[:, -1].tolist())
-    if frame.shape[1] != len(header.cells) or last_cells & {b"", ""}:
-        return False
-    table.rows = len(frame)
-    for key, position in header.positions.items():
-        column = header.columns[key]
-        if column.is_text:
-            table._text[key] = list(map(str.strip, frame[position].tolist()))
-        else:
-            table._numbers[key] = frame[position].to_numpy(np.float64) * column.scale
-    return True
-
-
-def _fill_row_by_row(table: Table, header: Header, data: bytes) -> None:
+def _fill(table: Table, header: Header, text: str) -> None:
     parts: dict[str, list[Numbers]] = {k: [] for k, c in header.columns.items() if not c.is_text}
     marks: dict[str, str | None] = {}
-    for chunk in _Rows(table, header, data).chunks():
+    for chunk in _Rows(table, header, text).chunks():
         cells = list(zip(*chunk, strict=True))
         marks = marks or numbers.decimal_marks({key: cells[header.positions[key]] for key in parts})
         for key, position in header.positions.items():
@@ -195,7 +159,7 @@ def _parse(table: Table, column: Column, cells: tuple[str, ...], mark: str | Non
 class _Rows:
     """The rows under a header, each as wide as the header."""
 
-    def __init__(self, table: Table, header: Header, data: bytes) -> None:
+    def __init__(self, table: Table, header: Header, text: str) -> None:
         self.table = table
         self.header = header
         self.width = len(header.cells)
@@ -204,9 +168,9 @@ class _Rows:
         self.text_positions = [
             i for key, i in header.positions.items() if header.columns[key].is_text
         ]
-        encoding = encoding_of(data)
-        self.lines = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
-        self.ends_a_line = data[-8:].rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
+        # StringIO would take four bytes a character.
+        self.lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+        self.ends_a_line = text[-8:].rstrip("\0\x1a").endswith(("\n", "\r"))
 
     def chunks(self) -> Iterator[list[list[str]]]:
         body = itertools.islice(self.lines, self.header.line + 1, None)

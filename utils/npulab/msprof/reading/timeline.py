@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from npulab.msprof.reading.events import Bar, read_bars
+from npulab.msprof.reading.events import Span, read_bars
 from npulab.msprof.reading.launches import Launches, is_kernel, kind_of
 from npulab.msprof.reading.sources import Source
 from npulab.results import Origin, Profile, Trace, Untimed
@@ -32,7 +32,7 @@ def read_launches(source: Source, chip: str | None) -> Launches:
     return Launches(Trace(tuple(profiles)), epoch)
 
 
-def _ran_on_device(bar: Bar) -> bool:
+def _ran_on_device(bar: Span) -> bool:
     """The same launches as op_summary lists: kernels, and each collective as one."""
     if bar.process in ("HCCL", "Communication"):
         return bar.name.startswith("hcom_")

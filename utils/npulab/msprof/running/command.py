@@ -6,35 +6,17 @@ import os
 import shlex
 import shutil
 import sys
-import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from npulab import faults
 from npulab.errors import InputError, SetupError
 from npulab.language import _
-from npulab.msprof.running import cann
 from npulab.msprof.running.folders import RunFolder, is_plain
-from npulab.msprof.running.process import run_logged
+from npulab.system import cann
+from npulab.system.process import complaint_in, run_logged
 
-QUIET_AT_MOST_S = 15
 LONGEST_LIMIT_S = 365 * 24 * 3600
-# Each would make the program report a launch that never reached the device.
-NO_REAL_LAUNCH = ("TRITON_INTERPRET", "TRITON_COMPILE_ONLY", "TRITON_REGISTER_TENSOR_MSPROF")
-
-
-class Progress:
-    """Lines on stderr: each new stage, and a sign of life when a stage is long."""
-
-    def __init__(self) -> None:
-        self._stage = ""
-        self._began = self._spoke = time.monotonic()
-
-    def at(self, stage: str) -> None:
-        now = time.monotonic()
-        if stage != self._stage or now - self._spoke > QUIET_AT_MOST_S:
-            print(f"[{now - self._began:3.0f} s] {stage}", file=sys.stderr, flush=True)
-            self._stage, self._spoke = stage, now
 
 
 def time_limit(asked_s: float | None, default_s: float) -> float:
@@ -78,7 +60,7 @@ def run_msprof(
 
 
 def _environment() -> dict[str, str]:
-    environment = {k: value for k, value in os.environ.items() if k not in NO_REAL_LAUNCH}
+    environment = {k: value for k, value in os.environ.items() if k not in cann.NO_REAL_LAUNCH}
     # `msprof op` finds msopprof by this name alone, and exits 0 when it cannot.
     environment.setdefault("ASCEND_TOOLKIT_HOME", str(cann.require_home()))
     if "PYTHONPATH" in environment:  # The program starts in another folder.
@@ -110,12 +92,3 @@ def tool_failure(folder: RunFolder, message: str, fault: str | None = None) -> S
         fault=known.id if known else fault,
         log=log,
     )
-
-
-def complaint_in(log: str) -> str:
-    """Python's last word if it raised, else msprof's first error or last warning."""
-    lines = [line.strip() for line in log.splitlines()]
-    raised = [line for line in lines if line.partition(": ")[0].endswith(("Error", "Exception"))]
-    errors = [line for line in lines if "[ERROR]" in line]
-    warnings = [line for line in lines if "[WARN" in line]
-    return next(iter(raised[-1:] + errors[:1] + warnings[-1:]), "")[:400]

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from npulab.errors import SetupError
 from npulab.language import _
-from npulab.storage import cache_folder
+from npulab.system import cache
+from npulab.system.text import decode
 
-RUNS_KEPT = 20
 # msprof splits its arguments at spaces, refuses quotes and the like, and limits a path's length.
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./+-]{1,100}")
 
@@ -47,7 +47,7 @@ class RunFolder:
     def log_tail(self, most: int = 200_000) -> str:
         with open(self.log, "rb") as file:
             file.seek(max(0, self.log.stat().st_size - most))
-            return file.read().decode(errors="replace")
+            return decode(file.read())
 
     def where_log_is(self) -> str:
         return _("The log is kept in {path}.", path=self.log)
@@ -90,10 +90,8 @@ def _keep(folder: RunFolder) -> None:
     for bulky in (folder.inputs, *dumps):
         shutil.rmtree(bulky, ignore_errors=True)
     with contextlib.suppress(OSError):
-        runs = cache_folder("runs").absolute()
+        runs = cache.cache_folder("runs").absolute()
         runs.mkdir(parents=True, exist_ok=True)
-        earlier = sorted(runs.glob("*-npulab-*"), key=lambda run: run.stat().st_mtime_ns)
-        for old in earlier[: 1 - RUNS_KEPT]:
-            shutil.rmtree(old, ignore_errors=True)
         kept = runs / f"{time.strftime('%Y%m%d-%H%M%S')}-{folder.path.name}"
         folder.path = Path(shutil.move(folder.path, kept))
+        cache.trim(runs, cache.LIMIT_BYTES)

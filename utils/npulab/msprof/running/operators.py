@@ -11,10 +11,11 @@ from pathlib import Path
 from npulab import msprof
 from npulab.errors import InputError, SetupError
 from npulab.language import _
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
 from npulab.msprof.running import command, names, program
 from npulab.msprof.running.folders import RunFolder, run_folder
 from npulab.results import Profile
+from npulab.system.process import Progress
 
 # The first run on a machine also builds Triton's launcher, which takes minutes.
 _STARTING_S = 600
@@ -64,7 +65,7 @@ def _run(
 ) -> list[Profile | Failure]:
     """Results for the launches that were reached, of which there is at least one."""
     seconds = command.time_limit(timeout_s, _STARTING_S + mode.seconds_a_launch * len(launches))
-    progress = command.Progress()
+    progress = Progress()
     with run_folder() as folder:
         files = _save(launches, folder.inputs)
         launches = launches[: len(files)]

@@ -12,8 +12,9 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from npulab.capture import is_learners
-from npulab.launch import Launch
+from npulab.launching.launch import Launch
+from npulab.launching.learner import raised_at
+from npulab.storage import plain
 
 JOURNAL = "journal.jsonl"
 SCRIPT_OUTPUT = "script-output.txt"
@@ -108,13 +109,6 @@ def run_script(
                 raise
         npu.synchronize()
     except (Exception, SystemExit) as error:
-        _note(folder, "failed", log=describe(error), place=_learners_place(error))
+        _note(folder, "failed", log=describe(error), place=plain(raised_at(error)))
     else:
         _note(folder, "done")
-
-
-def _learners_place(error: BaseException) -> list[Any] | None:
-    if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        return [error.filename, error.lineno, error.text or ""]
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_learners(f.filename)]
-    return [frames[-1].filename, frames[-1].lineno, frames[-1].line or ""] if frames else None

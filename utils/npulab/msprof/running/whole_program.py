@@ -14,6 +14,7 @@ from npulab.language import _
 from npulab.msprof.running import command, program
 from npulab.msprof.running.folders import RunFolder, run_folder
 from npulab.results import Location, Trace
+from npulab.system.process import Progress
 
 DEFAULT_TIMEOUT_S = 3600
 _OPTIONS = ("--task-time=on", "--ai-core=on", "--aic-metrics=PipeUtilization")
@@ -23,7 +24,7 @@ def measure(
     script: Path, arguments: Sequence[str], device: int, lock: int, timeout_s: float | None
 ) -> Trace:
     seconds = command.time_limit(timeout_s, DEFAULT_TIMEOUT_S)
-    progress, echo = command.Progress(), _Echo()
+    progress, echo = Progress(), _Echo()
 
     def tick() -> None:
         echo.more_of(folder.path / program.SCRIPT_OUTPUT)
@@ -81,6 +82,8 @@ def _check_script(folder: RunFolder, script: Path) -> None:
         return
     log = last.get("log") or folder.log_tail()
     known = next(iter(faults.recognise(log)), None)
+    if known and known.area == "environment":
+        raise faults.machines_error(known, log)
     if "log" in last:
         said = known.seen if known else log.strip().partition("\n")[0]
         message = _("{script} failed: {said}", script=script.name, said=said)
@@ -89,7 +92,7 @@ def _check_script(folder: RunFolder, script: Path) -> None:
     raise KernelError(
         "\n".join(filter(None, [message, known.cause if known else "", folder.where_log_is()])),
         known.fix if known else "",
-        location=Location(*last["place"]) if last.get("place") else None,
+        location=Location(**last["place"]) if last.get("place") else None,
         fault=known.id if known else None,
         log=log,
     )

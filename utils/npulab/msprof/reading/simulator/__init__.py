@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from npulab.language import _
-from npulab.msprof.reading.kinds import Kind
+from npulab.msprof.reading.kinds import FileKind
 from npulab.msprof.reading.simulator.cores import (
     core_of,
     kind_of_kernel,
@@ -23,15 +23,17 @@ from npulab.msprof.reading.table import Table, read_table
 from npulab.results import Core, LineCost, Pipe, Profile, Trace
 
 
-def read_launch(folder: PurePosixPath, files: dict[Kind, list[Source]], chip: str | None) -> Trace:
+def read_launch(
+    folder: PurePosixPath, files: dict[FileKind, list[Source]], chip: str | None
+) -> Trace:
     profile = Profile(_kernel_name(folder), "simulated", chip, target="npu-sim")
-    code = [read_table(source) for source in files.get(Kind.CODE_LINES, [])]
+    code = [read_table(source) for source in files.get(FileKind.CODE_LINES, [])]
     notes = [note for table in code for note in table.notes]
-    traces = traces_to_read(files.get(Kind.SIMULATOR_TRACE, []), notes)
+    traces = traces_to_read(files.get(FileKind.SIMULATOR_TRACE, []), notes)
     if traces and (work := bars_by_core(traces)):
         profile = with_trace(profile, work, str(traces[0]))
-    elif Kind.INSTRUCTIONS in files:
-        tables = [read_table(source) for source in files[Kind.INSTRUCTIONS]]
+    elif FileKind.INSTRUCTIONS in files:
+        tables = [read_table(source) for source in files[FileKind.INSTRUCTIONS]]
         profile = _with_instructions(profile, tables)
         notes += [*(note for table in tables for note in table.notes), _longest(tables[0])]
     if code:

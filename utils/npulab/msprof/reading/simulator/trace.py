@@ -9,8 +9,9 @@ import statistics
 from collections import defaultdict
 from decimal import Decimal
 
+from npulab.figures import derived
 from npulab.language import _
-from npulab.msprof.reading.events import Bar, read_bars
+from npulab.msprof.reading.events import Span, read_bars
 from npulab.msprof.reading.kinds import CORE_NAME
 from npulab.msprof.reading.simulator.cores import (
     LANES,
@@ -47,7 +48,7 @@ def traces_to_read(traces: list[Source], notes: list[str]) -> list[Source]:
     return [source for source in own if source in chosen]
 
 
-def bars_by_core(traces: list[Source]) -> dict[str, list[Bar]]:
+def bars_by_core(traces: list[Source]) -> dict[str, list[Span]]:
     """Each bar's `thread` is its pipe. A core's own trace keeps the pipe in `process`."""
     work = defaultdict(list)
     for source in traces:
@@ -59,7 +60,7 @@ def bars_by_core(traces: list[Source]) -> dict[str, list[Bar]]:
     return {core: bars for core, bars in work.items() if _end(bars, bars[0].start)}
 
 
-def with_trace(profile: Profile, work: dict[str, list[Bar]], file: str) -> Profile:
+def with_trace(profile: Profile, work: dict[str, list[Span]], file: str) -> Profile:
     kind, cube_cores = kind_of_kernel(
         {c: {b.thread.lower() for b in bars} for c, bars in work.items()}
     )
@@ -99,7 +100,7 @@ def with_trace(profile: Profile, work: dict[str, list[Bar]], file: str) -> Profi
     return with_cores(profile, cores, origin, origin)
 
 
-def _end(bars: list[Bar], epoch: Decimal) -> float:
+def _end(bars: list[Span], epoch: Decimal) -> float:
     return _whole_ns(max(float(bar.start - epoch) + bar.duration_us for bar in bars))
 
 
@@ -108,7 +109,7 @@ def _whole_ns(time_us: float) -> float:
     return round(time_us, 3)
 
 
-def _event(bar: Bar, pipe: str, core: str, epoch: Decimal) -> Event:
+def _event(bar: Span, pipe: str, core: str, epoch: Decimal) -> Event:
     start, duration = _whole_ns(float(bar.start - epoch)), _whole_ns(bar.duration_us)
     file, line = _line(str(bar.args.get("code", "")))
     return Event(pipe, bar.name, start, duration, core, file=file, line=line)
@@ -116,12 +117,7 @@ def _event(bar: Bar, pipe: str, core: str, epoch: Decimal) -> Event:
 
 def _busy(events: list[Event]) -> float:
     """Instructions overlap inside a pipe, so this is the time that at least one was running."""
-    busy = reached = 0.0
-    for event in events:
-        end = event.start_us + event.duration_us
-        busy += max(0.0, end - max(reached, event.start_us))
-        reached = max(reached, end)
-    return _whole_ns(busy)
+    return _whole_ns(derived.busy_us(events))
 
 
 def _by_pipe(events: list[Event]) -> list[tuple[str, float]]:

@@ -1,0 +1,135 @@
+"""Explains an error log from a board: which known fault, at which of the learner's lines."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from dataclasses import dataclass
+
+from npulab import faults
+from npulab.compiler.memory import OVERFLOW, SPACES
+from npulab.explain import tracebacks
+from npulab.explain.log_lines import lines_of, read_log
+from npulab.figures import wording
+from npulab.language import _
+from npulab.results import Location
+
+__all__ = ["Explanation", "explain", "read_log"]
+
+_DIAGNOSIS = re.compile(r"(?:error: |LLVM ERROR: |Assertion `)(?!Failed to run)\S")
+_CORE_SAYS = re.compile(r"errorStr: .*?(?= fixp_error|$)")
+_KERNEL = re.compile(r"(?:fault kernel_name=|working operator name is )(\w+)")
+# One such failure prints the messages of several faults. The table has the root cause first.
+_ONE_CAUSE = ("environment", "run")
+# Their patterns say only that something failed.
+_VAGUE = ("compile-error", "compiler-crash")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    fault: faults.Fault
+    location: Location | None = None
+    # The kernel's line at fault, where the log quotes it without a file.
+    kernel_line: str = ""
+    # The kernel that was running, where the runtime names it.
+    kernel: str = ""
+    figures: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.figures} {self.fault.cause}".strip()
+
+    def as_text(self) -> str:
+        fault, lines = self.fault, []
+        lines.append(f"{fault.title} [{fault.id}]")
+        lines.append(_("In the log: {line}", line=fault.seen[:240]))
+        if self.location:
+            lines.append(_("Your code: {where}", where=f"{self.location}  {self.location.text}"))
+        if self.kernel_line:
+            lines.append(_("In the kernel: {line}", line=self.kernel_line))
+        if self.kernel:
+            lines.append(_("The kernel that was running: {name}", name=self.kernel))
+        lines.append(_("Cause: {cause}", cause=self.message))
+        lines.append(_("Fix: {fix}", fix=fault.fix))
+        # A line from a traceback is the launch, and has text; the compiler's own has none.
+        inside = self.kernel_line or (self.location and not self.location.text)
+        if fault.area == "compile" and not inside and "npulab run" not in fault.fix:
+            lines.append(_("To find the line in the kernel, use `npulab run SCRIPT`."))
+        if fault.chapter is not None:
+            lines.append(_("See chapter {number}.", number=fault.chapter))
+        return "\n  ".join(line.rstrip() for line in lines)
+
+    def as_json(self) -> dict[str, object]:
+        at = self.location
+        return {
+            "fault": self.fault.id,
+            "message": self.message,
+            "fix": self.fault.fix,
+            "file": at.file if at else None,
+            "line": at.line if at else None,
+            "kernel": self.kernel or None,
+            "kernel_line": self.kernel_line or None,
+            "seen": self.fault.seen,
+        }
+
+
+def explain(log: str) -> list[Explanation]:
+    lines = lines_of(log)
+    messages = [line for line in lines if not line.is_source]
+    errors = [line for line in messages if not line.harmless]
+    found = _faults_in([line.text for line in errors]) or _faults_in([m.text for m in messages])
+    return [_located(fault, [line.text for line in lines]) for fault in found]
+
+
+def _faults_in(messages: list[str]) -> list[faults.Fault]:
+    found: list[faults.Fault] = []
+    for fault in faults.recognise("\n".join(messages)):
+        if not any(_explains(cause, fault) for cause in found):
+            found.append(fault)
+    return found
+
+
+def _explains(cause: faults.Fault, fault: faults.Fault) -> bool:
+    # Python prints a message again for each exception that wraps it.
+    repeated = cause.id in [again.id for again in faults.recognise(fault.seen)]
+    return repeated or (fault.area in _ONE_CAUSE and fault.area == cause.area)
+
+
+def _located(fault: faults.Fault, log: list[str]) -> Explanation:
+    if fault.area == "environment":
+        return Explanation(fault)
+    at = next((number for number, line in enumerate(log) if line.strip() == fault.seen), 0)
+    lines = tracebacks.failure_around(log, at)
+    frame = tracebacks.learners_frame(lines)
+    if fault.area != "compile":
+        kernel = _first(_KERNEL, lines)
+        if fault.area == "run" and (said := _first(_CORE_SAYS, [fault.seen, *lines])):
+            fault = dataclasses.replace(fault, seen=said[0])
+        return Explanation(fault, frame, kernel=kernel[1] if kernel else "")
+    kernel_line, said_there = tracebacks.kernels_line(lines)
+    if fault.id in _VAGUE:
+        diagnosis = _first(_DIAGNOSIS, lines)
+        seen = said_there or (diagnosis.string.strip() if diagnosis else fault.seen)
+        fault = dataclasses.replace(fault, seen=seen)
+    # A pasted log may have a line break between the place and its message.
+    wrapped = log[at - 1] if at and log[at - 1].rstrip().endswith("):") else ""
+    place = tracebacks.compilers_place(wrapped + fault.seen)
+    return Explanation(fault, place or frame, kernel_line, figures=_overflow_words(fault.seen))
+
+
+def _first(pattern: re.Pattern[str], lines: list[str]) -> re.Match[str] | None:
+    return next(filter(None, map(pattern.search, lines)), None)
+
+
+def _overflow_words(seen: str) -> str:
+    if not (match := OVERFLOW.search(seen)):
+        return ""
+    required, available = int(match[2]), int(match[3])
+    return _(
+        "The kernel needs {required} of {space}, and a core has {available}: shrink the tiles to "
+        "{share:.0%} of their size or less.",
+        required=wording.size(required / 8),
+        space=SPACES.get(match[1], match[1]).upper(),
+        available=wording.size(available / 8),
+        share=available * 100 // max(required, 1) / 100,
+    )

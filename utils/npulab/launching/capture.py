@@ -1,0 +1,297 @@
+"""Sees every kernel launch. The one module that hooks Triton's `JITFunction.run`.
+
+`@triton.jit` always gives Triton's real JITFunction (TRITON_INTERPRET is never set). The session's
+Runner then runs the launch: on the device, or in the emulator.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import operator
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from npulab import session
+from npulab.errors import KernelError, our_work
+from npulab.language import _
+from npulab.launching.kernel_source import Encoder
+from npulab.launching.launch import Launch
+from npulab.launching.learner import learners_line
+from npulab.launching.tensors import is_tensor, storage_id
+from npulab.results import Finding
+
+# The methods in which Triton's autotuners, across releases, time their trial launches.
+_TRIAL_METHODS = ("_bench", "_batch_bench", "_batch_benchmark", "_profile")
+
+
+@dataclass
+class Watcher:
+    """Told of each launch before it runs, and after it with the emulator's hazards."""
+
+    before: Callable[[Launch], None]
+    after: Callable[[Launch, list[Finding]], None] = lambda launch, hazards: None
+    # False: the kernel does not run, and its outputs keep whatever they held.
+    values: bool = True
+
+
+class Runner:
+    """Where values come from. This one leaves the launch to Triton, on a board."""
+
+    # Where tensors live. The emulator's stand-in is called "npu" too.
+    device = "npu"
+    emulated = False
+    # Launch options that the device's Triton would refuse, and that are left out.
+    foreign_options: frozenset[str] = frozenset()
+    # For launches that nothing else is watching.
+    watcher: Watcher | None = None
+
+    def run(self, call: KernelCall) -> tuple[Any, list[Finding]]:
+        """What the launch returns, and the hazards that were seen."""
+        return call.on_device(), []
+
+    def warm_up(self, call: KernelCall) -> Any:
+        return call.on_device()
+
+    def rank(self, launches: list[Launch]) -> float:
+        """With no device to time them, an autotuner takes the launches that this puts lowest."""
+        return 0.0
+
+
+@dataclass(frozen=True)
+class KernelCall:
+    function: Any
+    launch: Launch
+    # Of every parameter, constexprs too.
+    values: dict[str, Any]
+    on_device: Callable[[], Any]
+
+
+@dataclass
+class _State:
+    watchers: list[Watcher] = field(default_factory=list)
+    inside_launch: bool = False
+
+
+_state = _State()
+
+
+def runner() -> Runner:
+    return now.runner if (now := session.active()) else Runner()
+
+
+def inside_launch() -> bool:
+    """True while a launch is being handled, when torch calls are ours and not the learner's."""
+    return _state.inside_launch
+
+
+@contextlib.contextmanager
+def watching(watcher: Watcher, *, alone: bool = False) -> Iterator[None]:
+    """Adds a watcher. With `alone`, the watchers already there see nothing meanwhile."""
+    install()
+    _hide_autotune_trials()
+    before = _state.watchers
+    _state.watchers = [watcher] if alone else [*before, watcher]
+    try:
+        yield
+    finally:
+        _state.watchers = before
+
+
+@contextlib.contextmanager
+def unwatched() -> Iterator[None]:
+    """Hides launches that are not the learner's own: trials and repeats."""
+    before, _state.watchers = _state.watchers, []
+    try:
+        yield
+    finally:
+        _state.watchers = before
+
+
+def launches_of(call: Callable[[], object]) -> list[Launch]:
+    """The launches that `call` would make. No kernel runs and nothing is copied."""
+    launches: list[Launch] = []
+    with watching(Watcher(launches.append, values=False), alone=True):
+        call()
+    return launches
+
+
+@functools.cache
+def install() -> None:
+    import triton
+
+    @functools.wraps(triton.JITFunction.run)
+    def run(self: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
+        now = runner()
+        for name in now.foreign_options.intersection(kwargs).difference(self.arg_names):
+            del kwargs[name]
+
+        def on_device() -> Any:
+            return run.__wrapped__(self, *args, grid=grid, warmup=warmup, **kwargs)
+
+        if not now.emulated and (warmup or not _state.watchers):
+            return on_device()
+        _state.inside_launch = True
+        try:
+            values, options = _bind(self, args, kwargs)
+            if warmup:
+                values, grid = _without_mocks(values), (1,)
+            launch = _describe(self, values, options, _resolve_grid(grid, values))
+            call = KernelCall(self, launch, values, on_device)
+            return now.warm_up(call) if warmup else _handle(now, call, args, kwargs)
+        finally:
+            _state.inside_launch = False
+
+    real_jit = triton.jit
+
+    @functools.wraps(real_jit)
+    def jit(*args: Any, **kwargs: Any) -> Any:
+        # Scripts set this to run with no board. The stock interpreter would hide their launches.
+        os.environ.pop("TRITON_INTERPRET", None)
+        return real_jit(*args, **kwargs)
+
+    triton.JITFunction.run, triton.jit = run, jit
+
+
+def _handle(now: Runner, call: KernelCall, args: tuple, kwargs: dict[str, Any]) -> Any:
+    watchers = _state.watchers or list(filter(None, [now.watcher]))
+    with our_work():
+        for watcher in watchers:
+            watcher.before(call.launch)
+    result, hazards = None, list[Finding]()
+    if all(watcher.values for watcher in watchers):
+        # On a device, Triton calls these itself.
+        for hook in call.function.pre_run_hooks if now.emulated else ():
+            hook(*args, **kwargs)
+        result, hazards = now.run(call)
+    with our_work():
+        for watcher in watchers:
+            watcher.after(call.launch, hazards)
+    return result
+
+
+def _without_mocks(values: dict[str, Any]) -> dict[str, Any]:
+    """In `kernel.warmup`, a dtype may stand in for a tensor."""
+    import torch
+    from triton.runtime.jit import MockTensor
+
+    mocks = {n: torch.empty(0, dtype=v.dtype) for n, v in values.items() if type(v) is MockTensor}
+    return values | mocks
+
+
+def _hide_autotune_trials() -> None:
+    """So that watchers see the winner alone. Done again for each watcher: a back end's own tuner
+    may have been imported since."""
+    from triton.runtime.autotuner import Autotuner
+
+    for tuner in (Autotuner, *Autotuner.__subclasses__()):
+        for name in _TRIAL_METHODS:
+            method = vars(tuner).get(name)
+            if method and not hasattr(method, "__wrapped__"):
+                setattr(tuner, name, unwatched()(method))
+
+
+def _bind(function: Any, args: tuple, kwargs: dict[str, Any]) -> tuple[dict, dict]:
+    """Splits a call into the kernel's parameters and the launch options."""
+    kwargs = {**kwargs, **(getattr(function, "bishengir_option", None) or {})}
+    options = {name: value for name, value in kwargs.items() if name not in function.arg_names}
+    try:
+        bound = function.signature.bind(*args, **{k: kwargs[k] for k in kwargs.keys() - options})
+    except TypeError as error:
+        raise KernelError(
+            _("The launch does not fit {name}: {error}.", name=function.__name__, error=error),
+            _("Pass these arguments: {names}.", names=", ".join(function.arg_names)),
+            location=learners_line(),
+            fault="launch-arguments",
+        ) from None
+    bound.apply_defaults()
+    options.pop("stream", None)
+    return dict(bound.arguments), {k: value for k, value in options.items() if value is not None}
+
+
+@our_work()
+def _describe(function: Any, values: dict[str, Any], options: dict[str, Any], grid: Any) -> Launch:
+    """Specialises the arguments by the rules of Triton's own launcher."""
+    encoder = Encoder()
+    encoder.add_function(function)
+    signature, constants, divisible, arguments = {}, {}, [], {}
+    for param in function.params:
+        name, value = param.name, values[param.name]
+        if param.is_constexpr:
+            constants[name] = encoder.encode(value)
+            continue
+        signature[name] = _type_of(param, value)
+        arguments[name] = _as_tensor(value)
+        is_one = isinstance(value, int) and not isinstance(value, bool) and value == 1
+        if value is None or (is_one and not param.do_not_specialize):
+            constants[name] = value
+        aligned = not (param.do_not_specialize or param.do_not_specialize_on_alignment)
+        address = value.data_ptr() if hasattr(value, "data_ptr") else value
+        if aligned and (address is None or (isinstance(address, int) and address % 16 == 0)):
+            divisible.append(name)
+    return Launch(
+        encoder.functions,
+        signature,
+        constants,
+        tuple(divisible),
+        {name: encoder.encode(value) for name, value in options.items()},
+        grid,
+        arguments,
+        learners_line(),
+        {n: storage_id(v) for n, v in arguments.items() if is_tensor(v)},
+        {n: _layout(v) for n, v in values.items() if _is_descriptor(v)},
+    )
+
+
+def _as_tensor(value: Any) -> Any:
+    """The tensor inside `triton.reinterpret`'s wrapper or a descriptor, or the value itself."""
+    wrapped = _is_descriptor(value) or (hasattr(value, "data_ptr") and not is_tensor(value))
+    return value.base if wrapped else value
+
+
+def _is_descriptor(value: Any) -> bool:
+    return type(value).__name__ == "TensorDescriptor"
+
+
+def _layout(descriptor: Any) -> dict[str, Any]:
+    fields = ((name, value) for name, value in vars(descriptor).items() if name != "base")
+    return {name: value if isinstance(value, str) else list(value) for name, value in fields}
+
+
+def _type_of(param: Any, value: Any) -> str:
+    from triton.runtime.jit import mangle_type
+
+    if value is None:
+        return "*i8"
+    if isinstance(value, bool | int | float) or hasattr(value, "data_ptr") or _is_descriptor(value):
+        with contextlib.suppress(KeyError, TypeError):
+            return str(param.annotation_type or mangle_type(value))
+    raise KernelError(
+        _(
+            "A kernel cannot take {name}, which is of type {kind}.",
+            name=param.name,
+            kind=getattr(value, "dtype", None) if is_tensor(value) else type(value).__name__,
+        ),
+        _("Pass a tensor, int, float or bool, or declare the parameter as tl.constexpr."),
+        location=learners_line(),
+        fault="launch-arguments",
+    )
+
+
+def _resolve_grid(grid: Any, values: dict[str, Any]) -> tuple[int, int, int]:
+    grid = grid(values) if callable(grid) else grid
+    try:
+        sizes = [operator.index(size) for size in grid]
+    except TypeError:
+        sizes = []
+    if not 1 <= len(sizes) <= 3:
+        raise KernelError(
+            _("The grid must be a tuple of one to three integers, not {grid!r}.", grid=grid),
+            _("Write it as (triton.cdiv(n, BLOCK_SIZE),), with the comma."),
+            location=learners_line(),
+            fault="launch-arguments",
+        )
+    x, y, z = (*sizes, 1, 1)[:3]
+    return x, y, z

@@ -1,0 +1,38 @@
+"""Which code is the learner's, and which line of it is at work or at fault."""
+
+from __future__ import annotations
+
+import linecache
+import sys
+import sysconfig
+import traceback
+from pathlib import Path
+
+from npulab.results import Location
+
+_NOT_THE_LEARNERS = (
+    str(Path(__file__).parents[1]),
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    "<frozen",
+)
+
+
+def is_learners(file: str) -> bool:
+    return not file.startswith(_NOT_THE_LEARNERS) or "/_course/" in file
+
+
+def learners_line() -> Location | None:
+    """The innermost line on the stack that belongs to neither npulab nor a library."""
+    for frame, line in traceback.walk_stack(sys._getframe(1)):
+        if is_learners(file := frame.f_code.co_filename):
+            return Location(file, line, linecache.getline(file, line).rstrip())
+    return None
+
+
+def raised_at(error: BaseException) -> Location | None:
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        return Location(error.filename, error.lineno, (error.text or "").rstrip())
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_learners(f.filename)]
+    if not frames:
+        return None
+    return Location(frames[-1].filename, frames[-1].lineno or 0, frames[-1].line or "")

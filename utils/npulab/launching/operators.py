@@ -1,0 +1,44 @@
+"""Watches torch's operators. Importing this imports torch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from npulab.launching import capture
+
+# These launch nothing on a device.
+_FREE = (
+    "empty",
+    "new_empty",
+    "detach",
+    "lift_fresh",
+    "_local_scalar_dense",
+    "_unsafe_view",
+    "set_",
+)
+
+
+class OperatorWatcher(TorchDispatchMode):
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Otherwise the first operator imports torch's compiler, which takes seconds."""
+        return False
+
+
+class OperatorLog(OperatorWatcher):
+    """Lists those that a call runs between its kernels."""
+
+    def __init__(self, note: Callable[[str], None]) -> None:
+        super().__init__()
+        self._note = note
+
+    def __torch_dispatch__(
+        self, operator: Any, types: Any, args: tuple = (), kwargs: dict | None = None
+    ) -> Any:
+        name = operator.overloadpacket.__name__
+        if not (capture.inside_launch() or operator.is_view or name.startswith(_FREE)):
+            self._note(f"torch.{name.lstrip('_')}")
+        return operator(*args, **(kwargs or {}))

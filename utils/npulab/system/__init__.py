@@ -1,0 +1,1 @@
+"""The machine: its files, caches, processes, terminal and CANN. Nothing here imports torch."""

@@ -1,0 +1,122 @@
+"""Values with no device: the emulator, with the compiler's verdict on each launch."""
+
+from __future__ import annotations
+
+import importlib
+import math
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+from unittest import mock
+
+from npulab import session
+from npulab.chips import Chip
+from npulab.compiler import compile_launch
+from npulab.errors import CompileError, KernelError, MemoryOverflow, not_the_kernels, our_work
+from npulab.language import _
+from npulab.launching import capture
+from npulab.launching.launch import Launch
+from npulab.launching.learner import learners_line
+from npulab.results import Finding
+from npulab.targets.support import checks
+
+
+def unless_on_a_board() -> capture.Runner:
+    """A real torch_npu that is already at work keeps its tensors and its launches."""
+    if "torch_npu" in sys.modules and "npulab.emulator.standin" not in sys.modules:
+        return capture.Runner()
+    # torch would load an installed torch_npu by itself, which fails where there is no board.
+    with mock.patch.dict(os.environ, TORCH_DEVICE_BACKEND_AUTOLOAD="0"):
+        importlib.import_module("torch")
+    importlib.import_module("npulab.emulator.standin").install()
+    return Emulated()
+
+
+def _check(launch: Launch) -> None:
+    checks.check_grid(launch)
+    checks.checked_compile(launch, session.chip())
+
+
+def _compiles(launch: Launch) -> bool:
+    try:
+        compile_launch(launch, session.chip())
+    except CompileError as error:
+        return isinstance(error, MemoryOverflow)
+    return True
+
+
+def _warn(launch: Launch, hazards: list[Finding]) -> None:
+    for hazard in hazards:
+        if hazard.severity != "hint":
+            checks.warn(launch, hazard)
+
+
+class Emulated(capture.Runner):
+    emulated = True
+    # A plain launch fails where it would fail on a board.
+    watcher = capture.Watcher(_check, _warn)
+
+    @our_work()
+    def run(self, call: capture.KernelCall) -> tuple[Any, list[Finding]]:
+        from npulab.emulator import executor
+
+        try:
+            hazards = executor.execute(call.function, call.launch, call.values)
+        except executor.LanguageError as error:
+            # The compiler is the judge of the language: what it accepts, we have failed to run.
+            if error.__cause__ and _compiles(call.launch):
+                ours = not_the_kernels(error.__cause__)
+                ours.location = error.location
+                raise ours from None
+            raise error from None
+        return self.warm_up(call), hazards
+
+    def warm_up(self, call: capture.KernelCall) -> KernelHandle:
+        return KernelHandle(call.launch, session.chip())
+
+    @our_work()
+    def rank(self, launches: list[Launch]) -> float:
+        from npulab.targets.cpu import Cpu
+
+        outcomes = Cpu(session.chip()).profile(launches)
+        return sum(math.inf if isinstance(o, KernelError) else o.duration_us or 0 for o in outcomes)
+
+
+class KernelHandle:
+    """What a launch or `kernel.warmup` returns. Scripts read its IR, or keep it and launch it."""
+
+    # As Ascend's driver reports them.
+    n_regs = n_spills = 0
+
+    def __init__(self, launch: Launch, chip: Chip) -> None:
+        self.name, self._launch, self._chip = launch.name, launch, chip
+        self.metadata = SimpleNamespace(name=launch.name, shared=1)
+
+    def _init_handles(self) -> None:
+        """There is no binary to load."""
+
+    def __getitem__(self, grid: tuple[int, ...]) -> Callable[..., None]:
+        def launch(*given: Any, stream: Any = None) -> None:
+            names = list(self._launch.arguments)
+            if len(given) != len(names):
+                raise KernelError(
+                    _("A compiled kernel takes its arguments in order, without the constexprs."),
+                    _("Pass these arguments: {names}.", names=", ".join(names)),
+                    location=learners_line(),
+                    fault="launch-arguments",
+                )
+            arguments = dict(zip(names, given, strict=True))
+            replace(self._launch, grid=grid, arguments=arguments).bind()()  # type: ignore[arg-type]
+
+        return launch
+
+    @property
+    def asm(self) -> dict[str, str]:
+        compiled = compile_launch(self._launch, self._chip)
+        return {"ttir": compiled.ttir, "ttadapter": compiled.linalg}
+
+    def _ipython_display_(self) -> None:
+        """A launch that ends a cell shows nothing."""

@@ -1,0 +1,78 @@
+"""What every target can be asked."""
+
+from __future__ import annotations
+
+import abc
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from npulab.chips import DEFAULT_CHIP, Chip, find_chip
+from npulab.errors import InputError, KernelError
+from npulab.language import _
+from npulab.launching.capture import Runner
+from npulab.launching.launch import Launch
+from npulab.results import Profile, Trace
+from npulab.targets.support import checks, emulated
+
+# One a launch. A kernel's fault is a value, so that one bad setting does not end a sweep.
+Outcome = Profile | KernelError
+
+
+@dataclass(frozen=True)
+class Target(abc.ABC):
+    # The chip to compile, estimate or simulate for. A board reports its own.
+    chip: Chip
+    device: int = 0
+    timeout_s: float | None = None
+    # The one core whose instructions the vendor's simulator reports; None for its default.
+    core_id: int | None = None
+
+    name: ClassVar[str]
+    # Its times come from the pipe model: at once, with no device and no copy of the tensors.
+    estimates: ClassVar[bool] = False
+    checks_labs: ClassVar[bool] = False
+
+    @classmethod
+    def own_chip(cls, device: int) -> Chip:
+        """The chip where none is named."""
+        return find_chip(DEFAULT_CHIP)
+
+    def start(self) -> Runner:
+        """Makes the device ready, and gives what runs launches for their values."""
+        return emulated.unless_on_a_board()
+
+    @abc.abstractmethod
+    def describe(self) -> str:
+        """A sentence that says where values and times come from."""
+
+    def check_grid(self, launch: Launch) -> None:
+        checks.check_grid(launch)
+
+    def check(self, launch: Launch) -> None:
+        """Raises what the device would refuse, where that can be known before the launch."""
+        self.check_grid(launch)
+
+    def turn(self) -> contextlib.AbstractContextManager[object]:
+        """Around launches, where the device is shared. May be nested."""
+        return contextlib.nullcontext()
+
+    @abc.abstractmethod
+    def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
+        """Leaves the tensors as they are."""
+
+    def trace(self, call: Callable[[], Any]) -> Trace | None:
+        """Every operator of a call, torch's too; None, with no call made, if it cannot time those.
+
+        Tensors that the call changes in place are left as after one call.
+        """
+        return None
+
+    def trace_script(self, script: Path, arguments: Sequence[str]) -> Trace:
+        """Every operator of a whole program."""
+        raise InputError(
+            _("--whole runs msprof on the whole program, which needs a board."),
+            _("Leave it out to profile the Triton kernels."),
+        )
