@@ -162,6 +162,11 @@ def show(result: accuracy.Calibration) -> None:
     print("goal, held out: median error 0.2, 0.9 within 2×, every pair and every busiest pipe")
 
 
+def as_text(document: dict) -> str:
+    """A case a line."""
+    return json.dumps(document).replace('{"id"', '\n {"id"').replace(", \n", ",\n") + "\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="put the result into the package")
@@ -170,7 +175,7 @@ def main() -> None:
     show(result)
     if arguments.write:
         document = {"format": accuracy.FORMAT, **plain(result)}
-        write_atomically(accuracy.FILE, json.dumps(document, indent=1) + "\n")
+        write_atomically(accuracy.FILE, as_text(document))
 
 
 if __name__ == "__main__":

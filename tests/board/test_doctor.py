@@ -8,8 +8,7 @@ import sys
 import pytest
 
 from npulab import cli
-from npulab.doctor import ascend, trial, versions
-from npulab.doctor import machine as any_machine
+from npulab.doctor import ascend, machine as any_machine, trial, versions
 
 
 def by_name(checks):

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 import npulab
-from npulab import cli, faults, language
-from npulab import explain as logs
+from npulab import cli, explain as logs, faults, language
 
 OVERFLOW = """\
 Traceback (most recent call last):

@@ -1,8 +1,7 @@
 """The report, the views and the JSON tell of one Profile in the same figures."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from npulab import report, storage, views
 from npulab.diagnose import diagnose

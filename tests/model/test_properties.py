@@ -2,8 +2,7 @@ import dataclasses
 
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from model import kernels
 from model.kernels import attention_of, estimate, exponential_of, launch_of, matmul_of, timed

@@ -7,8 +7,7 @@ from html.parser import HTMLParser
 
 import matplotlib
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from IPython.core.interactiveshell import InteractiveShell
 from markupsafe import escape
 
@@ -40,7 +39,7 @@ class Page(HTMLParser):
     [
         (
             "summary",
-            "double: 10.0 µs (estimated). The busiest pipe is MTE2 (load), at 60% of a core's time.",
+            "double: 10.0 µs (estimated). The busiest pipe is MTE2 (load), at 60% of a core",
         ),
         ("timeline", "Transfers and arithmetic overlap for 20% of it."),
         ("ub", "96 KiB of 192 KiB (50%). Double buffering is on."),

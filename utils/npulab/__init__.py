@@ -33,27 +33,26 @@ sys.meta_path.append(StartOnTorchNpu())
 if TYPE_CHECKING:
     from npulab import views as views
     from npulab.api.display import compare as compare
-    from npulab.api.loading import load as load
-    from npulab.api.loading import published as published
-    from npulab.api.profiling import accesses as accesses
-    from npulab.api.profiling import chip as chip
-    from npulab.api.profiling import compile as compile
-    from npulab.api.profiling import profile as profile
-    from npulab.api.profiling import setup as setup
-    from npulab.api.profiling import trace as trace
-    from npulab.api.sweeping import explore as explore
-    from npulab.api.sweeping import sweep as sweep
+    from npulab.api.loading import load as load, published as published
+    from npulab.api.profiling import (
+        accesses as accesses,
+        chip as chip,
+        compile as compile,
+        profile as profile,
+        setup as setup,
+        trace as trace,
+    )
+    from npulab.api.sweeping import explore as explore, sweep as sweep
     from npulab.chips import Chip as Chip
-    from npulab.course.labs.live import check as check
-    from npulab.course.labs.live import hint as hint
-    from npulab.errors import CompileError as CompileError
-    from npulab.errors import KernelError as KernelError
-    from npulab.errors import MemoryOverflow as MemoryOverflow
-    from npulab.errors import NpulabError as NpulabError
+    from npulab.course.labs.live import check as check, hint as hint
+    from npulab.errors import (
+        CompileError as CompileError,
+        KernelError as KernelError,
+        MemoryOverflow as MemoryOverflow,
+        NpulabError as NpulabError,
+    )
     from npulab.launching.launch import Launch as Launch
-    from npulab.results import Finding as Finding
-    from npulab.results import Profile as Profile
-    from npulab.results import Trace as Trace
+    from npulab.results import Finding as Finding, Profile as Profile, Trace as Trace
     from npulab.storage import save as save
     from npulab.sweeps import Sweep as Sweep
 else:

@@ -1,7 +1,5 @@
 """The chips that can be compiled for and estimated with no board. Sources: data/chips.yml."""
 
-from __future__ import annotations
-
 import functools
 import re
 from dataclasses import dataclass

@@ -2,8 +2,6 @@
 `add_arguments(parser)` and `run(args) -> exit status`. Only the chosen one is imported.
 """
 
-from __future__ import annotations
-
 import argparse
 import importlib
 import os

@@ -3,8 +3,6 @@
 It stands behind compile errors, `npulab explain` and the book's error index.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from dataclasses import dataclass

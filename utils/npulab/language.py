@@ -1,7 +1,5 @@
 """The language of messages. Code holds the English; `locale/zh/*.yml` maps it to Chinese."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import os

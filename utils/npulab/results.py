@@ -3,8 +3,6 @@
 Field names are the keys of the saved JSON, so they may be added to but never renamed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal

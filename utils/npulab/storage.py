@@ -1,7 +1,5 @@
 """Saved profiles: versioned JSON. `--json` prints the same document."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import json

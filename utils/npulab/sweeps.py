@@ -1,7 +1,5 @@
 """The results of one function over a grid of settings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

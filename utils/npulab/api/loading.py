@@ -1,7 +1,5 @@
 """Results that were made elsewhere: profiler output, saved profiles, published figures."""
 
-from __future__ import annotations
-
 import os
 
 from npulab.api import published_figures

@@ -1,8 +1,6 @@
 """Times taken elsewhere, for the book to set beside its own: those that others measured on boards,
 and, under `gpu/`, the run of benchmarks/gpu.py. Never a model input."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

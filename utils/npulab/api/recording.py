@@ -1,7 +1,5 @@
 """Watches learner's code launch kernels, and turns what it saw into a diagnosed Trace."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 from collections.abc import Iterator

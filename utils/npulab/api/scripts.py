@@ -1,7 +1,5 @@
 """Runs a learner's script as `python SCRIPT` would, and words whatever goes wrong in it."""
 
-from __future__ import annotations
-
 import argparse
 import ast
 import contextlib

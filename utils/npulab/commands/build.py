@@ -1,7 +1,5 @@
 """`npulab build`: the site, with every cell run."""
 
-from __future__ import annotations
-
 import argparse
 import importlib.util
 from pathlib import Path

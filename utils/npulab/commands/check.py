@@ -1,7 +1,5 @@
 """`npulab check [LAB]`: checks saved notebooks, or shows progress."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import sys

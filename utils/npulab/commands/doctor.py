@@ -1,7 +1,5 @@
 """`npulab doctor`: checks this machine."""
 
-from __future__ import annotations
-
 import argparse
 
 from npulab.doctor import Check, examine

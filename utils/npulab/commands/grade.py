@@ -1,7 +1,5 @@
 """`npulab grade DIR`: a class's submissions to a gradebook, feedback and an overview."""
 
-from __future__ import annotations
-
 import argparse
 import math
 import os

@@ -1,7 +1,5 @@
 """`npulab init DIR`: a learner's workspace."""
 
-from __future__ import annotations
-
 import argparse
 import shlex
 from pathlib import Path

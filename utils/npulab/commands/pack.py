@@ -1,7 +1,5 @@
 """`npulab pack`: the file that a learner hands in."""
 
-from __future__ import annotations
-
 import argparse
 import getpass
 import os

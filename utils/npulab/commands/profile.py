@@ -1,7 +1,5 @@
 """`npulab profile SCRIPT`"""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import sys

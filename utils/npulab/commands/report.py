@@ -1,21 +1,17 @@
 """`npulab report`: read profiler output or a saved profile, diagnose it, and render it."""
 
-from __future__ import annotations
-
 import argparse
-import contextlib
 import dataclasses
 import fnmatch
-import gc
 import json
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from npulab import chips, msprof, report, storage
 from npulab.diagnose import diagnose
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.msprof.reading.bulk import without_garbage_collection
 from npulab.results import Profile, Trace
 from npulab.system.files import write_atomically
 from npulab.system.text import print_json
@@ -42,27 +38,13 @@ def run(args: argparse.Namespace) -> int:
     outputs = [path for path in (args.html, args.markdown, args.perfetto, args.csv) if path]
     _check_outputs(outputs, [path for path in (args.path, args.against) if path])
     chip = chips.find_chip(args.chip).name if args.chip else None
-    with _without_garbage_collection() as spared:
+    with without_garbage_collection() as spared:
         trace = _read(args.path, args.kernel, chip)
         before = _read(args.against, args.kernel, chip) if args.against else None
         if len(trace) > LARGE_TRACE:
             spared.append(trace)
         _render(args, trace, before)
     return 0
-
-
-@contextlib.contextmanager
-def _without_garbage_collection() -> Iterator[list[object]]:
-    """What is put in the list is never freed: millions of objects go quicker with the process."""
-    spared: list[object] = []
-    gc.disable()
-    try:
-        yield spared
-    finally:
-        if spared:
-            spared.append(spared)
-            gc.freeze()
-        gc.enable()
 
 
 def _render(args: argparse.Namespace, trace: Trace, before: Trace | None) -> None:

@@ -1,7 +1,5 @@
 """`npulab run SCRIPT`"""
 
-from __future__ import annotations
-
 import argparse
 
 from npulab.api import scripts

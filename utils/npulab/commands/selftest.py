@@ -1,7 +1,5 @@
 """`npulab selftest`: every course kernel on a board, measured beside estimated."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 import time

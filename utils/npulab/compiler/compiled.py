@@ -1,7 +1,5 @@
 """A launch's kernel at each stage of Huawei's compiler."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """Turns what the compiler printed into one short error at the learner's own line."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

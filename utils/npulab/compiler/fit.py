@@ -1,7 +1,5 @@
 """After an overflow: how far must a tile size come down? Found by compiling, not by formula."""
 
-from __future__ import annotations
-
 import dataclasses
 
 from npulab.chips import Chip

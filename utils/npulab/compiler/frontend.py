@@ -3,8 +3,6 @@
 This runs in the worker process, where the emulator's patches to `triton.language` cannot reach.
 """
 
-from __future__ import annotations
-
 import subprocess
 import traceback
 from collections.abc import Iterator

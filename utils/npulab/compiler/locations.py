@@ -4,8 +4,6 @@ Each function is compiled as line 1 of a stand-in file, so that a cached result 
 code wherever it stands. `restore` puts the learner's files and lines back.
 """
 
-from __future__ import annotations
-
 import re
 
 from npulab.launching.launch import Launch

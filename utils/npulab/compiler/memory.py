@@ -1,7 +1,5 @@
 """Reads the compiler's memory plan: which buffer lies where, and which line asked for it."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,7 +1,5 @@
 """The front end and the back end, cached. A failure is the kernel's only if the tools work."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import os

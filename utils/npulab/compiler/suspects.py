@@ -1,7 +1,5 @@
 """Finds the learner's line behind a compiler failure that names none, from the code itself."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator

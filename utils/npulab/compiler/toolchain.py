@@ -1,7 +1,5 @@
 """Finds Huawei's compiler and runs it: linalg in, HIVM and the memory plan out."""
 
-from __future__ import annotations
-
 import errno
 import functools
 import importlib.metadata

@@ -1,7 +1,5 @@
 """Long-lived processes that run the front end: importing Triton takes longer than compiling."""
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import json

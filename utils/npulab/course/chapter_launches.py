@@ -2,8 +2,6 @@
 `python -m npulab.course.chapter_launches CHAPTER FOLDER`. The self-test gives each chapter a
 process of its own, as a learner's notebook has."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys

@@ -1,7 +1,5 @@
 """Where the course's files are: in a checkout, or in `npulab/_course/` when installed."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Splits a MyST notebook into cells. It needs no Jupyter package: a GPU machine has none."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The course's pages as cells, as importable definitions, and as `.ipynb` notebooks."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib.util
 import os

@@ -1,7 +1,5 @@
 """Turns MyST prose into the ordinary Markdown that JupyterLab shows with no extension."""
 
-from __future__ import annotations
-
 import html
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """The small JSON files of a workspace or a submission. Each carries a format version."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Every course kernel, measured on a board beside its estimate, in one file."""
 
-from __future__ import annotations
-
 import json
 import os
 import platform

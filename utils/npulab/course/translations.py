@@ -3,8 +3,6 @@
 python -m npulab.course.translations draft|stamp|check [PAGE ...]
 """
 
-from __future__ import annotations
-
 import argparse
 import dataclasses
 import hashlib

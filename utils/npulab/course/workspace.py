@@ -1,7 +1,5 @@
 """A learner's folder of notebooks: the chapters and the labs, without solutions."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """One Profile under examination: the figures that rules share, and how they cite them."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from statistics import fmean
 

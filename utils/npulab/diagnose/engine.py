@@ -1,7 +1,5 @@
 """Apply the rules to a Trace, fold symptoms into their causes, and put the worst first."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

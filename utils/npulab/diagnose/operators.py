@@ -1,7 +1,5 @@
 """Many launches, grouped into kinds and operators."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

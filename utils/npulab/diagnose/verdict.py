@@ -1,7 +1,5 @@
 """Memory-, compute- or latency-bound, and why."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from npulab.diagnose.case import LAUNCH_US, Case

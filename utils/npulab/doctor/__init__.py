@@ -1,7 +1,5 @@
 """`npulab doctor`. This process never imports torch or Triton: they may be what is broken."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from npulab.doctor import ascend, machine, trial

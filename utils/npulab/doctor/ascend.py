@@ -1,7 +1,5 @@
 """Checks of the board, CANN and the profiler. With no board, none of them is a failure."""
 
-from __future__ import annotations
-
 import dataclasses
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Checks for every machine, with a board or without."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import os

@@ -1,7 +1,5 @@
 """Tries a kernel with a known answer in a process of its own, which may crash or hang."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -1,7 +1,5 @@
 """Which releases fit together, from data/versions.json."""
 
-from __future__ import annotations
-
 import functools
 import json
 from pathlib import Path

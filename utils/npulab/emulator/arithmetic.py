@@ -1,7 +1,5 @@
 """The builder's elementwise half: Triton's own table of operations, over `Value`s."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """The builder that Triton's language functions talk to. This part has pointers and programs."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import sys

@@ -1,7 +1,5 @@
 """Runs one launch on the CPU, a program at a time."""
 
-from __future__ import annotations
-
 import ast
 import traceback
 from typing import Any

@@ -4,8 +4,6 @@ Suspect lanes are marked where they arise and follow the data. They are reported
 reach memory, an address or a branch, so lanes that a mask or `tl.where` drops raise no alarm.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from npulab.emulator.rewrite import kernel_line

@@ -3,8 +3,6 @@
 The rest of libdevice is written in Triton, and is interpreted like any other code.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

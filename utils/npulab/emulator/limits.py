@@ -1,7 +1,5 @@
 """The sizes past which interpreting would take too long to be of use."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import time

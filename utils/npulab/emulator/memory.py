@@ -1,7 +1,5 @@
 """Loads, stores and atomics. Every lane is checked before any is read or written."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -4,8 +4,6 @@ Triton's type checks and promotions cost several times the arithmetic on a tile,
 on types and constants. So they run once for each combination; later programs replay the plan.
 """
 
-from __future__ import annotations
-
 import copy
 import operator
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Which program wrote each element, to see where two programs meet."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

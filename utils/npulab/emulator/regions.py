@@ -1,7 +1,5 @@
 """The memory behind a tensor argument, and which of it a kernel may touch."""
 
-from __future__ import annotations
-
 import ctypes
 import functools
 import gc

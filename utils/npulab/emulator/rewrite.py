@@ -5,8 +5,6 @@ on as the compiler does. So `triton.language` needs no patching, and the functio
 are only read. File names and line numbers stay the learner's.
 """
 
-from __future__ import annotations
-
 import ast
 import functools
 import linecache

@@ -1,7 +1,5 @@
 """What a rewritten jit function calls: Python's constructs, with the meaning Triton gives them."""
 
-from __future__ import annotations
-
 import builtins
 import functools
 import inspect

@@ -1,7 +1,5 @@
 """The builder's operations on whole tiles: shapes, slices, products, reductions and scans."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the emulator does not run: all that needs a real board, and what is not Triton."""
 
-from __future__ import annotations
-
 from npulab.errors import SetupError
 from npulab.language import _
 from npulab.launching.learner import learners_line

@@ -1,7 +1,5 @@
 """Explains an error log from a board: which known fault, at which of the learner's lines."""
 
-from __future__ import annotations
-
 import dataclasses
 import re
 from dataclasses import dataclass

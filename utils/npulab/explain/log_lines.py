@@ -1,7 +1,5 @@
 """A log as its programs wrote it: decoded, and without what servers and test runners add."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from dataclasses import dataclass

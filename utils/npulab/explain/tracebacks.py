@@ -1,7 +1,5 @@
 """Finds the learner's own line in a log: in Python's, IPython's or pytest's traceback."""
 
-from __future__ import annotations
-
 import re
 
 from npulab.results import Location

@@ -1,7 +1,5 @@
 """Figures that follow from a Profile's fields. Its floor is one of its own."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 

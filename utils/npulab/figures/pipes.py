@@ -1,7 +1,5 @@
 """One group, colour, name and place for each pipe, wherever it is judged or drawn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from npulab.language import _

@@ -1,7 +1,5 @@
 """How figures are written in findings, reports and views."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from functools import reduce

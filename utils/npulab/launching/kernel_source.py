@@ -3,8 +3,6 @@
 This is how a kernel typed in a notebook cell reaches the compiler worker or msprof's script.
 """
 
-from __future__ import annotations
-
 import ast
 import enum
 import functools

@@ -1,7 +1,5 @@
 """Which code is the learner's, and which line of it is at work or at fault."""
 
-from __future__ import annotations
-
 import linecache
 import sys
 import sysconfig

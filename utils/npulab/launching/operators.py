@@ -1,7 +1,5 @@
 """Watches torch's operators. Importing this imports torch."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Which of the caller's tensors a call changes, so that it can be repeated without harm."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

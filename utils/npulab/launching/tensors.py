@@ -1,7 +1,5 @@
 """Tensors as memory. torch is imported only where one is made."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -3,12 +3,12 @@
 benchmarks/calibration/fit.py writes the file behind this.
 """
 
-from __future__ import annotations
-
 import functools
 import json
 from dataclasses import dataclass
 from pathlib import Path
+
+import pydantic
 
 from npulab.system.files import refuse_newer
 
@@ -66,8 +66,4 @@ class Calibration:
 def load() -> Calibration:
     saved = json.loads(FILE.read_text("utf-8"))
     refuse_newer(FILE, saved.pop("format"), FORMAT)
-    saved["cases"] = tuple(BoardTiming(**case) for case in saved["cases"])
-    for name in ("held_out", "fitted", "roofline"):
-        saved[name] = Errors(**saved[name])
-    by_source = saved.pop("held_out_by_source")
-    return Calibration(**saved, held_out_by_source={s: Errors(**e) for s, e in by_source.items()})
+    return pydantic.TypeAdapter(Calibration).validate_python(saved)

@@ -1,7 +1,5 @@
 """Where a timed launch spends its time: by pipe, core and line, and as a timeline."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 
 from npulab.model.ir import Place

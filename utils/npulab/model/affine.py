@@ -1,7 +1,5 @@
 """MLIR's affine maps as Python functions."""
 
-from __future__ import annotations
-
 import ast
 import functools
 import re

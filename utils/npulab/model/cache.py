@@ -1,7 +1,5 @@
 """Estimates on disk, under all that they depend on."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The data in UB, computed only for programs whose control flow depends on it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Branches and loops, as closures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

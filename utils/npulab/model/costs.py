@@ -1,7 +1,5 @@
 """What each step costs on one chip, for one launch's use of memory. All times are in cycles."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From a compiled program to its estimated Profile."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Recognises the loops in which tensor work is done an element at a time, and names the work."""
 
-from __future__ import annotations
-
 from npulab.model.ir import Operation, Value
 from npulab.model.scalars import dtype_name
 from npulab.model.steps import Fallback

@@ -1,7 +1,5 @@
 """Traces loops. Iterations go in pairs, since double buffering alternates between two."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The physical costs that turn steps into time. docs/model.md gives each one's source."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from npulab.model import accuracy

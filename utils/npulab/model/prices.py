@@ -1,7 +1,5 @@
 """Traces with their costs worked out, in the form that `pipes` runs quickly."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Arithmetic and views: operations that give a value and do nothing else."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from npulab.model import memrefs, scalars

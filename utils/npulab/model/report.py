@@ -1,7 +1,5 @@
 """An estimate as a Profile."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any

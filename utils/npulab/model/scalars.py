@@ -1,7 +1,5 @@
 """What the scalar unit's arithmetic computes. Integers are held signed, and i1 as 0 or 1."""
 
-from __future__ import annotations
-
 import functools
 import math
 import operator

@@ -1,7 +1,5 @@
 """Deals a grid's blocks over the cores: each goes, in order, to the core that is free first."""
 
-from __future__ import annotations
-
 import heapq
 import math
 import statistics

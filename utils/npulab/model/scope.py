@@ -1,7 +1,5 @@
 """What the closures of a traced function share. A value that cannot be known is None."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

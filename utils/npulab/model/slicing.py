@@ -1,7 +1,5 @@
 """Finds the few values of a program on which its time depends. The rest is never computed."""
 
-from __future__ import annotations
-
 import enum
 
 from npulab.model import affine, library, memrefs

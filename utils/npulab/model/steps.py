@@ -1,7 +1,5 @@
 """What a core is asked to do, in quantities that no fitted parameter has touched."""
 
-from __future__ import annotations
-
 import enum
 from collections import Counter
 from collections.abc import Iterable

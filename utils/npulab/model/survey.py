@@ -1,7 +1,5 @@
 """Describes a long sequence (a loop's iterations, a grid's blocks) from a few of its members."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import math

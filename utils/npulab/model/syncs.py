@@ -1,7 +1,5 @@
 """The operations that order a core's pipes, and a cube core against its vector cores."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from npulab.model.ir import Operation

@@ -1,7 +1,5 @@
 """The launch's tensors as the model sees them: what is touched, and the few values read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Times a whole launch on one chip."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from dataclasses import dataclass, replace

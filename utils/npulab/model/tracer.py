@@ -4,8 +4,6 @@ The function is first turned into Python closures. Whatever is the same for ever
 out then, once.
 """
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """All that a launch does, before anything is timed."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections import Counter

@@ -1,7 +1,5 @@
 """The performance report, in the current language. Each form diagnoses the trace itself."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from npulab.diagnose.engine import diagnose

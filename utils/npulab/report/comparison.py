@@ -1,7 +1,5 @@
 """Before and after, side by side."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case

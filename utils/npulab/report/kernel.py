@@ -1,7 +1,5 @@
 """The report on one kernel: basics, metrics, bottleneck and advice."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

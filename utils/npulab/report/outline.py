@@ -1,7 +1,5 @@
 """What the report says, in order, whatever it is printed as."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice

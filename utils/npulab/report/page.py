@@ -1,7 +1,5 @@
 """The report as one HTML page that asks nothing of any host."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

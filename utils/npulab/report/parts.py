@@ -1,7 +1,5 @@
 """What a report is made of. All strings are plain text; each renderer escapes them its own way."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from dataclasses import dataclass

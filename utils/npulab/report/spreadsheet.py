@@ -1,7 +1,5 @@
 """Tables that open right in Excel."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Iterable, Iterator

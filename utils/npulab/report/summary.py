@@ -1,7 +1,6 @@
 """A diagnosed trace, reduced to its operators and a typical launch of each kind."""
 
-from __future__ import annotations
-
+import functools
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
@@ -9,9 +8,8 @@ from statistics import median
 from npulab.diagnose.engine import by_importance, diagnose_kinds
 from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of, operator_name
 from npulab.diagnose.rules import SPEED_RULES
-from npulab.figures import wording
 from npulab.language import _
-from npulab.results import Finding, Profile, Trace, as_trace
+from npulab.results import Finding, Profile, Trace, as_trace, provenance_label
 
 
 @dataclass(frozen=True)
@@ -53,16 +51,14 @@ class Summary:
         self.launches = sum(kind.count for kind in self.kinds)
         # A row that sums several launches gives their mean, and no median.
         self.has_totals = any(kind.launches[0].launches for kind in self.kinds)
+        source_of = functools.cache(provenance_label)
         groups: dict[tuple[str, str], list[LaunchGroup]] = defaultdict(list)
-        sources: dict[tuple[str, str | None], str] = {}
         for kind in self.kinds:
             first = kind.launches[0]
-            if (key := (first.provenance, first.target)) not in sources:
-                sources[key] = wording.source_of(first)
-            groups[operator_name(first), sources[key]].append(kind)
+            groups[operator_name(first), source_of(first.provenance, first.target)].append(kind)
         operators = (Operator(*key, kinds) for key, kinds in groups.items())
         self.operators = sorted(operators, key=lambda operator: -operator.total_us)
-        self.source = " + ".join(dict.fromkeys(sources.values()))
+        self.source = " + ".join(dict.fromkeys(source for _name, source in groups))
 
     @property
     def own_kinds(self) -> list[LaunchGroup]:

@@ -1,7 +1,5 @@
 """The report as plain text."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -11,8 +9,7 @@ from npulab.figures.pipes import pipe_label
 from npulab.figures.wording import labelled
 from npulab.language import _
 from npulab.report.parts import Advice, Bars, Heading, Paragraph, Part, Table, printable
-from npulab.system.text import padded
-from npulab.system.text import width as text_width
+from npulab.system.text import padded, width as text_width
 
 MAX_WIDTH = 100
 BAR_WIDTH = 20

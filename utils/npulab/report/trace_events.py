@@ -1,7 +1,5 @@
 """A Trace in the Trace Event format, which Perfetto and chrome://tracing open."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from npulab.figures.pipes import pipe_label

@@ -1,7 +1,5 @@
 """Results that can be made again. A cache that cannot be read or written only costs time."""
 
-from __future__ import annotations
-
 import contextlib
 import gzip
 import hashlib

@@ -1,7 +1,5 @@
 """Where CANN, its profiler and the driver are on this machine."""
 
-from __future__ import annotations
-
 import os
 import platform
 import re

@@ -1,7 +1,5 @@
 """Files that npulab writes for later use."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Runs a program with no shell, and leaves nothing of it behind on a time-out or Ctrl-C."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
@@ -52,22 +50,31 @@ def run_logged(
     return status
 
 
+def family_of(pid: int) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        head = psutil.Process(pid)
+        return [head, *head.children(recursive=True)]
+    return []
+
+
+def kill(group: int, family: list[psutil.Process]) -> None:
+    """A whole process group, and descendants that have left it."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            member.kill()
+
+
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """The whole process group, and descendants that have left it."""
-    family: list[psutil.Process] = []
+    family = family_of(process.pid) if process.poll() is None else []
     try:
-        if process.poll() is None:
-            with contextlib.suppress(psutil.Error, ProcessLookupError):
-                family = psutil.Process(process.pid).children(recursive=True)
+        with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            if family:
                 os.killpg(process.pid, signal.SIGTERM)
-            with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(GRACE_S)
     finally:  # A second Ctrl-C only cuts the grace short.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        for member in family:
-            with contextlib.suppress(psutil.Error):
-                member.kill()
+        kill(process.pid, family)
         process.wait()
 
 

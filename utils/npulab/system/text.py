@@ -1,7 +1,5 @@
 """Bytes to text, and text to a terminal."""
 
-from __future__ import annotations
-
 import codecs
 import json
 import sys

@@ -1,7 +1,5 @@
 """Time with no board: Huawei's compiler, then the pipe model."""
 
-from __future__ import annotations
-
 import dataclasses
 import os
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The `cuda` target: device times measured on an NVIDIA GPU, with upstream Triton."""
 
-from __future__ import annotations
-
 import dataclasses
 import importlib.util
 import re

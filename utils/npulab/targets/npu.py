@@ -1,7 +1,5 @@
 """The `npu` target: times measured on a board."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import importlib

@@ -1,7 +1,5 @@
 """The `npu-sim` target: the vendor's simulator. It needs CANN but no board, and gives no values."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """A plot whose marks are placed in percent, so that its text keeps its size at any width."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Lines of Python or of IR, coloured."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 

@@ -1,7 +1,5 @@
 """Several results side by side."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from markupsafe import Markup

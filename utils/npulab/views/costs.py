@@ -1,7 +1,5 @@
 """A kernel's source, with what each line costs."""
 
-from __future__ import annotations
-
 from markupsafe import Markup
 
 from npulab.figures import wording

@@ -1,7 +1,5 @@
 """Makes a result that ends a notebook cell show as its picture."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Which program touches which element of each tensor."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter

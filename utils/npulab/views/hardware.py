@@ -1,7 +1,5 @@
 """A diagram of the chip: its cores, their memories, and the pipes between them."""
 
-from __future__ import annotations
-
 from markupsafe import Markup
 
 from npulab.chips import Chip, find_chip

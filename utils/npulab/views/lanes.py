@@ -1,7 +1,5 @@
 """The timeline: a lane for each pipe of a core."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The operators of one call in order, with the tensors that pass between them through GM."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

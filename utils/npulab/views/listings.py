@@ -1,7 +1,5 @@
 """A change as a diff, and an excerpt of IR."""
 
-from __future__ import annotations
-
 import difflib
 import inspect
 import re

@@ -1,7 +1,5 @@
 """The explorer's driver on a live kernel: ipywidgets, evaluating on demand."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import ipywidgets

@@ -1,7 +1,5 @@
 """What every view is made of: escaped HTML, one frame and one style sheet."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What fills UB, and how a refusal or any other error shows."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

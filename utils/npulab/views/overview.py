@@ -1,7 +1,5 @@
 """A result at a glance: how long it took, which pipes were busy, and how far from its floor."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 

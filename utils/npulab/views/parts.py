@@ -1,7 +1,5 @@
 """Pieces that several views share: a time with its provenance, pipe bars, the UB gauge."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 
 from markupsafe import Markup

@@ -1,7 +1,5 @@
 """How the blocks of a grid are dealt over the cores."""
 
-from __future__ import annotations
-
 import math
 
 from markupsafe import Markup

@@ -1,7 +1,5 @@
 """Curves from sweeps."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """What the explorer shows at one position of its sliders. Both of its drivers draw this."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 

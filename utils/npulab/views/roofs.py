@@ -1,7 +1,5 @@
 """The roofline: the most that the chip can do for each byte that it moves."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Tables: of a chapter's own figures, and of a sweep."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Grades a folder of submissions. Each mark is saved as it is made, so a run can resume."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import hashlib

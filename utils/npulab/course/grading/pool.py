@@ -3,8 +3,6 @@
 Forking keeps the parent's imports: torch alone takes longer to load than a check to run.
 """
 
-from __future__ import annotations
-
 import collections
 import contextlib
 import faulthandler
@@ -22,6 +20,8 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+
+from npulab.system.process import family_of, kill
 
 POLL_S = 0.2
 LARGEST_FILE_BYTES = 1 << 30
@@ -85,6 +85,8 @@ class _Child:
         # The child starts with our pages, and they are not held against it.
         self.allowance = (limits.memory_mib << 20) + _memory([psutil.Process()])
         self.process.start()
+        assert self.process.pid
+        self.pid = self.process.pid
         theirs.close()
         self.deadline = time.monotonic() + limits.seconds
 
@@ -101,22 +103,10 @@ class _Child:
             return Stopped("crash")
         if time.monotonic() > self.deadline:
             return Stopped("time")
-        return Stopped("memory") if _memory(self._family()) > self.allowance else None
-
-    def _family(self) -> list[psutil.Process]:
-        with contextlib.suppress(psutil.Error):
-            head = psutil.Process(self.process.pid)
-            return [head, *head.children(recursive=True)]
-        return []
+        return Stopped("memory") if _memory(family_of(self.pid)) > self.allowance else None
 
     def end(self) -> None:
-        """The compiler and msprof run in sessions of their own, so the group is not enough."""
-        assert self.process.pid
-        for member in self._family() if self.process.is_alive() else ():
-            with contextlib.suppress(psutil.Error):
-                member.kill()
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+        kill(self.pid, family_of(self.pid) if self.process.is_alive() else [])
         self.process.join()
         self.answers.close()
 

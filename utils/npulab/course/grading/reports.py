@@ -1,7 +1,5 @@
 """What grading leaves behind: the gradebook, each learner's feedback, and the class's page."""
 
-from __future__ import annotations
-
 import collections
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A submission: a zip of a workspace's `labs/` without outputs, and `submission.json`."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json

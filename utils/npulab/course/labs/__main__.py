@@ -2,8 +2,6 @@
 each solution passes and each starter fails as its spec says.
 """
 
-from __future__ import annotations
-
 import argparse
 import sys
 import time

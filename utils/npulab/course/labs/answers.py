@@ -136,7 +136,7 @@ def read_notebook(path: Path) -> dict[str, Any]:
             _("Clear its outputs and save it."),
         )
     try:
-        notebook: dict[str, Any] = json.loads(decode(path.read_bytes()))
+        notebook: dict[str, Any] = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             cell["source"], cell["cell_type"] = "".join(cell["source"]), str(cell["cell_type"])
     except (ValueError, KeyError, TypeError, RecursionError):

@@ -1,7 +1,5 @@
 """The labs and exercises on disk, and their prose."""
 
-from __future__ import annotations
-
 import difflib
 import functools
 import re

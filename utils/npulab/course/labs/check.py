@@ -1,7 +1,5 @@
 """Checks an answer: does it compile, stay in bounds, give the right values, and is it fast?"""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import random

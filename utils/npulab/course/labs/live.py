@@ -1,7 +1,5 @@
 """The calls that a learner makes in an exercise's notebook."""
 
-from __future__ import annotations
-
 import dataclasses
 import inspect
 import random

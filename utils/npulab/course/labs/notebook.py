@@ -1,7 +1,5 @@
 """An exercise as cells. The workspace's notebook and the site's page share them."""
 
-from __future__ import annotations
-
 import ast
 import dataclasses
 import re

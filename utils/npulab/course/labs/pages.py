@@ -1,7 +1,5 @@
 """The site's pages for the labs and their solutions, as MyST notebooks that the build runs."""
 
-from __future__ import annotations
-
 import difflib
 import json
 import re

@@ -1,7 +1,5 @@
 """What a learner has passed and how many hints they have seen, kept in their workspace."""
 
-from __future__ import annotations
-
 import contextlib
 from pathlib import Path
 from typing import Any

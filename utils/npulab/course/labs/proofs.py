@@ -1,7 +1,5 @@
 """What the compiled program must show in the timed case. These hold whatever the model's error."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

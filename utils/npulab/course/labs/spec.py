@@ -1,7 +1,5 @@
 """What an author says about an exercise: the reference, the cases and the target."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The speed verdict: the ratio to the solution, and what the compiled program must show."""
 
-from __future__ import annotations
-
 from npulab.course.labs.spec import ESTIMATED_MARGIN, Spec
 from npulab.course.labs.verdicts import Status, Timing, Verdict, failure
 from npulab.language import _

@@ -7,8 +7,6 @@ lines of the solution
 # END
 """
 
-from __future__ import annotations
-
 import ast
 import re
 

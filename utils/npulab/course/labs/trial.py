@@ -4,8 +4,6 @@ The launcher runs while its inputs hold zeros, and its launches are recorded, no
 data is put back and the launches run. Whatever Python, numpy or torch worked out saw no data.
 """
 
-from __future__ import annotations
-
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any

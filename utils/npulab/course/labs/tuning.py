@@ -1,7 +1,5 @@
 """Counts an answer's autotune configs before it runs, since trying a long list takes minutes."""
 
-from __future__ import annotations
-
 import types
 from collections.abc import Iterator
 from typing import Any

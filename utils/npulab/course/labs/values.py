@@ -1,7 +1,5 @@
 """Compares what a trial left behind with the reference: the result, and every input."""
 
-from __future__ import annotations
-
 import inspect
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The outcome of a check, for the terminal, the notebook and JSON."""
 
-from __future__ import annotations
-
 import html
 import textwrap
 from dataclasses import dataclass, field

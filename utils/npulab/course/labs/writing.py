@@ -1,7 +1,5 @@
 """The parts of an answer that are not code: a mystery's diagnosis and the capstone's report."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from npulab.course.labs.spec import Spec

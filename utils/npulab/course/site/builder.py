@@ -1,7 +1,5 @@
 """The build, from the course's files to a folder of HTML."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

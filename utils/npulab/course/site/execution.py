@@ -1,7 +1,5 @@
 """Runs pages' cells, each page in a fresh kernel, and keeps the outputs."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import re

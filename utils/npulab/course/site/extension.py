@@ -1,7 +1,5 @@
 """The Sphinx extension that `_config.yml` loads."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Hashes that say whether a page's outputs, or a whole built site, are still current."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

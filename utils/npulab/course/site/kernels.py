@@ -3,8 +3,6 @@
 That import costs seconds, and the site has dozens of pages in two languages.
 """
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import importlib

@@ -1,7 +1,5 @@
 """Formulas as MathML, written at build time: a page needs no script to show them."""
 
-from __future__ import annotations
-
 import importlib.metadata
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Which pages an edition has, and in what order."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any

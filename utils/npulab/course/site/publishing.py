@@ -1,7 +1,5 @@
 """Puts a finished site in its folder. Only files that an earlier build wrote are ever removed."""
 
-from __future__ import annotations
-
 import json
 import shutil
 from pathlib import Path

@@ -4,8 +4,6 @@ A word list would have to split the page and the query alike, and knows none of 
 are cut into overlapping pairs of characters: 双缓冲 is found where 双缓 and 缓冲 both occur.
 """
 
-from __future__ import annotations
-
 import re
 
 from sphinx.search.en import SearchEnglish

@@ -1,7 +1,5 @@
 """Slides, cut from each rendered chapter: its headings, its pictures and its marked prose."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Writes one edition as an ordinary Jupyter Book of executed notebooks."""
 
-from __future__ import annotations
-
 import json
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Every rule, by its id. Ids are stored in profiles and used by labs: never rename one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from npulab.diagnose.case import Case

@@ -1,7 +1,5 @@
 """Rules about the grid: how blocks are dealt over cores."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from statistics import fmean

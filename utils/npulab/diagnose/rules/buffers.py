@@ -1,7 +1,5 @@
 """Rules about the unified buffer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case

@@ -1,8 +1,6 @@
 """What a tile that is larger than its data costs. These are causes, which `no-overlap` and
 `far-from-floor` name in place of their general advice. Only an estimate shows them."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Rules about a run as a whole, which need a real trace."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Rules about the scalar unit."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Rules about whether the kernel, or the figures themselves, can be trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case

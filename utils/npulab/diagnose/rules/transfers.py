@@ -1,7 +1,5 @@
 """Rules about how data moves between GM and a core."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Rules about pipes that wait, and kernels far from their floor."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from npulab.chips import known_chips

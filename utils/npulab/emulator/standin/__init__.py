@@ -1,7 +1,5 @@
 """Stands in for all that a script expects around its kernels: the device, torch_npu, a driver."""
 
-from __future__ import annotations
-
 from npulab.emulator.standin import autotune, driver, modules, tensors
 
 

@@ -1,8 +1,6 @@
 """Mixed precision: the device's autocast, under both its names. The CPU's does the work,
 with its own list of the operators that run in half precision."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

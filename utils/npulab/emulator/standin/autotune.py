@@ -1,7 +1,5 @@
 """Autotuning with no board: configs are ranked by an estimate, and no trial computes values."""
 
-from __future__ import annotations
-
 import functools
 import importlib
 import math

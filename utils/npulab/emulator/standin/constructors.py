@@ -1,7 +1,5 @@
 """`torch.empty` and its kin, taught the arguments that the CPU would refuse."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Triton's driver, for the questions that scripts ask it, and its timers, which refuse."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

@@ -3,8 +3,6 @@
 Other tensors pay nothing for this. Moving to or from the device copies, as on a board.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable

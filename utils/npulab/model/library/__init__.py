@@ -4,8 +4,6 @@ The calls' meaning is that of bishengir/lib/Template in Ascend/AscendNPU-IR at v
 is the `meta_op.*.c220.bc` of the wheel.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable, Sequence

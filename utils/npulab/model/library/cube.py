@@ -1,7 +1,5 @@
 """Library calls of the cube core. All rates are nominal: no board timing has tested them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Library calls that move data between GM and a core."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

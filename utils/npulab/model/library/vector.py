@@ -1,7 +1,5 @@
 """Library calls of the vector unit, which works in repeats of 256 bytes."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,16 +1,12 @@
 """Read what msprof and torch_npu's profiler write. docs/reading-profiles.md has the rules."""
 
-from __future__ import annotations
-
-import contextlib
 import dataclasses
-import gc
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from npulab.language import _
 from npulab.msprof.reading import unreadable
+from npulab.msprof.reading.bulk import without_garbage_collection
 from npulab.msprof.reading.kinds import FileKind, is_named_like_a_table, recognise
 from npulab.msprof.reading.runs import read_runs
 from npulab.msprof.reading.sources import TEXT_SUFFIXES, Source, file_source, sources_at
@@ -25,7 +21,7 @@ def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
     The profiler's files do not name the chip: `chip` is recorded where none is known.
     """
     location = Path(path).expanduser()
-    with sources_at(location) as sources, _without_garbage_collection():
+    with sources_at(location) as sources, without_garbage_collection():
         files = _recognised(location, sources)
         if not files:
             raise unreadable.nothing_to_read(location, sources)
@@ -54,15 +50,3 @@ def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, FileKin
         if len(beside) == 1 and beside[0].is_file():
             files += _recognised(beside[0], [file_source(beside[0], beside[0].name)])
     return files
-
-
-@contextlib.contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles; the collector would double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -1,11 +1,11 @@
 """Many frozen dataclasses at once, for tables with a row for each launch of a training run."""
 
-from __future__ import annotations
-
 import collections
+import contextlib
 import dataclasses
+import gc
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -36,3 +36,19 @@ def _values(field: dataclasses.Field[Any], columns: dict[str, Iterable[Any]]) ->
     if field.default_factory is not dataclasses.MISSING:
         return iter(field.default_factory, None)
     return itertools.repeat(field.default)
+
+
+@contextlib.contextmanager
+def without_garbage_collection() -> Iterator[list[object]]:
+    """Millions of objects and no cycles: the collector would double the time. What is put in the
+    list is never freed, since it goes quicker with the process."""
+    spared, was_enabled = list[object](), gc.isenabled()
+    gc.disable()
+    try:
+        yield spared
+    finally:
+        if spared:
+            spared.append(spared)
+            gc.freeze()
+        if was_enabled:
+            gc.enable()

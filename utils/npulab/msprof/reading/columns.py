@@ -1,7 +1,5 @@
 """What each column means, whichever CANN version or spreadsheet spelt its header."""
 
-from __future__ import annotations
-
 import functools
 import re
 import unicodedata

@@ -3,8 +3,6 @@
 A row is one core in the tables of `msprof op`, and one launch in op_summary and kernel_details.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """JSON files, and the bars of a trace in Chrome's format, which every timeline here uses."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation

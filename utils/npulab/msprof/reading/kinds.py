@@ -1,7 +1,5 @@
 """Which kind of file this is, by what it holds: people rename them."""
 
-from __future__ import annotations
-
 import enum
 import re
 

@@ -1,7 +1,5 @@
 """Launches on the device's clock, and how those of several files join without being doubled."""
 
-from __future__ import annotations
-
 import dataclasses
 import re
 from dataclasses import dataclass

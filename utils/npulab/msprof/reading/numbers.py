@@ -1,7 +1,6 @@
 """Numbers as msprof writes them and as spreadsheets write them back. NaN stands for absent."""
 
-from __future__ import annotations
-
+import contextlib
 import math
 import re
 import unicodedata
@@ -57,11 +56,9 @@ def plain_number(cell: str, mark: str | None) -> str:
 
 def parse(cells: Sequence[str], mark: str | None, scale: float) -> Numbers:
     if mark != ",":
-        try:
-            values = map(float, map(_AS_NAN.get, cells, cells))
-            return np.fromiter(values, np.float64, len(cells)) * scale
-        except ValueError:
-            pass
+        for quick in (cells, map(_AS_NAN.get, cells, cells)):
+            with contextlib.suppress(ValueError):
+                return np.fromiter(map(float, quick), np.float64, len(cells)) * scale
     numbers = np.empty(len(cells))
     for row, cell in enumerate(cells):
         text = plain_number(cell, mark)

@@ -1,7 +1,5 @@
 """`msprof op`: OpBasicInfo names a launch, and the tables beside it have a row for each core."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 import re

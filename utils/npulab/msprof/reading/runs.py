@@ -1,7 +1,5 @@
 """Sort files into the runs that wrote them, and read each run from its best source."""
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 import re

@@ -1,7 +1,5 @@
 """The files under a path, be it a folder, a zip or one file. A zip is never unpacked to disk."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import os

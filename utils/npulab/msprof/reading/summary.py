@@ -1,7 +1,5 @@
 """Tables with a row for each launch (op_summary, kernel_details, task_time) or each operator."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from decimal import Decimal, InvalidOperation

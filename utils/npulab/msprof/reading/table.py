@@ -1,7 +1,5 @@
 """The one place where CSV is parsed: find the header, check each row, keep the known columns."""
 
-from __future__ import annotations
-
 import csv
 import io
 import itertools
@@ -97,13 +95,12 @@ class Table:
 
 
 def read_table(source: Source) -> Table:
-    data = source.content()
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+    text = decode(source.content())
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InputError(
             _("{file} has more than {limit:,} lines.", file=source, limit=MAX_LINES),
             _("Profile fewer steps, or name a smaller file of the same run."),
         )
-    text = decode(data)
     if not (header := find_header(text[: len(source.head)])):
         raise damaged_header(source)
     table = Table(str(source), header.columns)
@@ -165,6 +162,7 @@ class _Rows:
         self.width = len(header.cells)
         # msprof op ends each line with a comma, and a spreadsheet may drop that empty column.
         self.named = max(i for i, cell in enumerate(header.cells) if cell.strip()) + 1
+        self.titles = header.cells[: self.named]
         self.text_positions = [
             i for key, i in header.positions.items() if header.columns[key].is_text
         ]
@@ -199,14 +197,14 @@ class _Rows:
 
     def _holds_data(self, row: list[str]) -> bool:
         """Not a blank row, a row of units or totals, nor the header again in joined files."""
-        if row[: self.named] == self.header.cells[: self.named]:
+        if row[: self.named] == self.titles:
             return False
         # An operator can be called Sum, but then its other text columns are filled too.
-        if (
-            sum(i < len(row) and row[i].strip() not in numbers.ABSENT for i in self.text_positions)
-            > 1
-        ):
-            return True
+        texts = 0
+        for position in self.text_positions:
+            texts += position < len(row) and row[position].strip() not in numbers.ABSENT
+            if texts > 1:
+                return True
         filled = [text for cell in row if (text := cell.strip(" \t\0\x1a"))]
         return not all(map(_UNIT.fullmatch, filled)) and not _SUMMARY.match(filled[0])
 

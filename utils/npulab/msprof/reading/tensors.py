@@ -1,7 +1,5 @@
 """Tensors from the shape and data type columns: "48,4096;4096" beside DT_BF16;FLOAT."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import re

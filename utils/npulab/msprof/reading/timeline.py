@@ -1,7 +1,5 @@
 """The timeline of a whole program: msprof_*.json, and torch_npu's trace_view.json."""
 
-from __future__ import annotations
-
 from npulab.msprof.reading.events import Span, read_bars
 from npulab.msprof.reading.launches import Launches, is_kernel, kind_of
 from npulab.msprof.reading.sources import Source

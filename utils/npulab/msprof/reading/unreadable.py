@@ -1,7 +1,5 @@
 """Why a path gave nothing to read, and what to do about it."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from pathlib import Path, PurePosixPath

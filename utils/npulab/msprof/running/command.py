@@ -1,7 +1,5 @@
 """One run of msprof, in any mode: its command line, its environment and what became of it."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

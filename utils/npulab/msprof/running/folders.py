@@ -1,7 +1,5 @@
 """Where a profiler works, and where its log and tables are kept afterwards."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """torch_npu.profiler around a Python call. It times torch's operators and Triton's alike."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable
 from typing import Any

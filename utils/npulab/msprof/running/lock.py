@@ -1,7 +1,5 @@
 """One profiler a device at a time, among all the users of a machine. The vendor demands it."""
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import os

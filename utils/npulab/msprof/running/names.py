@@ -1,7 +1,5 @@
 """A Triton kernel's name as the profilers see it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable
 

@@ -1,7 +1,5 @@
 """`msprof op` and `msprof op simulator`: many launches in one run, each matched to its data."""
 
-from __future__ import annotations
-
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence

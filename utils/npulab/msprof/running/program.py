@@ -1,8 +1,6 @@
 """The program that msprof starts. It notes what it does in a journal, because msprof's exit
 status says nothing about it."""
 
-from __future__ import annotations
-
 import json
 import os
 import runpy

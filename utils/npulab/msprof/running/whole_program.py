@@ -1,7 +1,5 @@
 """`msprof` on a whole script: every operator that it runs, torch's included."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import sys

@@ -1,7 +1,5 @@
 """Is there a board? A board that is present but broken is an error, never "no board"."""
 
-from __future__ import annotations
-
 import importlib
 import os
 from dataclasses import dataclass

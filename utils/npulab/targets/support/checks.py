@@ -1,7 +1,5 @@
 """What a board would refuse before a kernel runs, and the interpreter would let through."""
 
-from __future__ import annotations
-
 import os
 import sys
 

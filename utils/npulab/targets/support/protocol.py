@@ -1,7 +1,5 @@
 """What every target can be asked."""
 
-from __future__ import annotations
-
 import abc
 import contextlib
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Timing a whole call on a device, which means making it many times."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any

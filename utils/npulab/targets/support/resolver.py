@@ -1,8 +1,6 @@
 """The one rule for the target and the chip: what a command or an enclosing call named, else the
 argument, else NPULAB_TARGET and NPULAB_CHIP, else what this machine has."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import os

@@ -1,7 +1,5 @@
 """Joins what the vendor's tools report to the Launch that caused it. For `npu` and `npu-sim`."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """`msprof op simulator`: a trace, and for each core a table of instructions and one of lines."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections import defaultdict
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """The simulator's cores, lanes and source lines, in the terms of a Profile."""
 
-from __future__ import annotations
-
 import dataclasses
 import re
 import statistics

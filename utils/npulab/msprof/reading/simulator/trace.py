@@ -1,7 +1,5 @@
 """The simulator's trace.json: duration, busy time, a timeline and the cost of each line."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import itertools
