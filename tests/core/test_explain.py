@@ -7,6 +7,7 @@ import pytest
 
 import npulab
 from npulab import cli, explain as logs, faults, language
+from npulab.explain.log_lines import read_log
 
 OVERFLOW = """\
 Traceback (most recent call last):
@@ -225,7 +226,7 @@ def test_a_compile_error_inside_a_benchmark_is_not_blamed_on_the_benchmark():
 @pytest.mark.parametrize(("newline", "encoding"), [("\r", "utf-8"), ("\r\n", "gbk")])
 def test_a_chinese_path_survives_another_editor(newline, encoding):
     log = (LAUNCH + GRID).replace("scale.py", "缩放.py").replace("\n", newline)
-    assert place(logs.read_log(io.BytesIO(log.encode(encoding))))[1] == "缩放.py:40"
+    assert place(read_log(io.BytesIO(log.encode(encoding))))[1] == "缩放.py:40"
 
 
 def test_a_log_quoted_as_json_is_read():

@@ -128,7 +128,7 @@ def test_a_trace_holds_torchs_operators_and_ours_in_order(gpu):
 
 
 def test_a_trace_of_no_work_or_of_changing_work_says_so(gpu):
-    with pytest.raises(InputError, match="no operator on the GPU"):
+    with pytest.raises(InputError, match="no operator on the device"):
         npulab.trace(lambda: torch.ones(4) + 1)
     x, calls = torch.ones(4, device=gpu), iter(range(1000))
     with pytest.raises(InputError, match="different operators"):

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from npulab.errors import InputError
-from npulab.explain import explain, read_log
+from npulab.explain import explain
+from npulab.explain.log_lines import read_log
 from npulab.language import _
 from npulab.system.text import print_json
 

@@ -60,7 +60,6 @@ def _stages(
     context = ir.context()
     ir.load_dialects(context)
     backend.load_dialects(context)
-    _load_extension_dialects(context)
     module = ASTSource(rebuilt.kernel, signature, constants, attributes).make_ir(
         options, backend.get_codegen_implementation(), backend.get_module_map(), context
     )
@@ -72,16 +71,6 @@ def _stages(
     linalg, metadata = ascend._parse_linalg_metadata(linalg, metadata)
     chosen = {name: value for name, value in vars(options).items() if isinstance(value, int | str)}
     yield {"linalg": linalg, "options": chosen}
-
-
-def _load_extension_dialects(context: Any) -> None:
-    """Releases after 3.2.0 keep Ascend's own operations in two more dialect sets."""
-    from triton._C import libtriton
-
-    for holder in (getattr(libtriton, "buffer_ir", None), getattr(libtriton, "ascend", None)):
-        dialects = getattr(holder, "ir", holder)
-        if hasattr(dialects, "load_dialects"):
-            dialects.load_dialects(context)  # type: ignore[union-attr]
 
 
 def _describe(error: BaseException, sources: tuple[FunctionSource, ...]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from npulab.chips import Chip
 from npulab.compiler import diagnostics, memory, toolchain, worker
+from npulab.errors import SetupError
 from npulab.launching import kernel_source
 from npulab.system import cache
 
@@ -61,8 +62,12 @@ def _remembered(inputs: Any, make: Callable[[], dict[str, Any]], chip: Chip) -> 
         return dict(saved)
     result = make()
     if (log := _failure(result)) is not None and not memory.OVERFLOW.search(log):
-        diagnostics.refuse_machine_trouble(log)
-        _require_working_tools(chip)
+        try:
+            diagnostics.refuse_machine_trouble(log)
+            _require_working_tools(chip)
+        except SetupError:
+            worker.stop_all()  # They have imported what is broken, and would outlast its repair.
+            raise
     # A crash may not happen again.
     if log is None or not result.get("crashed"):
         cache.remember(entry, result)
@@ -80,5 +85,4 @@ def _require_working_tools(chip: Chip) -> None:
     if "linalg" in result:
         result = toolchain.run(result["linalg"], toolchain.flags(result["options"], chip.name))
     if (log := _failure(result)) is not None:
-        worker.stop_all()  # They have imported what is broken, and would outlast its repair.
         raise toolchain.broken(log)

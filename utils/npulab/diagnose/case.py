@@ -30,7 +30,7 @@ class Case:
 
     @cached_property
     def chip(self) -> Chip | None:
-        return match_chip(self.profile.chip) if self.profile.chip else None
+        return match_chip(self.profile.chip)
 
     @cached_property
     def core_range(self) -> tuple[int, int]:

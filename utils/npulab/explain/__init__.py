@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from npulab import faults
 from npulab.compiler.memory import OVERFLOW, SPACES
 from npulab.explain import tracebacks
-from npulab.explain.log_lines import lines_of, read_log
+from npulab.explain.log_lines import lines_of
 from npulab.figures import wording
 from npulab.language import _
 from npulab.results import Location
-
-__all__ = ["Explanation", "explain", "read_log"]
 
 _DIAGNOSIS = re.compile(r"(?:error: |LLVM ERROR: |Assertion `)(?!Failed to run)\S")
 _CORE_SAYS = re.compile(r"errorStr: .*?(?= fixp_error|$)")

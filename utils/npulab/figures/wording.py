@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import reduce
 
 from npulab.chips import KIB, match_chip
 from npulab.figures import derived
@@ -87,8 +86,7 @@ def tool_label(tool: str, version: str) -> str:
 
 def enumerated(items: Iterable[object]) -> str:
     """Short things of one kind. Chinese parts these with another comma than it does clauses."""
-    names = [str(item) for item in items]
-    return reduce(lambda a, b: _("{first}, {second}", first=a, second=b), names) if names else ""
+    return _("{first}, {second}", first="", second="").join(map(str, items))
 
 
 def verdict_label(verdict: Verdict) -> str:

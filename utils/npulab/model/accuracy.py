@@ -8,8 +8,6 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import pydantic
-
 from npulab.system.files import refuse_newer
 
 FILE = Path(__file__).with_name("calibration.json")
@@ -64,6 +62,8 @@ class Calibration:
 
 @functools.cache
 def load() -> Calibration:
+    import pydantic
+
     saved = json.loads(FILE.read_text("utf-8"))
     refuse_newer(FILE, saved.pop("format"), FORMAT)
     return pydantic.TypeAdapter(Calibration).validate_python(saved)

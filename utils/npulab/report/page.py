@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from npulab import language
-from npulab.figures.pipes import PIPE_COLOURS, pipe_label
+from npulab.figures.pipes import PIPE_COLOURS, in_pipe_order, pipe_label
 from npulab.figures.wording import time
 from npulab.language import _
 from npulab.report.parts import CODE_SPAN, Part, Timeline, printable
-from npulab.results import PIPES, Event
+from npulab.results import Event
 
 EVENTS_DRAWN = 600
 
@@ -44,9 +44,7 @@ def _lanes(timeline: Timeline) -> tuple[float, float, dict[str, list[Event]]]:
     cores = {event.pipe: event.core for event in reversed(timeline.events)}
     events = [event for event in timeline.events if event.core == cores[event.pipe]]
     events = sorted(events, key=lambda event: event.start_us)[:EVENTS_DRAWN]
-    lanes: dict[str, list[Event]] = {pipe: [] for pipe in PIPES}
-    for event in events:
-        lanes.setdefault(event.pipe, []).append(event)
+    pipes = in_pipe_order(event.pipe for event in events)
     start_us = events[0].start_us
     end_us = max(start_us + 1e-6, *(event.start_us + event.duration_us for event in events))
-    return start_us, end_us, {pipe: lane for pipe, lane in lanes.items() if lane}
+    return start_us, end_us, {pipe: [e for e in events if e.pipe == pipe] for pipe in pipes}

@@ -23,7 +23,7 @@ from npulab.system.text import decode
 MAX_LINES = 2_000_000
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
-# Rows are turned into columns a few at a time, while they are still in the CPU's cache.
+# Rows become columns while they are still in the CPU's cache.
 _CHUNK_ROWS = 256
 _UNIT = re.compile(r"[(\[]?([muµμn]?s|%|[KMG]B(/s)?|MHz|-+|```)[)\]]?", re.IGNORECASE)
 _SUMMARY = re.compile(
