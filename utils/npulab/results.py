@@ -228,6 +228,8 @@ class Profile:
     transfer_floor_us: float | None = None
     cube_floor_us: float | None = None
     cube_flops: int | None = None
+    # Whether `duration_us` finds the inputs in L2 as a repeat leaves them, or L2 was cleared first.
+    l2: Literal["warm", "cold"] | None = None
     l2_hit_ratio: float | None = None
     bank_conflict_ratio: float | None = None
 
