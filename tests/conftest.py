@@ -1,7 +1,10 @@
+import os
 from pathlib import Path
 
 import hypothesis
 import pytest
+
+from npulab.bootstrap import engine
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, max_examples=25, deadline=None, database=None
@@ -9,6 +12,8 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+# Some tests move HOME, and must still find the compilers that have been fetched.
+os.environ["NPULAB_ENGINE"] = str(engine.home())
 
 
 @pytest.fixture(scope="session")

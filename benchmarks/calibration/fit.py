@@ -17,7 +17,7 @@ import numpy as np
 from cases import Case, build, published
 from scipy.optimize import least_squares
 
-from npulab.compiler import toolchain
+from npulab.compiler import choice
 from npulab.model import accuracy
 from npulab.model.activity import Activity
 from npulab.model.parameters import Parameters
@@ -132,7 +132,7 @@ def calibrate(cases: Sequence[Case]) -> accuracy.Calibration:
     rows = tuple(outcome(case, without[case.source], fitted) for case in cases)
     with_pipes = [row for row in rows if row.published_busiest]
     return accuracy.Calibration(
-        toolchain.find().version,
+        choice.find().version,
         {name: getattr(fitted, name) for name in FITTED},
         rows,
         errors(rows, "held_out_us"),

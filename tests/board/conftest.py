@@ -4,8 +4,6 @@ environment variables, PYTHONPATH and the folders that the product looks in."""
 import importlib
 import json
 import os
-import platform
-import sys
 from pathlib import Path
 
 import pytest
@@ -41,9 +39,12 @@ class Machine:
         self.write(f"{folder}/RECORD", record)
         os.utime(self.root / "packages", ns=(0, len(os.listdir(self.root / "packages"))))
 
-    def set_cann_version(self, version):
-        info = f"Ascend/cann/{platform.machine()}-linux/ascend_toolkit_install.info"
-        self.write(info, f"package_name=Ascend-cann-toolkit\nversion={version}\ninnerversion=V1\n")
+    def lay_out_cann(self, version):
+        variables = importlib.import_module("cann_layout").lay_out(self.root / "Ascend", version)
+        self._monkeypatch.setenv("PATH", variables["PATH"], prepend=os.pathsep)
+        self._monkeypatch.setenv("ASCEND_HOME_PATH", variables["ASCEND_HOME_PATH"])
+        # Triton's own key for a kernel does not cover the compiler.
+        self._monkeypatch.setenv("TRITON_CACHE_DIR", f"{os.environ['NPULAB_CACHE']}/{version}")
 
     def play(self, failure):
         self._monkeypatch.setenv("MSPROF_DOUBLE_PLAYS", failure)
@@ -90,14 +91,8 @@ def bare(tmp_path, monkeypatch, cache):
 @pytest.fixture
 def toolkit(bare, monkeypatch):
     """CANN and torch_npu, but no board."""
-    double = f"#!/bin/sh\nexec '{sys.executable}' -E -S '{DOUBLE / 'msprof.py'}' \"$@\"\n"
-    bare.write("Ascend/cann/bin/msprof", double, 0o755)
-    bare.write("Ascend/cann/tools/msopprof/bin/msopprof", mode=0o755)
-    bare.write("Ascend/cann/tools/simulator/Ascend910B3/lib/libruntime_camodel.so")
-    bare.write("Ascend/cann/set_env.sh")
-    bare.set_cann_version("8.5.0")
+    bare.lay_out_cann("9.1.0")
     bare.install("torch-npu", torch.__version__.partition("+")[0])
-    monkeypatch.setenv("ASCEND_HOME_PATH", str(bare.cann))
     monkeypatch.setenv("CC", "c++")
     importlib.import_module("make_believe_board").plug_in(monkeypatch.setattr)
     return bare

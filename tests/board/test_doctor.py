@@ -37,10 +37,12 @@ def test_no_board_is_no_failure(bare, capsys):
     assert "estimated" in checks["timing"]["message"]
 
 
-def test_a_healthy_board_is_measured(machine, capsys):
+def test_a_healthy_board_is_measured_and_estimated_too(machine, capsys):
+    machine.lay_out_cann("8.5.0")
     status, checks = doctor(capsys)
     assert status == 0, checks
     assert checks["timing"]["message"] == "13.0 µs, measured, Ascend910B3"
+    assert "estimated" in checks["estimate"]["message"] and "1.0.0" in checks["compiler"]["message"]
     assert {checks[name]["status"] for name in ("driver", "cann", "msprof", "kernel")} == {"ok"}
 
 
@@ -69,7 +71,8 @@ def test_whose_files_lie_on_top(bare, version, on_disk, requires, fault):
     assert by_name(any_machine.checks(has_board=False))["triton"].fault == fault
 
 
-def test_an_unsupported_system_is_told_what_to_use(bare, monkeypatch):
+def test_an_unsupported_system_is_told_what_to_use(toolkit, monkeypatch):
+    toolkit.lay_out_cann("8.5.0")
     monkeypatch.setattr(platform, "python_version", lambda: "3.13.1")
     monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", "2.9"))
     checks = by_name(any_machine.checks(has_board=False))
@@ -98,8 +101,10 @@ def test_a_missing_msopprof_fails_only_where_there_is_a_board(machine):
         ("3.2.1", "9.0.0", "ok", ""),
         ("3.2.0", "9.0.0", "failure", "triton-ascend==3.2.1"),
         ("3.2.0", "8.3.RC1", "failure", "triton-ascend==3.2.0rc4"),
-        ("3.2.1", "9.1.0", "warning", "CANN 9.0.0"),
-        ("4.0.0", "10.0.0", "note", ""),
+        ("3.2.1", "9.1.0", "warning", "triton-ascend==3.2.2 --extra-index-url https://"),
+        ("3.6.0", "9.2.1", "ok", ""),
+        ("3.6.0", "10.0.0", "warning", "CANN 9.2.0"),
+        ("4.0.0", "10.0.0", "warning", ""),
     ],
 )
 def test_triton_and_cann(triton, cann, status, fix):
@@ -117,7 +122,7 @@ def test_triton_and_cann(triton, cann, status, fix):
     ],
 )
 def test_torch_and_torch_npu(torch, torch_npu, status, fix):
-    check = versions.torch_and_cann(torch, torch_npu, "8.5.0", "3.2.0")
+    check = versions.torch_and_cann(torch, torch_npu, "8.5.0")
     assert check.status == status and fix in check.fix
 
 

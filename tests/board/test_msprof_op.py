@@ -41,7 +41,7 @@ def test_a_sweep_is_one_run_and_each_result_is_its_launchs(machine, capsys, monk
     assert (last.provenance, last.target, last.chip) == ("measured", "npu", "Ascend910B3")
     assert last.pipes["mte2"].ratio == pytest.approx(0.5)
     assert last.constants["BLOCK"] == "64" and last.ub_bytes > 0
-    assert (last.tools["cann"], last.tools["driver"]) == ("8.5.0", "25.2.0")
+    assert (last.tools["cann"], last.tools["driver"]) == ("9.1.0", "25.2.0")
     # Device 1 here is the host's device 5.
     assert os.listdir(machine.root / "locks") == ["npulab-npu5.lock"]
     shown = capsys.readouterr()
@@ -83,7 +83,7 @@ def test_msprof_exits_0_without_our_data(machine, play, launches, words):
         machine.npu.profile([add_launch(2)] * launches)
     assert words in str(caught.value)
     log = Path(caught.value.message.rpartition("kept in ")[2].removesuffix("."))
-    assert log.read_text().startswith(f"$ {machine.cann}/bin/msprof op ")
+    assert log.read_text().startswith(f"$ {machine.cann}/tools/profiler/bin/msprof op ")
     assert not (log.parent / "inputs").exists()
 
 
@@ -136,6 +136,6 @@ def test_the_simulator_refuses_what_it_lacks(toolkit):
     ],
 )
 def test_the_double_refuses_what_the_vendor_does_not_document(toolkit, options):
-    command = [toolkit.cann / "bin/msprof", *options.split(), "true"]
+    command = [toolkit.cann / "tools/profiler/bin/msprof", *options.split(), "true"]
     said = subprocess.run(command, capture_output=True, text=True).stdout
     assert said.startswith("[ERROR]") and options.split()[-1].partition("=")[0] in said

@@ -56,7 +56,7 @@ def test_each_distinct_launch_is_measured_beside_its_estimate(machine, capsys):
     assert cli.main(["selftest", str(chapter), "-o", str(output)]) == 1
     document = json.loads(output.read_text("utf-8"))
     assert (document["format"], document["complete"]) == (1, True)
-    assert document["tools"]["cann"] == "8.5.0"
+    assert document["tools"]["cann"] == "9.1.0"
     (error,) = document["chapters"][0]["errors"]
     assert "a real failure" in error
     assert [(row["grid"][0], row["measured"]["duration_us"]) for row in document["launches"]] == [

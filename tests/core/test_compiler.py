@@ -11,7 +11,9 @@ import triton.language as tl
 from core.kernels import launch_of, line_of, sigmoid
 from npulab import language
 from npulab.chips import find_chip, known_chips
-from npulab.compiler import add_largest_fit, compile_launch, toolchain, worker
+from npulab.compiler import choice, compile_launch, toolchain
+from npulab.compiler.fit import add_largest_fit
+from npulab.engine import worker
 from npulab.errors import CompileError, InputError, MemoryOverflow
 
 CHIP = find_chip("Ascend910B3")
@@ -166,7 +168,7 @@ def test_a_crash_that_names_no_line_is_traced_to_one(case, fault, text):
 
 
 def test_a_passing_crash_of_the_compiler_is_tried_again(tmp_path, monkeypatch):
-    real = toolchain.find()
+    real = choice.find()
     flaky = tmp_path / "bishengir-compile"
     flaky.write_text(
         f'#!/bin/sh\nmkdir "{tmp_path}/crashed" 2>/dev/null && kill -SEGV $$\n'
@@ -174,8 +176,8 @@ def test_a_passing_crash_of_the_compiler_is_tried_again(tmp_path, monkeypatch):
     )
     flaky.chmod(0o755)
     linalg = compiled_sigmoid(5000).linalg
-    monkeypatch.setattr(toolchain, "find", lambda: dataclasses.replace(real, compiler=flaky))
-    result = toolchain.run(linalg, toolchain.flags({}, CHIP.name))
+    tools = dataclasses.replace(real, compiler=flaky)
+    result = toolchain.run(tools, linalg, toolchain.flags(tools, {}, CHIP.name), [])
     assert (tmp_path / "crashed").exists() and "vexp" in result["program"]
 
 

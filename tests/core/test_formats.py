@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from bootstrap import Refusal
-from bootstrap.environment import Environment
 from npulab.api import published_figures
+from npulab.bootstrap import Refusal
+from npulab.bootstrap.environment import Environment
 from npulab.course import records, workspace
 from npulab.course.grading import submissions
 from npulab.course.grading.marks import Mark

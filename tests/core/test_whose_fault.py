@@ -10,15 +10,16 @@ from pathlib import Path
 import pytest
 
 from npulab import cli, model
-from npulab.compiler import toolchain, worker
+from npulab.compiler import choice
 from npulab.course.labs import catalogue
 from npulab.emulator.builder import Builder
+from npulab.engine import worker
 
 SCRIPT = str(Path(__file__).parent / "cases" / "ub-retry.py")
 # Stands for an install that only the compiler's worker, which has no torch, finds broken.
 SITE = """
 import sys
-if "npulab.compiler.worker" in " ".join(sys.orig_argv):
+if "npulab.engine.serving" in " ".join(sys.orig_argv):
     {}
 """
 
@@ -67,11 +68,11 @@ def test_a_broken_front_end_is_named_and_its_repair_is_seen(
     ],
 )
 def test_a_back_end_that_refuses_everything_is_not_believed(tmp_path, monkeypatch, capfd, said):
-    program, real = tmp_path / "compiler", toolchain.find()
+    program, real = tmp_path / "compiler", choice.find()
     program.write_text(f"#!/bin/sh\necho '{said}' >&2\nexit 1\n")
     program.chmod(0o755)
     with monkeypatch.context() as broken:
-        broken.setattr(toolchain, "find", lambda *_: dataclasses.replace(real, compiler=program))
+        broken.setattr(choice, "find", lambda *_: dataclasses.replace(real, compiler=program))
         assert said in failure_of(capfd, "run", SCRIPT)
     assert cli.main(["run", SCRIPT]) == 0
 

@@ -6,7 +6,7 @@ import triton
 import triton.language as tl
 
 from emulator.lines import line_of
-from npulab.emulator import executor, limits
+from npulab.emulator import limits, remote
 from npulab.errors import CompileError, InputError, KernelError, SetupError
 from npulab.launching import capture
 
@@ -146,7 +146,7 @@ def double(x_ptr, n):
 def test_accesses_are_listed_without_touching_the_arguments():
     x = torch.ones(6, device="npu")
     (launch,) = capture.launches_of(lambda: double[(2,)](x, 6))
-    accesses = executor.accesses(launch)
+    accesses = remote.accesses(launch)
     assert [(a.direction, a.program[0], a.offsets, a.masked_off) for a in accesses] == [
         ("read", 0, (0, 1, 2, 3), ()),
         ("write", 0, (0, 1, 2, 3), ()),

@@ -134,7 +134,7 @@ def add_block(out_ptr, BLOCK: tl.constexpr):
     ],
 )
 def test_autotuning_ranks_configs_and_runs_the_winner_alone(rank, winner, monkeypatch):
-    from triton.runtime.libentry import libentry
+    libentry = pytest.importorskip("triton.runtime.libentry").libentry
 
     monkeypatch.setattr(capture.runner(), "rank", rank)
     configs = [triton.Config({"BLOCK": size}) for size in (8, 16, 32)]

@@ -11,8 +11,8 @@ import zipfile
 import pytest
 import yaml
 
-from bootstrap import Refusal, commands, machine, plans
-from bootstrap.environment import Environment
+from npulab.bootstrap import Refusal, commands, machine, plans, stacks
+from npulab.bootstrap.environment import Environment
 
 VERSION = "{}.{}".format(*sys.version_info)
 
@@ -33,12 +33,15 @@ def pip(monkeypatch):
         failing = staticmethod(lambda line: False)
 
     calls = Calls()
+    calls.engine = []
 
     def record(self, *arguments, quiet=False):
         calls.append(" ".join(arguments))
         return not calls.failing(calls[-1])
 
     run = subprocess.run
+
+    monkeypatch.setattr(commands, "_set_up_engine", lambda *given: calls.engine.append(given) or 0)
 
     def without_ensurepip(command, **options):
         return run([*command, "--without-pip"] if "venv" in command else command, **options)
@@ -113,23 +116,35 @@ def test_an_interrupted_install_resumes(pip, tmp_path):
         ("8.5.2", "2.7.1.post2", "3.2.0"),
         ("8.3.RC1.alpha003", "2.7.1", "3.2.0rc4"),
         ("9.0.0-beta.2", "2.7.1.post4", "3.2.1"),
+        ("9.1.0", "2.10.0.post4", "3.2.2"),
+        ("9.2.1", "2.10.0.post7", "3.6.0.post2"),
     ],
 )
 def test_versions_fit_the_installed_cann(pip, tmp_path, cann, torch_npu, triton):
     put_cann(tmp_path, cann)
     assert commands.main(["setup"]) == 0
-    assert pip[0] == "--no-deps torch==2.7.1+cpu"
+    assert pip[0] == f"--no-deps torch=={torch_npu.partition('.post')[0]}+cpu"
+    assert ("--extra-index-url https://" in pip[-1]) == (not triton.startswith("3.2.0"))
+    assert len(pip.engine) == 1
     assert f"-e .[book] torch-npu=={torch_npu} triton-ascend=={triton} " in pip[-1]
 
 
-@pytest.mark.parametrize("cann", ["7.0.0", "9.1.0"])
-def test_a_cann_that_nothing_fits_is_refused_with_a_way_on(pip, tmp_path, capfd, cann):
+@pytest.mark.parametrize(("cann", "triton"), [("7.0.0", "3.2.0rc4"), ("10.0.0", "3.6.0.post2")])
+def test_an_unknown_cann_gets_a_warning_and_a_try(pip, tmp_path, capfd, cann, triton):
     put_cann(tmp_path, cann)
-    assert commands.main(["setup"]) == 2
-    assert re.search(r"(?s)8\.5\.0.*NPULAB_INSTALL=cpu", capfd.readouterr().err)
-    assert pip == []
-    os.environ["NPULAB_INSTALL"] = "cpu"
     assert commands.main(["setup"]) == 0
+    assert re.search(rf"(?s)no record of CANN {cann}.*NPULAB_INSTALL=cpu", capfd.readouterr().err)
+    assert f"triton-ascend=={triton} " in pip[-1]
+
+
+def test_a_board_with_torch_npu_alone_gets_triton_ascend_from_the_vendor(
+    pip, tmp_path, monkeypatch
+):
+    put_cann(tmp_path, "9.0.0")
+    put_vendor(tmp_path, monkeypatch)
+    os.environ["NPULAB_ASCEND_INDEX"] = "file:///mirror"
+    assert commands.main(["setup"]) == 0
+    assert pip[-1].endswith("triton-ascend==3.2.1 --extra-index-url file:///mirror")
 
 
 def test_a_working_vendor_environment_is_used_and_left_alone(pip, tmp_path, monkeypatch):
@@ -165,10 +180,12 @@ def test_an_overwritten_triton_ascend_is_put_back(pip, tmp_path):
     venv.create(tmp_path / "venv", symlinks=True)
     record = put_package(tmp_path / "venv", "triton_ascend", "3.2.0")
     empty_file = "sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU"
-    (record / "RECORD").write_text(f"triton_ascend.py,{empty_file},0\n")
+    (record / "RECORD").write_text(f"triton/__init__.py,{empty_file},0\n")
+    (record.parent / "triton").mkdir()
+    (record.parent / "triton/__init__.py").touch()
     Environment(tmp_path / "venv")._restore_triton_ascend()
     assert pip == []
-    (record.parent / "triton_ascend.py").write_text("upstream")
+    (record.parent / "triton/__init__.py").write_text("upstream")
     Environment(tmp_path / "venv")._restore_triton_ascend()
     assert pip == ["--no-deps --force-reinstall triton_ascend==3.2.0"]
 
@@ -184,10 +201,10 @@ def test_an_unsupported_system_is_told_what_to_use(pip, monkeypatch, capfd, ques
 
 
 def test_an_unsupported_python_is_told_what_to_use(monkeypatch, tmp_path):
-    monkeypatch.setattr(machine, "PYTHONS", ("3.99",))
+    monkeypatch.setattr(machine, "_fetch_uv", lambda folder: None)
     os.environ["PATH"] = str(tmp_path)
     with pytest.raises(Refusal, match="micromamba, conda or uv"):
-        machine.suitable_python(tmp_path / "fetched")
+        machine.suitable_python(tmp_path / "fetched", ["3.99"])
 
 
 @pytest.mark.parametrize(
@@ -222,7 +239,8 @@ def test_lab_opens_the_first_chapter_once(monkeypatch, tmp_path, capsys):
 
 def test_every_route_pins_the_same_torch(root):
     assert f'"torch=={plans.TORCH_WITHOUT_BOARD}+cpu"' in (root / "pyproject.toml").read_text()
-    assert f'"{plans.OFFLINE_COMPILER}"' in (root / "pyproject.toml").read_text()
+    assert f'"ascendnpu-ir=={stacks.RECOMMENDED.compiler}"' in (root / "pyproject.toml").read_text()
+    assert f"cann:{stacks.RECOMMENDED.cann[0]}-" in (root / "Dockerfile").read_text()
     conda = yaml.safe_load((root / "environment.yml").read_text())["dependencies"]
     assert f"pytorch-cpu={plans.TORCH_WITHOUT_BOARD}" in conda
 

@@ -19,7 +19,7 @@ def test_answer_and_solution_are_both_measured(board):
     exercise = catalogue.find("scale")
     result = check(exercise, solution_of(exercise), seed=1)
     assert (result.target, result.timing.provenance, result.passed) == ("npu", "measured", True)
-    assert len(board.calls) == 2
+    assert len(board.calls) == 1
 
 
 def test_an_overrun_is_found_in_the_compiled_code(board):

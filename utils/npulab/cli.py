@@ -17,6 +17,7 @@ INTERRUPTED = 130
 
 def summaries() -> dict[str, str]:
     return {
+        "setup": _("install the engine and the compiler, where this Python lacks them"),
         "doctor": _("check this machine; each failure names its fix"),
         "profile": _("run a triton-ascend script and profile its launches"),
         "run": _("run a triton-ascend script for its values, with no NPU"),

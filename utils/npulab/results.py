@@ -228,8 +228,6 @@ class Profile:
     transfer_floor_us: float | None = None
     cube_floor_us: float | None = None
     cube_flops: int | None = None
-    # Whether `duration_us` finds the inputs in L2 as a repeat leaves them, or L2 was cleared first.
-    l2: Literal["warm", "cold"] | None = None
     l2_hit_ratio: float | None = None
     bank_conflict_ratio: float | None = None
 
@@ -255,6 +253,10 @@ class Profile:
     origins: dict[str, Origin] = field(default_factory=dict)
     # Counters that cannot be true and were left out, with the value as read.
     rejected: tuple[Evidence, ...] = ()
+
+    # A new field goes last, since a program may give these by position.
+    # Whether `duration_us` finds the inputs in L2 as a repeat leaves them, or L2 was cleared first.
+    l2: Literal["warm", "cold"] | None = None
 
     @property
     def on_gpu(self) -> bool:

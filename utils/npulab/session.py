@@ -36,6 +36,10 @@ def chip() -> Chip:
     return now.target.chip if (now := active()) else find_chip(DEFAULT_CHIP)
 
 
+def cann() -> str | None:
+    return now.target.cann if (now := active()) else None
+
+
 def begin(session: Session) -> None:
     """Lasts until the enclosing `using` ends, or else as long as the process."""
     _stack[-1] = session

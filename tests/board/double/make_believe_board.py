@@ -1,36 +1,47 @@
-"""A board made of the emulator and the real compiler, with torch_npu's profiler on top.
+"""A board under triton-ascend's own launch and compile path, with torch_npu's profiler on top.
+
+Only the device is made up: the driver's queries, and the launcher, which calls the emulator. The
+compiler is the real one of the CANN on the PATH (see cann_layout.py).
 
 A kernel's constexpr PLAY can make it "fault" as a device does, or "crash" the process.
+With BOARD_DOUBLE_CLOCK=model a launch takes the pipe model's time, and not a made-up one.
 """
 
 import contextlib
+import dataclasses
 import importlib
 import json
 import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import account
 import torch
 import triton
 import vendor_tables
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
-from triton.compiler.errors import MLIRCompilationError
+from triton.backends.ascend import compiler as ascend
 
-from npulab import compiler
-from npulab.chips import find_chip
+from npulab import session
+from npulab.compiler.toolchain import OPTION_FLAGS
 from npulab.emulator import executor, standin
-from npulab.errors import CompileError
+from npulab.emulator.standin.driver import Driver, Utilities
 from npulab.launching import capture
+from npulab.targets.cpu import Cpu
 
-CHIP = find_chip("Ascend910B3")
+# The emulator would need minutes for more, so a larger launch leaves its outputs as they are.
+MOST_BYTES_FOR_VALUES = 2**27
 state = SimpleNamespace(device=0, poisoned=False, profiled=None)
 
 
 def plug_in(patch):
     """`patch` is setattr, or pytest's undoable one."""
     standin.install()
-    capture.install()
-    patch(triton.JITFunction.run, "__wrapped__", run_on_board)
+    patch(triton.runtime.driver, "active", BoardDriver())
+    # Triton loads its back end as a module of its own, which has this name for the driver's.
+    triton.backends.backends["ascend"].compiler.add_stages.__globals__["NPUUtils"] = Utilities
+    if "MSPROF_DOUBLE_EVENTS" in os.environ:
+        triton.JITFunction.run = account.vendors_time()(triton.JITFunction.run)
     patch(torch.npu, "device_count", lambda: 2)
     patch(torch.npu, "set_device", lambda device: setattr(state, "device", device))
     patch(torch.npu, "synchronize", synchronize)
@@ -46,28 +57,44 @@ def report(name, blocks, **details):
             events.write(json.dumps(event) + "\n")
 
 
-def run_on_board(function, *args, grid, warmup, **kwargs):
-    with _disable_current_modes():
-        values, options = capture._bind(function, args, kwargs)
-        launch = capture._describe(function, values, options, capture._resolve_grid(grid, values))
-        launch_on_board(function, launch, values)
+class Launcher:
+    """In place of the C++ one, with the same arguments."""
+
+    def __init__(self, source, metadata):
+        self.function, self.constants = source.fn, source.constants
+        defaults = {field.name: field.default for field in dataclasses.fields(ascend.NPUOptions)}
+        chosen = {name: getattr(metadata, name, None) for name in OPTION_FLAGS}
+        self.options = {n: v for n, v in chosen.items() if v != defaults[n]}
+
+    def __call__(self, x, y, z, stream, binary, packed, launch_metadata, enter, leave, *arguments):
+        names = [p.name for p in self.function.params if not p.is_constexpr]
+        values = {**self.constants, **dict(zip(names, arguments, strict=True))}
+        with _disable_current_modes():
+            launch = capture._describe(self.function, values, self.options, (x, y, z))
+            on_the_device(self.function, launch, values)
 
 
-def launch_on_board(function, launch, values):
+class BoardDriver(Driver):
+    launcher_cls = Launcher
+    utils = Utilities()
+    utils.load_binary = lambda name, binary, shared, device: (name, binary, 0, 0)
+
+
+def on_the_device(function, launch, values):
     play = launch.constants.get("PLAY")
     if play == "crash":
         print("[ERROR] Child process killed by signal 11", flush=True)
         os._exit(139)
-    try:
-        if not play:  # Each would be one more compilation of the same code.
-            compiler.compile_launch(launch, CHIP)
-    except CompileError as error:
-        raise MLIRCompilationError("ConvertLinalgRToBinary", error.log) from None
     state.poisoned = state.poisoned or play == "fault"
-    at = launch.source[-1]
-    kind = "mix" if play == "mix" else "vector"
-    report(launch.name, launch.blocks, kind=kind, file=at.file, line=at.line)
-    executor.execute(function, launch, values)
+    at, details = launch.source[-1], {"kind": "mix" if play == "mix" else "vector"}
+    is_timed = state.profiled is not None or "MSPROF_DOUBLE_EVENTS" in os.environ
+    if is_timed and os.environ.get("BOARD_DOUBLE_CLOCK") == "model":
+        details["duration_us"] = Cpu(session.chip()).profile([launch])[0].duration_us
+    report(launch.name, launch.blocks, file=at.file, line=at.line, **details)
+    is_small = sum(tensor.size_bytes for tensor in launch.tensors()) <= MOST_BYTES_FOR_VALUES
+    # Under msprof nobody looks at the values.
+    if is_small and "duration_us" not in details:
+        executor.execute(function, launch, values)
 
 
 def synchronize(device=None):

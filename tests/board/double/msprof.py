@@ -18,6 +18,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import account
 import vendor_tables as tables
 
 PLAY = os.environ.get("MSPROF_DOUBLE_PLAYS", "")
@@ -170,6 +171,7 @@ def main():
         check_simulator(flags)
     if PLAY == "hang":
         hang()
+    account.note(bytes=sum(file.stat().st_size for file in output.parent.glob("inputs/*")))
     events = run(program)
     if mode == "whole":
         folder = output / "PROF_000001_20260101000000000_ABCDEFGH" / "mindstudio_profiler_output"
@@ -177,7 +179,8 @@ def main():
         if events:
             tables.write_summary(folder / "op_summary_20260101000000.csv", events)
     else:
-        write_operators(mode, flags, select(events, flags), output)
+        with account.vendors_time():
+            write_operators(mode, flags, select(events, flags), output)
         print("[INFO] Op profiling finish. Welcome to next use.")
 
 

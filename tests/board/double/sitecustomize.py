@@ -7,3 +7,9 @@ from npulab.system import cann
 
 cann.DEVICE_FOLDER = Path(os.environ["BOARD_DOUBLE_ROOT"], "dev")
 cann.SYSTEM_INSTALL = Path(os.environ["BOARD_DOUBLE_ROOT"], "Ascend")
+
+if "MSPROF_DOUBLE_EVENTS" in os.environ and "BOARD_DOUBLE_ACCOUNT" in os.environ:
+    import account
+
+    with account.vendors_time():
+        import torch_npu  # noqa: F401

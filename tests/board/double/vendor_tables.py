@@ -11,6 +11,10 @@ def duration_us(blocks):
     return 10.0 + blocks
 
 
+def time_of(event):
+    return event.get("duration_us") or duration_us(event["blocks"])
+
+
 def _pipes(core_us):
     return [core_us, *(figure for ratio in RATIOS.values() for figure in (core_us * ratio, ratio))]
 
@@ -22,7 +26,7 @@ def _write(path, header, rows, end=""):
 
 
 def write_operator(folder, stamp, event):
-    time, blocks = duration_us(event["blocks"]), event["blocks"]
+    time, blocks = time_of(event), event["blocks"]
     _write(
         folder / f"OpBasicInfo{stamp}.csv",
         "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,Device Id,Pid,Current Freq,"
@@ -33,13 +37,13 @@ def write_operator(folder, stamp, event):
     _write(
         folder / f"PipeUtilization{stamp}.csv",
         f"block_id,sub_block_id,aic_time(us),{PIPE_COLUMNS}",
-        [[block, "vector0", "NA", *_pipes(time - 2)] for block in range(blocks)],
+        [[block, "vector0", "NA", *_pipes(max(time - 2, time / 2))] for block in range(blocks)],
         end=",",
     )
 
 
 def write_simulation(folder, event, core_id, with_lines):
-    core, time = f"core{core_id}.veccore0", duration_us(event["blocks"])
+    core, time = f"core{core_id}.veccore0", time_of(event)
     folder = folder / "simulator" / core
     _write(
         folder / f"{core}_instr_exe.csv",
@@ -69,7 +73,9 @@ def write_summary(path, events):
     rows = []
     for number, event in enumerate(events):
         name = event["name"][-49:]
-        time = duration_us(event["blocks"]) + (500 if event.get("first") else 0)
+        time = time_of(event) + (500 if event.get("first") else 0)
         start = f"{1781160965688494 + 1000 * number}.250\t"
-        rows.append([name, name, "AI_VECTOR_CORE", start, time, event["blocks"], *_pipes(8.0)])
+        rows.append(
+            [name, name, "AI_VECTOR_CORE", start, time, event["blocks"], *_pipes(min(8.0, time))]
+        )
     _write(path, f"{header},Block Num,{PIPE_COLUMNS}", rows)

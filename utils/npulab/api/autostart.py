@@ -1,5 +1,7 @@
 """After `import npulab`, a learner's `import torch_npu` works where there is no such package."""
 
+from __future__ import annotations
+
 import importlib
 import importlib.machinery
 import sys

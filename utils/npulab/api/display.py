@@ -15,10 +15,14 @@ if TYPE_CHECKING:
 
 
 def register_display() -> None:
-    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+    """In IPython: results show as pictures, and a cell's measurements share a run."""
+    if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
         from npulab import views
+        from npulab.api.batches import CellBatches
 
         views.register_display()
+        if not hasattr(shell, "npulab_batches"):
+            shell.npulab_batches = CellBatches(shell)
 
 
 def compare(*results: Profile | Trace | Mapping[str, Profile | Trace]) -> View:

@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 
 
 def setup(
-    target: str = "auto", chip: str | None = None, lang: str | None = None, device: int = 0
+    target: str = "auto",
+    chip: str | None = None,
+    lang: str | None = None,
+    device: int = 0,
+    cann: str | None = None,
 ) -> str:
     """Choose the target and say which it is. Returns the device for tensors: "npu" or "cuda".
 
@@ -38,7 +42,7 @@ def setup(
     if lang:
         language.use(lang)
     suit_the_terminal()
-    now = resolver.start(target, chip, device=device)
+    now = resolver.start(target, chip, device=device, cann=cann)
     register_display()
     print(now.target.describe())
     return now.runner.device
@@ -49,9 +53,11 @@ def chip(name: str | None = None) -> Chip:
     return find_chip(name) if name else resolver.current().target.chip
 
 
-def overriding(target: str | None, chip: str | None) -> AbstractContextManager[Target]:
+def overriding(
+    target: str | None, chip: str | None, cann: str | None = None
+) -> AbstractContextManager[Target]:
     register_display()
-    return resolver.overriding(target, chip)
+    return resolver.overriding(target, chip, cann)
 
 
 def as_call(function: Any, args: tuple, kwargs: dict[str, Any]) -> Callable[[], Any]:
@@ -78,6 +84,7 @@ def profile(
     *args: Any,
     target: str | None = None,
     chip: str | None = None,
+    cann: str | None = None,
     values: bool = True,
     **kwargs: Any,
 ) -> Trace:
@@ -86,11 +93,11 @@ def profile(
     With `values=False` the kernels are timed but not run for their values, so outputs stay
     unset: use it for shapes too large to interpret.
     """
-    with overriding(target, chip):
-        result = _recorded(as_call(function, args, kwargs), values)
-    if not result.profiles:
+    with overriding(target, chip, cann):
+        recording, output = _recorded(as_call(function, args, kwargs), values)
+    if not recording.kernels:
         raise no_launch(function)
-    return result
+    return recording.finish(output)
 
 
 def trace(
@@ -99,6 +106,7 @@ def trace(
     *args: Any,
     target: str | None = None,
     chip: str | None = None,
+    cann: str | None = None,
     values: bool = True,
     **kwargs: Any,
 ) -> Trace:
@@ -107,16 +115,18 @@ def trace(
     Only a device can time torch's operators; on other targets they are listed as untimed.
     """
     call = as_call(function, args, kwargs)
-    with overriding(target, chip) as chosen:
-        measured = chosen.trace(call)
-        return _recorded(call, values) if measured is None else diagnose(measured)
+    with overriding(target, chip, cann) as chosen:
+        if (measured := chosen.trace(call)) is not None:
+            return diagnose(measured)
+        recording, output = _recorded(call, values)
+    return recording.finish(output)
 
 
-def _recorded(call: Callable[[], Any], values: bool) -> Trace:
+def _recorded(call: Callable[[], Any], values: bool) -> tuple[Recording, Any]:
     recording = Recording(values=values)
     with recording.watching(operators=True):
         output = call()
-    return recording.finish(output)
+    return recording, output
 
 
 def _first_launch(function: Callable[..., Any], args: tuple, kwargs: dict[str, Any]) -> Launch:
@@ -127,11 +137,18 @@ def _first_launch(function: Callable[..., Any], args: tuple, kwargs: dict[str, A
 
 
 def compile(
-    function: Callable[..., Any], /, *args: Any, chip: str | None = None, **kwargs: Any
+    function: Callable[..., Any],
+    /,
+    *args: Any,
+    chip: str | None = None,
+    cann: str | None = None,
+    **kwargs: Any,
 ) -> Compiled:
     """The call's first kernel at each stage of the compiler: `.ttir`, `.linalg` and `.hivm`."""
-    with overriding(None, chip) as chosen:
-        return checks.checked_compile(_first_launch(function, args, kwargs), chosen.chip)
+    with overriding(None, chip, cann) as chosen:
+        return checks.checked_compile(
+            _first_launch(function, args, kwargs), chosen.chip, chosen.cann
+        )
 
 
 def accesses(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> View:
@@ -139,9 +156,9 @@ def accesses(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> View
     with overriding(None, None):
         launch = _first_launch(function, args, kwargs)
     from npulab import views
-    from npulab.emulator import executor
+    from npulab.emulator import remote
 
     tensors = {name: value for name, value in launch.arguments.items() if is_tensor(value)}
     shapes = {name: tuple(tensor.shape) for name, tensor in tensors.items()}
     strides = {name: tensor.stride() for name, tensor in tensors.items()}
-    return views.accesses(executor.accesses(launch), shapes, strides)
+    return views.accesses(remote.accesses(launch), shapes, strides)

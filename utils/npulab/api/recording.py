@@ -2,9 +2,11 @@
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Iterator
 from typing import Any
 
+from npulab.api import batches
 from npulab.diagnose import diagnose
 from npulab.errors import KernelError, our_work
 from npulab.launching import capture
@@ -66,7 +68,7 @@ class Recording:
         key = f"{len(self._entries)}" if steered else launch.fingerprint()
         copies = self._copies.setdefault(target, {})
         if key not in copies:
-            copies[key] = launch.copied_to("cpu")
+            copies[key] = target.kept(launch)
         return copies[key]
 
     def _after(self, launch: Launch, hazards: list[Finding]) -> None:
@@ -75,10 +77,10 @@ class Recording:
 
     @our_work()
     def finish(self, output: Any = None) -> Trace:
-        measured: dict[int, Outcome] = {}
-        for target, copies in self._copies.items():
-            waiting = list(copies.values())
-            measured |= zip(map(id, waiting), target.profile(waiting), strict=True)
+        launches = {target: list(copies.values()) for target, copies in self._copies.items()}
+        return batches.result(launches, functools.partial(self._trace, output), output)
+
+    def _trace(self, output: Any, measured: dict[int, Outcome]) -> Trace:
         profiles = []
         for index, entry in enumerate(self._entries):
             profile = entry if isinstance(entry, Profile) else _or_raise(measured[id(entry)])

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from npulab.api import batches
 from npulab.api.profiling import as_call, no_launch, overriding
 from npulab.api.recording import number_storages
 from npulab.diagnose import diagnose
@@ -51,10 +52,10 @@ class _Evaluator:
         planned = [self._launches(setting) for setting in grid]
         launches = [launch for plan in planned if isinstance(plan, list) for launch in plan]
         # All at once: in parallel on `cpu`, and in one msprof run on a board.
-        outcomes = iter(self.session.target.profile(launches))
+        outcomes = batches.measure({self.session.target: launches})
         points = []
         for setting, plan in zip(grid, planned, strict=True):
-            got = [next(outcomes) for _launch in plan] if isinstance(plan, list) else [plan]
+            got = [outcomes[id(launch)] for launch in plan] if isinstance(plan, list) else [plan]
             profiles = [outcome for outcome in got if isinstance(outcome, Profile)]
             error = next((outcome for outcome in got if isinstance(outcome, KernelError)), None)
             result = None if error else diagnose(Trace(number_storages(profiles)))
@@ -107,7 +108,7 @@ def _prepare(
             location=learners_line(),
         )
     fixed = {name: value for name, value in keywords.items() if name not in axes}
-    with overriding(choices["target"], choices["chip"]):
+    with overriding(choices["target"], choices["chip"], choices["cann"]):
         now = resolver.current()
     return axes, _Evaluator(function, args, fixed, now, choices["values"], choices["expected"])
 
@@ -118,6 +119,7 @@ def sweep(
     *args: Any,
     target: str | None = None,
     chip: str | None = None,
+    cann: str | None = None,
     values: bool = True,
     expected: Any = None,
     **keywords: Any,
@@ -128,7 +130,14 @@ def sweep(
     with `expected` if that is given. `values=False` skips that run.
     """
     axes, evaluate = _prepare(
-        function, args, keywords, target=target, chip=chip, values=values, expected=expected
+        function,
+        args,
+        keywords,
+        target=target,
+        chip=chip,
+        cann=cann,
+        values=values,
+        expected=expected,
     )
     grid = [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
     return Sweep(axes, tuple(evaluate(grid)))
@@ -140,6 +149,7 @@ def explore(
     *args: Any,
     target: str | None = None,
     chip: str | None = None,
+    cann: str | None = None,
     values: bool = True,
     expected: Any = None,
     start: dict[str, Any] | None = None,
@@ -149,7 +159,14 @@ def explore(
     from npulab import views
 
     axes, evaluate = _prepare(
-        function, args, keywords, target=target, chip=chip, values=values, expected=expected
+        function,
+        args,
+        keywords,
+        target=target,
+        chip=chip,
+        cann=cann,
+        values=values,
+        expected=expected,
     )
     return views.explorer(
         axes, evaluate, measured=not evaluate.session.target.estimates, start=start

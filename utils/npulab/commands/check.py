@@ -5,6 +5,7 @@ import contextlib
 import sys
 from pathlib import Path
 
+from npulab.commands.options import add_cann
 from npulab.course import workspace
 from npulab.course.labs import answers, catalogue, progress
 from npulab.course.labs.catalogue import Exercise
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--target", choices=("auto", "cpu", "npu"), default="auto")
     parser.add_argument("--chip", help=_("the chip to check for, without a board"))
+    add_cann(parser)
     parser.add_argument("--json", action="store_true", help=_("print the result as JSON"))
 
 
@@ -44,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     for exercise, path in files.items():
         # What the learner's code prints must not mix with the JSON.
         output = contextlib.redirect_stdout(sys.stderr if args.json else sys.stdout)
-        with output, resolver.started(args.target, args.chip):
+        with output, resolver.started(args.target, args.chip, cann=args.cann):
             results.append(_check(exercise, path, folder, alone=len(files) == 1))
         if not args.json:
             print(f"{results[-1]}\n", flush=True)

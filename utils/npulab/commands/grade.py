@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from npulab.commands.options import add_cann
 from npulab.course.grading import pool, submissions
 from npulab.course.labs import catalogue
 from npulab.errors import InputError, SetupError
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--memory", type=int, default=4096, metavar="MIB", help=_("MiB for one submission"))
     add("--target", choices=("auto", "cpu", "npu"), default="auto")
     add("--chip", help=_("the chip to check for, without a board"))
+    add_cann(parser)
     add("--json", action="store_true", help=_("print the result as JSON"))
 
 
@@ -43,7 +45,8 @@ def run(args: argparse.Namespace) -> int:
     require_labs(target)
     # On a board, time spent queueing for it would count against a learner's limit.
     processes = args.jobs or (len(os.sched_getaffinity(0)) if target.estimates else 1)
-    conditions = marks.Conditions(target, chip, pool.Limits(args.timeout, args.memory))
+    cann = resolver.choose_cann(args.cann)
+    conditions = marks.Conditions(target, chip, cann, pool.Limits(args.timeout, args.memory))
     everyone = marks.grade(
         paths, exercises, conditions, output / "marks", processes, _show_progress
     )

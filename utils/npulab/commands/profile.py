@@ -8,6 +8,7 @@ from pathlib import Path
 from npulab import report, storage, targets
 from npulab.api import scripts
 from npulab.api.recording import Recording
+from npulab.commands.options import add_cann
 from npulab.diagnose import diagnose
 from npulab.errors import InputError, NpulabError
 from npulab.language import _
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kernel", metavar="NAME", help=_("profile only the kernel of this name"))
     add("--target", default="auto", choices=("auto", *targets.names()))
     add("--chip", help=_("the chip to compile for (default: the board's, or Ascend910B3)"))
+    add_cann(parser)
     add("--json", action="store_true", help=_("print JSON, which `npulab report` reads back"))
     add("--no-values", action="store_true", help=_("time the kernels without running them"))
     add("--whole", action="store_true", help=_("on a board: time torch's operators too"))
@@ -53,7 +55,7 @@ def _profile(args: argparse.Namespace) -> tuple[Trace, NpulabError | None]:
     script = scripts.find_script(args.script)
     # Device 0 is also what is meant by saying nothing, which leaves the choice to the script.
     settings = {"device": args.device or None, "timeout_s": args.timeout, "core_id": args.core_id}
-    with resolver.started(args.target, args.chip, **settings) as now:
+    with resolver.started(args.target, args.chip, cann=args.cann, **settings) as now:
         print(now.target.describe(), file=sys.stderr)
         if args.whole:
             return diagnose(now.target.trace_script(script, args.script_arguments)), None

@@ -3,6 +3,7 @@
 import argparse
 
 from npulab.api import scripts
+from npulab.commands.options import add_cann
 from npulab.diagnose import diagnose
 from npulab.errors import KernelError
 from npulab.language import _
@@ -18,6 +19,7 @@ _WORTH_A_WARNING = ("compiled-overrun", "double-buffering-lost", "scalar-fallbac
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("script", metavar="SCRIPT", help=_("its own arguments go after --"))
     parser.add_argument("--chip", help=_("the chip to compile for (default: Ascend910B3)"))
+    add_cann(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -50,6 +52,10 @@ def run(args: argparse.Namespace) -> int:
     # Held until the values have run, since a fault there is the better explanation.
     pending: list[Finding] = []
     watcher = capture.Watcher(check, after)
-    with resolver.started("cpu", args.chip), scripts.errors_worded(), capture.watching(watcher):
+    with (
+        resolver.started("cpu", args.chip, cann=args.cann),
+        scripts.errors_worded(),
+        capture.watching(watcher),
+    ):
         scripts.run_script(script, args.script_arguments)
     return 0

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from npulab.chips import Chip
-from npulab.compiler import diagnostics, locations, memory, stages, toolchain
+from npulab.compiler import choice, diagnostics, locations, memory, stages
+from npulab.compiler.toolchain import Toolchain
 from npulab.errors import InputError, our_work
 from npulab.language import _
 from npulab.launching.launch import Launch
@@ -23,8 +24,15 @@ class Compiled:
     program: str
     buffers: tuple[Buffer, ...]
     double_buffering: Literal["on", "lost", "off"]
-    version: str
+    _tools: Toolchain
     _front: dict[str, Any]
+
+    @property
+    def version(self) -> str:
+        return self._tools.version
+
+    def _printed(self, *printing: str) -> dict[str, Any]:
+        return stages.back_end(self._front, self.chip, self._tools, list(printing))
 
     @property
     def ttir(self) -> str:
@@ -36,12 +44,12 @@ class Compiled:
 
     @property
     def hivm(self) -> str:
-        return locations.without_locations(stages.back_end(self._front, self.chip, [])["program"])
+        return locations.without_locations(self._printed()["program"])
 
     def with_lines(self, stage: Literal["ttir", "linalg", "hivm"]) -> list[tuple[int | None, str]]:
         """A stage's text, line by line, each with the number of the Python line behind it."""
         if stage == "hivm":
-            module = stages.back_end(self._front, self.chip, ["--mlir-print-debuginfo"])["program"]
+            module = self._printed("--mlir-print-debuginfo")["program"]
         else:
             module = self._front[stage]
         located = locations.locate_lines(module, self.launch)
@@ -49,9 +57,10 @@ class Compiled:
 
     def after(self, pass_name: str) -> str:
         """The IR after one pass of the back end, such as "hivm-graph-sync-solver"."""
-        log = stages.back_end(self._front, self.chip, [f"--bishengir-print-ir-after={pass_name}"])[
-            "log"
-        ]
+        if self._tools.is_early:
+            message = _("Compiler {version} cannot print its passes.", version=self.version)
+            raise InputError(message, _('Compile with cann="9.1".'))
+        log = self._printed(f"--bishengir-print-ir-after={pass_name}")["log"]
         dumps = re.findall(r"^// -+// IR Dump After.*?\n(.*?^})", log, re.DOTALL | re.MULTILINE)
         if not dumps:
             raise InputError(
@@ -88,14 +97,17 @@ class Compiled:
 
 
 @our_work()
-def compile_launch(launch: Launch, chip: Chip) -> Compiled:
+def compile_launch(launch: Launch, chip: Chip, cann: str | None = None) -> Compiled:
     """Raises CompileError, or its kind MemoryOverflow. Safe to call from several threads."""
-    version = toolchain.find().version
+    tools = choice.find(cann)
+    version = tools.version
     front = stages.front_end(launch.program(), chip)
     if "failure" in front:
         raise diagnostics.refusal(launch, front, front["failure"]["text"], (), version)
-    back = stages.back_end(front, chip, _GENERIC_FORM)
+    back = stages.back_end(front, chip, tools, _GENERIC_FORM)
     buffers = memory.buffers_of(back["memory"], launch)
+    if "planned" in back:
+        buffers = memory.buffers_in(back["planned"], launch)
     if "program" not in back:
         raise diagnostics.refusal(launch, front, back["log"], buffers, version)
 
@@ -107,4 +119,4 @@ def compile_launch(launch: Launch, chip: Chip) -> Compiled:
     # The model must not know a kernel's name.
     symbol = rf'(sym_name = "){re.escape(launch.name)}(?=(?:_mix_ai[cv]|_infer_\w+)?")'
     program = locations.restore(re.sub(symbol, r"\1kernel", back["program"]), launch)
-    return Compiled(launch, chip, program, buffers, doubling, version, front)
+    return Compiled(launch, chip, program, buffers, doubling, tools, front)

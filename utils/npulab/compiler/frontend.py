@@ -1,6 +1,6 @@
 """Triton source to TTIR and linalg. All of the compiler's use of Triton's private interfaces.
 
-This runs in the worker process, where the emulator's patches to `triton.language` cannot reach.
+This runs in a worker of the engine, where the stand-in's patches cannot reach.
 """
 
 import subprocess
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from npulab.compiler.locations import stand_in_file
-from npulab.errors import KernelError, not_the_kernels
+from npulab.errors import KernelError
 from npulab.launching.kernel_source import FunctionSource, Rebuilt
 
 
@@ -25,10 +25,8 @@ def lower(program: dict[str, Any], chip_name: str) -> Iterator[dict[str, Any]]:
         *_outer, (frame, _line) = traceback.walk_tb(error.__traceback__)
         in_npulab = frame.f_globals.get("__name__", "").startswith("npulab.")
         if in_npulab and not isinstance(error, KernelError | ImportError):
-            ours = not_the_kernels(error)
-            yield {"ours": [ours.message, ours.fix]}
-        else:
-            yield {"failure": _describe(error, sources)}
+            raise
+        yield {"failure": _describe(error, sources)}
 
 
 def _stages(

@@ -1,10 +1,11 @@
 """Reads the compiler's memory plan: which buffer lies where, and which line asked for it."""
 
+import itertools
 import json
 import math
 import re
 
-from npulab.compiler.locations import places_in
+from npulab.compiler.locations import locate_lines, places_in
 from npulab.launching.launch import Launch
 from npulab.results import Buffer
 
@@ -13,6 +14,9 @@ SPACES = {"ub": "ub", "cbuf": "l1", "ca": "l0a", "cb": "l0b", "cc": "l0c"}
 # The memory, the bits required and the bits available. Older releases misspell the last word.
 OVERFLOW = re.compile(r"(\w+) overflow, requires (\d+) bits while (\d+) bits(?: \w+)?")
 BLOCK_BYTES = 32
+_ADDRESS = re.compile(r"(%\w+) = arith.constant (\d+) : i64")
+_CAST = re.compile(r"pointer_cast\((%\w+)\) : memref<(((?:\d+x)*)[a-z]+(\d+)),.*space<(\w+)>")
+_DOUBLED = re.compile(r"hivm.multi_buffer = (\d+)")
 _SHAPE = re.compile(r"memref<((?:[\d?]+x)*[a-z]+\d+)")
 
 
@@ -38,6 +42,27 @@ def buffers_of(plans: list[str], launch: Launch) -> tuple[Buffer, ...]:
                 if buffer.size_bytes:
                     buffers.setdefault((space, buffer.size_bytes, buffer.offsets), buffer)
     return tuple(sorted(buffers.values(), key=lambda buffer: (buffer.space, buffer.offsets)))
+
+
+def buffers_in(program: str, launch: Launch) -> tuple[Buffer, ...]:
+    """For a compiler that writes no plan: the addresses in its program, with no lifetimes."""
+    found: dict[tuple[str, int, tuple[int, ...]], Buffer] = {}
+    lines = locate_lines(program, launch)
+    constants: dict[str, int] = {}
+    copies: list[int] = []
+    for (at, text), (_next_at, following) in itertools.pairwise(lines):
+        constants |= {name: int(value) for name, value in _ADDRESS.findall(text)}
+        if not (cast := _CAST.search(text)) or cast[1] not in constants or cast[5] not in SPACES:
+            continue
+        # The copies of a doubled buffer follow each other, and each is marked.
+        copies.append(constants[cast[1]])
+        if (doubled := _DOUBLED.search(following)) and len(copies) < int(doubled[1]):
+            continue
+        size = math.ceil(math.prod(map(int, cast[3].split("x")[:-1])) * int(cast[4]) / 8)
+        buffer = Buffer(size, tuple(copies), cast[2], SPACES[cast[5]], location=at)
+        found.setdefault((buffer.space, size, buffer.offsets), buffer)
+        copies = []
+    return tuple(sorted(found.values(), key=lambda buffer: (buffer.space, buffer.offsets)))
 
 
 def _allocation_order(text: str) -> int:

@@ -7,12 +7,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from npulab.chips import Chip
-from npulab.compiler import diagnostics, memory, toolchain, worker
+from npulab import language
+from npulab.bootstrap.engine import TRITON_ASCEND
+from npulab.chips import DEFAULT_CHIP, Chip
+from npulab.compiler import diagnostics, memory, toolchain
+from npulab.compiler.toolchain import Toolchain
+from npulab.engine import worker
 from npulab.errors import SetupError
 from npulab.launching import kernel_source
 from npulab.system import cache
 
+# These change the code that the front end emits, so they travel with each request.
+_FRONT_END_VARIABLES = ("TRITON_ALLOW_NON_CONSTEXPR_GLOBALS",)
 # A kernel that every sound install compiles.
 _CONTROL = {
     "functions": [
@@ -32,42 +38,73 @@ _CONTROL = {
 
 
 def front_end(program: dict[str, Any], chip: Chip) -> dict[str, Any]:
-    request = _request(program, chip)
-    return _remembered(request, lambda: worker.lower(request), chip)
+    key = [TRITON_ASCEND, program, chip.name, _variables()]
+    return _remembered(key, lambda: _lower(program, chip.name), None)
 
 
-def back_end(front: dict[str, Any], chip: Chip, printing: list[str]) -> dict[str, Any]:
-    linalg, flags = front["linalg"], toolchain.flags(front["options"], chip.name) + printing
-    return _remembered([linalg, flags], lambda: toolchain.run(linalg, flags), chip)
+def back_end(
+    front: dict[str, Any], chip: Chip, tools: Toolchain, printing: list[str]
+) -> dict[str, Any]:
+    linalg, flags = front["linalg"], toolchain.flags(tools, front["options"], chip.name)
+    key = [tools.version, tools.compiler.stat().st_size, linalg, flags, printing]
+    return _remembered(key, lambda: toolchain.run(tools, linalg, flags, printing), tools)
 
 
-def _request(program: dict[str, Any], chip: Chip) -> dict[str, Any]:
-    environment = {name: os.environ.get(name, "0") for name in worker.FRONT_END_VARIABLES}
-    return {"program": program, "chip": chip.name, "environment": environment}
+def require_working_tools(tools: Toolchain | None) -> None:
+    """The front end, and the compiler if one is given."""
+    result = _lower(_CONTROL, DEFAULT_CHIP)
+    if tools and "linalg" in result:
+        flags = toolchain.flags(tools, result["options"], DEFAULT_CHIP)
+        result = toolchain.run(tools, result["linalg"], flags, [])
+    if (log := _failure(result)) is not None:
+        raise toolchain.broken(log)
+
+
+def _variables() -> dict[str, str]:
+    return {name: os.environ.get(name, "0") for name in _FRONT_END_VARIABLES}
+
+
+def _lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
+    answer = worker.ask(
+        "npulab.compiler.frontend:lower",
+        program,
+        chip_name,
+        variables={**_variables(), language.VARIABLE: language.current()},
+        timeout_s=toolchain.TIME_LIMIT_S,
+    )
+    if answer.timed_out:
+        raise toolchain.took_too_long()
+    if answer.status is not None:
+        ended = {"failure": {"text": answer.log}, "crashed": toolchain.crashed(answer.status)}
+        return answer.parts | ended
+    # MLIR's verifier prints its reason itself, and Python only learns that a pass failed.
+    if (failure := answer.parts.get("failure")) and "error:" in answer.log:
+        failure["text"] = f"{answer.log}\n{failure['text']}"
+    return answer.parts
 
 
 @functools.cache
-def _tools() -> list[str]:
-    """The compilers, and the code of ours that stands between a launch and them."""
+def _our_code() -> str:
+    """That which stands between a launch and the compilers."""
     here = Path(__file__).parent
     ours = (here / "frontend.py", here / "toolchain.py", Path(kernel_source.__file__))
-    found = toolchain.find()
-    code = hashlib.sha256(b"".join(path.read_bytes() for path in ours)).hexdigest()
-    return [found.version, str(found.compiler.stat().st_size), found.triton_version, code]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in ours)).hexdigest()
 
 
-def _remembered(inputs: Any, make: Callable[[], dict[str, Any]], chip: Chip) -> dict[str, Any]:
-    entry = cache.entry("compiler", [_tools(), inputs])
+def _remembered(
+    key: Any, make: Callable[[], dict[str, Any]], tools: Toolchain | None
+) -> dict[str, Any]:
+    entry = cache.entry("compiler", [_our_code(), key])
     if saved := cache.recall(entry):
         return dict(saved)
-    result = make()
-    if (log := _failure(result)) is not None and not memory.OVERFLOW.search(log):
-        try:
+    try:
+        result = make()
+        if (log := _failure(result)) is not None and not memory.OVERFLOW.search(log):
             diagnostics.refuse_machine_trouble(log)
-            _require_working_tools(chip)
-        except SetupError:
-            worker.stop_all()  # They have imported what is broken, and would outlast its repair.
-            raise
+            require_working_tools(tools)
+    except SetupError:
+        worker.stop_all()  # They have imported what is broken, and would outlast its repair.
+        raise
     # A crash may not happen again.
     if log is None or not result.get("crashed"):
         cache.remember(entry, result)
@@ -78,11 +115,3 @@ def _failure(result: dict[str, Any]) -> str | None:
     if "failure" in result:
         return str(result["failure"]["text"])
     return None if "linalg" in result or "program" in result else str(result["log"])
-
-
-def _require_working_tools(chip: Chip) -> None:
-    result = worker.lower(_request(_CONTROL, chip))
-    if "linalg" in result:
-        result = toolchain.run(result["linalg"], toolchain.flags(result["options"], chip.name))
-    if (log := _failure(result)) is not None:
-        raise toolchain.broken(log)

@@ -1,9 +1,6 @@
-"""Finds Huawei's compiler and runs it: linalg in, HIVM and the memory plan out."""
+"""Runs one of Huawei's compilers: linalg in, HIVM and the memory plan out."""
 
 import errno
-import functools
-import importlib.metadata
-import importlib.util
 import os
 import re
 import shutil
@@ -14,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from npulab.errors import CompileError, SetupError, our_work
+from npulab.errors import CompileError, SetupError
 from npulab.language import _
 from npulab.system.process import complaint_in
 
@@ -51,15 +48,22 @@ _ALWAYS = (
     "--enable-hivm-compile=true",
     "--enable-triton-kernel-compile=true",
     "--enable-debug-info=true",
-    "--enable-memory-display=true",
 )
+_MEMORY_PLAN = "enable-memory-display"
+# The compiler hands its program to `hivmc`, for machine code. The one in this folder keeps it.
+_LAST_STEP = Path(__file__).parent / "bin"
 
 
 @dataclass(frozen=True)
 class Toolchain:
     compiler: Path
     version: str
-    triton_version: str
+    known_flags: frozenset[str]
+
+    @property
+    def is_early(self) -> bool:
+        """1.0.0 prints no pass and no memory plan, and leaves the library calls to `hivmc`."""
+        return _MEMORY_PLAN not in self.known_flags
 
 
 def took_too_long() -> CompileError:
@@ -86,78 +90,90 @@ def crashed(status: int) -> bool:
     return status < 0
 
 
-def _ask(program: Path, flag: str) -> str:
-    done = subprocess.run([program, flag], capture_output=True, text=True, check=False)
-    return done.stdout + done.stderr
+def examine(compiler: Path) -> Toolchain:
+    def ask(flag: str) -> str:
+        done = subprocess.run([compiler, flag], capture_output=True, text=True, check=False)
+        return done.stdout + done.stderr
 
-
-@functools.cache
-@our_work()
-def find() -> Toolchain:
-    """CANN's own compiler where it can give us its IR, else the ascendnpu-ir wheel's."""
-    try:
-        triton_version = importlib.metadata.version("triton-ascend")
-    except importlib.metadata.PackageNotFoundError:
-        raise SetupError(
-            _("Compiling for an NPU needs triton-ascend, which is not installed."),
-            _("Run `npulab doctor`: it names the install command for this machine."),
-        ) from None
-    installed = shutil.which("bishengir-compile")
-    wheel = importlib.util.find_spec("ascendnpuir")
-    if installed and "--save-temps" in _ask(Path(installed), "--help"):
-        compiler = Path(installed)
-    elif wheel and wheel.origin:
-        compiler = Path(wheel.origin).parent / "bin" / "bishengir-compile"
-    else:
-        raise SetupError(
-            _("Estimates need a bishengir-compile that can save its IR, and none was found."),
-            _("Run `pip install ascendnpu-ir==1.2.0`. It leaves CANN's own compiler alone."),
-        )
-    said = _ask(compiler, "--version")
-    if not (version := re.search(r"(?:bishengir-compile|version) (\d\S*)", said)):
+    if not (
+        version := re.search(r"bishengir-compile (?:version )?(\d\S*)", said := ask("--version"))
+    ):
         raise broken(said)
-    return Toolchain(compiler, version[1], triton_version)
+    known = frozenset(re.findall(r"(?m)^ +--([\w-]+)", ask("--help")))
+    # The program in ascendnpu-ir 1.0.0 calls itself 0.1.0.
+    return Toolchain(compiler, version[1].replace("0.1.0", "1.0.0"), known)
 
 
-def flags(options: dict[str, Any], chip_name: str) -> list[str]:
-    chosen = [f"--{flag}={options[name]}" for name, flag in OPTION_FLAGS.items() if name in options]
-    return [f"--target={chip_name}", *chosen, *_ALWAYS]
+def flags(tools: Toolchain, options: dict[str, Any], chip_name: str) -> list[str]:
+    chosen = []
+    for name in (name for name in OPTION_FLAGS if name in options):
+        if OPTION_FLAGS[name] not in tools.known_flags:
+            raise CompileError(
+                _("Compiler {version} has no option {name}.", version=tools.version, name=name),
+                _("Leave it out of the launch, or use a later CANN."),
+                fault="launch-option",
+            )
+        chosen.append(f"--{OPTION_FLAGS[name]}={options[name]}")
+    return [
+        f"--target={chip_name}",
+        *chosen,
+        *_ALWAYS,
+        *[f"--{_MEMORY_PLAN}"] * (not tools.is_early),
+    ]
 
 
-def run(linalg: str, flags: list[str]) -> dict[str, Any]:
-    """`program` is missing if the compiler failed. Its exit status tells nothing: offline the
-    last step, to machine code, always fails."""
+def run(tools: Toolchain, linalg: str, flags: list[str], printing: list[str]) -> dict[str, Any]:
+    """`program` is missing if the compiler failed. Its exit status tells nothing, since the last
+    step always fails."""
     for _attempt in range(_TRIES_AFTER_CRASH):
-        result = _run_once(linalg, flags)
+        with tempfile.TemporaryDirectory(prefix="npulab-") as name:
+            result = _run_once(tools, Path(name), linalg, flags, printing)
         if "program" in result or not result["crashed"]:
             break
     return result
 
 
-def _run_once(linalg: str, flags: list[str]) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory(prefix="npulab-") as name:
-        folder = Path(name)
-        (folder / "kernel.mlir").write_text(linalg, encoding="utf-8")
-        command = [str(find().compiler), "kernel.mlir", *flags, "--save-temps=temps", "-o", "out"]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=folder,
-                capture_output=True,
-                timeout=TIME_LIMIT_S,
-                env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"},
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise took_too_long() from None
-        # The compiler does not notice every write that fails, and leaves those files cut short.
-        if not shutil.disk_usage(folder).free:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
-        result: dict[str, Any] = {
-            "log": done.stderr.decode(errors="replace"),
-            "crashed": crashed(done.returncode),
-            "memory": [p.read_text("utf-8") for p in sorted(folder.glob("memory_info*.json"))],
-        }
-        for path in folder.glob("temps/module.hivm.opt.mlir"):
-            result["program"] = path.read_text("utf-8")
-        return result
+def _run_once(
+    tools: Toolchain, folder: Path, linalg: str, flags: list[str], printing: list[str]
+) -> dict[str, Any]:
+    (folder / "kernel.mlir").write_text(linalg, encoding="utf-8")
+    options = flags if tools.is_early else flags + printing
+    result = _call(folder, tools.compiler, "kernel.mlir", *options, "-o", "out")
+    result["memory"] = [p.read_text("utf-8") for p in sorted(folder.glob("memory_info*.json"))]
+    program = folder / "program.mlir"
+    if program.exists() and tools.is_early:
+        result["planned"] = program.read_text("utf-8")
+        program.rename(folder / "planned.mlir")
+        opt = tools.compiler.with_name("bishengir-opt")
+        lowered = _call(
+            folder, opt, "planned.mlir", "--convert-hivm-to-std", *printing, "-o", program
+        )
+        if not program.exists():
+            raise broken(lowered["log"])
+    if program.exists():
+        result["program"] = program.read_text("utf-8")
+    return result
+
+
+def _call(folder: Path, *command: str | Path) -> dict[str, Any]:
+    variables = {
+        "PATH": f"{_LAST_STEP}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        "BISHENG_INSTALL_PATH": str(_LAST_STEP),
+        "TMPDIR": str(folder),
+        "LLVM_DISABLE_SYMBOLIZATION": "1",
+    }
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            capture_output=True,
+            timeout=TIME_LIMIT_S,
+            env=os.environ | variables,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise took_too_long() from None
+    # The compiler does not notice every write that fails, and leaves those files cut short.
+    if not shutil.disk_usage(folder).free:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
+    return {"log": done.stderr.decode(errors="replace"), "crashed": crashed(done.returncode)}

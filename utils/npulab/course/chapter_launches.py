@@ -14,6 +14,7 @@ from npulab.course.myst import Cell
 from npulab.launching import capture
 from npulab.launching.launch import Launch
 from npulab.results import Finding
+from npulab.targets.support import resolver
 
 FAILED_CELLS = "failed-cells.jsonl"
 
@@ -28,7 +29,7 @@ class _Collector:
 
     def before(self, launch: Launch) -> None:
         if launch.fingerprint() not in self._kept:
-            launch.save(self._folder / "pending")
+            resolver.current().target.kept(launch).save(self._folder / "pending")
 
     def after(self, launch: Launch, _hazards: list[Finding]) -> None:
         if launch.fingerprint() not in self._kept:

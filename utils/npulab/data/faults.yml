@@ -91,11 +91,11 @@ cann-too-new:
   en:
     - triton-ascend and CANN do not fit together
     - triton-ascend builds its launcher against CANN's headers and calls CANN's compiler, and this CANN has other names or flags than it expects.
-    - Pair triton-ascend 3.2.0 with CANN 8.5.0, or 3.2.1 with CANN 9.0.0, then delete ~/.triton/cache. `npulab doctor` shows the versions installed.
+    - Pair triton-ascend 3.2.0 with CANN 8.5, 3.2.1 with 9.0, 3.2.2 with 9.1 or 3.6.0 with 9.2, then delete ~/.triton/cache. `npulab doctor` shows the versions installed.
   zh:
     - triton-ascend 与 CANN 版本不配套
     - triton-ascend 要用 CANN 的头文件编译启动代码，还要调用 CANN 的编译器，而当前 CANN 的符号或选项与它预期的不同。
-    - triton-ascend 3.2.0 配 CANN 8.5.0，3.2.1 配 CANN 9.0.0；换好后删除 ~/.triton/cache。`npulab doctor` 会列出已安装的版本。
+    - triton-ascend 3.2.0 配 CANN 8.5，3.2.1 配 9.0，3.2.2 配 9.1，3.6.0 配 9.2；换好后删除 ~/.triton/cache。`npulab doctor` 会列出已安装的版本。
 torch-pair:
   area: environment
   pattern: 'torch_npu\S*\.so: undefined symbol'
@@ -135,6 +135,32 @@ no-triton:
     - 没有安装 Triton
     - 这个 Python 里没有 triton-ascend。笔记本用的 Python 可能与终端里的不是同一个。
     - 用出错的那个 Python 执行 `python -m pip install triton-ascend`，注意不是 `triton`。
+no-such-release:
+  area: environment
+  pattern: 'No matching distribution found for triton[-_]ascend'
+  example: "ERROR: No matching distribution found for triton-ascend==3.2.2"
+  chapter: 1
+  en:
+    - pip finds no such triton-ascend
+    - PyPI has triton-ascend up to 3.2.0, for Python 3.11 and earlier. Later releases are on the vendor's own index.
+    - Add `--extra-index-url https://mirrors.huaweicloud.com/ascend/repos/pypi` to the pip command.
+  zh:
+    - pip 找不到这个版本的 triton-ascend
+    - PyPI 上的 triton-ascend 只到 3.2.0，且只支持 Python 3.11 及更早的版本。之后的版本在厂商自己的软件源里。
+    - 给 pip 命令加上 `--extra-index-url https://mirrors.huaweicloud.com/ascend/repos/pypi`。
+no-engine:
+  area: environment
+  pattern: "need npulab's engine|需要 npulab 的引擎"
+  example: "Estimates, bounds checks and lab checks need npulab's engine, which is not installed."
+  chapter: 1
+  en:
+    - npulab's engine or one of its compilers is not installed
+    - npulab compiles and emulates with one tested release of triton-ascend, which it keeps apart from yours.
+    - Run `npulab setup`. It uses pip, with your mirrors.
+  zh:
+    - npulab 的引擎或某个编译器还没有安装
+    - npulab 用一个经过测试的 triton-ascend 版本来编译和模拟，并把它与你自己的版本分开存放。
+    - 运行 `npulab setup`。它通过 pip 安装，会使用你配置的镜像源。
 no-torch-npu:
   area: environment
   pattern: 'No module named .torch_npu|module .torch. has no attribute .npu|device string: npu|Torch not compiled with CUDA'

@@ -79,7 +79,7 @@ def _toolkit() -> Iterator[Check]:
         message = _("{name} is not installed.", name="torch_npu")
         yield Check("torch-npu", "failure", message, versions.torch_fix(version, torch))
     elif torch:
-        yield versions.torch_and_cann(torch, torch_npu, version, triton)
+        yield versions.torch_and_cann(torch, torch_npu, version)
     yield _launcher_tools()
     yield _msprof(home)
 
@@ -101,8 +101,10 @@ def _msprof(home: Path) -> Check:
         program = cann.find_msprof()
     except SetupError as error:
         return Check.of_error("msprof", error)
-    back_end = Path(os.environ.get("ASCEND_TOOLKIT_HOME") or home) / "tools/msopprof/bin/msopprof"
-    if not os.access(back_end, os.X_OK):
+    tools = Path(os.environ.get("ASCEND_TOOLKIT_HOME") or home) / "tools"
+    # CANN 8.5 keeps it in msopt, and 9.0 in msopprof (oam-tools, msopprof_manager.cpp).
+    if not any(os.access(tools / name / "bin/msopprof", os.X_OK) for name in ("msopt", "msopprof")):
+        back_end = tools / "{msopt,msopprof}/bin/msopprof"
         message = _("`msprof op` needs {path}, and does nothing without it.", path=back_end)
         return Check("msprof", "failure", message, _("Install the CANN toolkit again."))
     return Check("msprof", "ok", program)

@@ -16,7 +16,6 @@ from npulab.doctor.check import Check
 from npulab.errors import NpulabError
 from npulab.figures import wording
 from npulab.language import _
-from npulab.results import provenance_label
 
 # No multiple of the block, so that the mask matters.
 COUNT, BLOCK = 3000, 1024
@@ -35,6 +34,11 @@ def odd_numbers(x: Any) -> Any:
     return out
 
 
+def _timed(x: Any, target: str) -> str:
+    (profile,) = npulab.profile(odd_numbers, x, target=target)
+    return f"{wording.time(profile.duration_us or 0)}, {wording.source_of(profile)}, {profile.chip}"
+
+
 def checks(target: str) -> Iterator[Check]:
     name = "kernel"
     try:
@@ -47,11 +51,11 @@ def checks(target: str) -> Iterator[Check]:
         message = _("A kernel gave the right answer on the target {target}.", target=target)
         yield Check(name, "ok", message)
         name = "timing"
-        (profile,) = npulab.profile(odd_numbers, x, target=target)
-        label = provenance_label(profile.provenance, target)
-        yield Check(
-            name, "ok", f"{wording.time(profile.duration_us or 0)}, {label}, {profile.chip}"
-        )
+        yield Check(name, "ok", _timed(x, target))
+        # Whatever the target, the chapters also ask the engine for these two.
+        name = "estimate"
+        npulab.accesses(odd_numbers, x)
+        yield Check(name, "ok", _timed(x, "cpu"))
     except NpulabError as error:
         yield Check.of_error(name, error)
 

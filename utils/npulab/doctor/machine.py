@@ -1,77 +1,62 @@
 """Checks for every machine, with a board or without."""
 
-import base64
-import hashlib
 import os
 import platform
 import re
 import shutil
 from collections.abc import Iterator
 from importlib import metadata
-from pathlib import Path
 
-from npulab.compiler import toolchain
+from npulab import engine
+from npulab.bootstrap import Refusal, stacks
+from npulab.bootstrap.machine import require_supported_system
+from npulab.compiler import choice
 from npulab.doctor import versions
 from npulab.doctor.check import Check
-from npulab.errors import SetupError
+from npulab.errors import NpulabError
 from npulab.language import _
 from npulab.system import cann
 from npulab.system.cann import NO_REAL_LAUNCH, package_version
-
-# Files that both Tritons install, with different contents.
-_SHARED_FILES = ("triton/__init__.py", "triton/runtime/jit.py", "triton/compiler/compiler.py")
+from npulab.targets.support import resolver
 
 
 def checks(has_board: bool) -> Iterator[Check]:
-    triton = package_version("triton-ascend")
-    release = versions.triton_release(triton or versions.triton_for(cann.version()))
-    limits = {} if gpu_only() else release or {}
-    yield _python(limits.get("python"))
-    yield _platform(limits.get("glibc"))
+    yield _python()
+    yield _platform()
     yield _torch(has_board)
-    yield _triton()
-    if triton:
-        yield _compiler(has_board)
+    yield (triton := _triton(has_board))
+    if triton.status != "failure":
+        yield from _engine()
+    yield versions.recommendation()
     yield from _variables()
     yield _notebooks()
+
+
+def _python() -> Check:
+    found, stack = platform.python_version(), stacks.for_cann(cann.version())
+    if stack is None or found.rpartition(".")[0] in stack.python:
+        return Check("python", "ok", f"Python {found}")
+    return Check(
+        "python",
+        "warning" if package_version("triton-ascend") else "failure",
+        _("This release of triton-ascend has no build for Python {found}.", found=found),
+        _("Make the environment with Python {version}.", version=stack.python[-1]),
+    )
+
+
+def _platform() -> Check:
+    found = " ".join([platform.system(), platform.machine(), *platform.libc_ver()]).strip()
+    try:
+        require_supported_system()
+    except Refusal as refusal:
+        return Check("platform", "failure", *str(refusal).split("\n", 1))
+    return Check("platform", "ok", found)
 
 
 def gpu_only() -> bool:
     """A machine set up for the `cuda` target."""
     upstream_alone = package_version("triton") and not package_version("triton-ascend")
     return bool(upstream_alone and shutil.which("nvidia-smi") and not cann.device_files())
-
-
-def _python(supported: list[str] | None) -> Check:
-    found = platform.python_version()
-    if supported is None or found.rpartition(".")[0] in supported:
-        return Check("python", "ok", f"Python {found}")
-    return Check(
-        "python",
-        "failure",
-        _("This release of triton-ascend has no build for Python {found}.", found=found),
-        _("Make the environment with Python {version}.", version=supported[-1]),
-    )
-
-
-def _platform(least_glibc: str | None) -> Check:
-    library, version = platform.libc_ver()
-    found = f"{platform.system()} {platform.machine()} {library} {version}".strip()
-    fits = platform.system() == "Linux" and platform.machine() in ("x86_64", "aarch64")
-    if fits and least_glibc:
-        fits = library == "glibc" and _numbers(version) >= _numbers(least_glibc)
-    if fits:
-        return Check("platform", "ok", found)
-    return Check(
-        "platform",
-        "failure",
-        _("triton-ascend has no build for {found}.", found=found),
-        _("Use a recent Linux on x86_64 or aarch64: the project's Dockerfile, or WSL 2."),
-    )
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def _torch(has_board: bool) -> Check:
@@ -83,22 +68,22 @@ def _torch(has_board: bool) -> Check:
     return Check("torch", "failure", _("{name} is not installed.", name="torch"), fix)
 
 
-def _triton() -> Check:
+def _triton(has_board: bool) -> Check:
     ours, upstream = package_version("triton-ascend"), package_version("triton")
-    if gpu_only():
-        message = _("Upstream Triton {version}: only the target cuda works.", version=upstream)
-        return Check("triton", "note", message)
-    wanted = ours or versions.triton_for(cann.version())
-    requirement = f"triton-ascend=={wanted}" if wanted else "triton-ascend"
+    if upstream and not ours and not has_board:
+        message = _("Upstream Triton {version}: the engine compiles for an NPU.", version=upstream)
+        return Check("triton", "ok", message)
+    stack = versions.stack_of_triton(ours) or stacks.nearest(cann.version() or "8.5")
     reinstall = _(
-        "Run `pip uninstall -y triton triton-ascend`, then `pip install {requirement}`.",
-        requirement=requirement,
+        "Run `pip uninstall -y triton triton-ascend`, then `{command}`.",
+        command=versions.install_triton(stack),
     )
     if ours is None:
-        return Check(
-            "triton", "failure", _("{name} is not installed.", name="triton-ascend"), reinstall
-        )
-    if not _intact(metadata.distribution("triton-ascend")):
+        if not has_board and platform.python_version().rpartition(".")[0] not in stack.python:
+            reinstall = _("Run `{command}`.", command="pip install triton")
+        message = _("{name} is not installed.", name="triton-ascend")
+        return Check("triton", "failure", message, reinstall)
+    if not engine.triton_is_intact():
         message = _("triton-ascend's files were overwritten or removed, as upstream Triton does.")
         return Check("triton", "failure", message, reinstall, "two-tritons")
     # Later releases install upstream Triton themselves, and lie on top of it.
@@ -109,26 +94,15 @@ def _triton() -> Check:
     return Check("triton", "ok", f"triton-ascend {ours}")
 
 
-def _intact(distribution: metadata.Distribution) -> bool:
-    """By the hashes that pip recorded. `Distribution.files` would hide the missing ones."""
-    for line in (distribution.read_text("RECORD") or "").splitlines():
-        name, _comma, rest = line.partition(",")
-        if name in _SHARED_FILES and rest.startswith("sha256="):
-            path = Path(str(distribution.locate_file(name)))
-            digest = hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
-            recorded = rest.removeprefix("sha256=").partition(",")[0]
-            if base64.urlsafe_b64encode(digest).decode().rstrip("=") != recorded:
-                return False
-    return True
-
-
-def _compiler(has_board: bool) -> Check:
+def _engine() -> Iterator[Check]:
+    name = "engine"
     try:
-        found = toolchain.find()
-    except SetupError as error:
-        # A board measures without it.
-        return Check.of_error("compiler", error, "warning" if has_board else "failure")
-    return Check("compiler", "ok", f"bishengir-compile {found.version} ({found.compiler})")
+        yield Check(name, "ok", _("in this Python") if engine.is_host() else engine.python())
+        name = "compiler"
+        found = choice.find(resolver.choose_cann())
+        yield Check(name, "ok", f"bishengir-compile {found.version} ({found.compiler})")
+    except NpulabError as error:
+        yield Check.of_error(name, error)
 
 
 def _variables() -> Iterator[Check]:

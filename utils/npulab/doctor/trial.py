@@ -32,7 +32,7 @@ def checks(target: str) -> Iterator[Check]:
         output = log.read_text("utf-8", errors="replace")
     yield from found
     if status != 0:
-        yield _broken("timing" if found else "kernel", status, output)
+        yield _broken(("kernel", "timing", "estimate")[min(len(found), 2)], status, output)
 
 
 def _broken(name: str, status: int | None, log: str) -> Check:

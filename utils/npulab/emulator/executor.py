@@ -2,6 +2,7 @@
 
 import ast
 import traceback
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,9 @@ from npulab.emulator.builder import Builder
 from npulab.emulator.regions import Region
 from npulab.emulator.rewrite import is_kernel_frame
 from npulab.emulator.runtime import Runtime
-from npulab.emulator.standin.tensors import left_on_host
 from npulab.emulator.unsupported import RuleBroken
 from npulab.emulator.values import ARRAY_TYPES, Value
-from npulab.errors import CompileError, NpulabError
+from npulab.errors import CompileError, NpulabError, not_the_kernels
 from npulab.language import _
 from npulab.launching.kernel_source import Rebuilt
 from npulab.launching.launch import Launch
@@ -28,6 +28,9 @@ from npulab.results import Access, Finding, Location
 class LanguageError(CompileError, CompilationError):
     """The kernel breaks a rule of Triton. Code that catches Triton's own error catches this."""
 
+    # The compiler is the judge of the language: what it accepts, we have failed to run.
+    if_it_compiles: NpulabError | None = None
+
     def __init__(self, message: str, fix: str = "", **details: Any) -> None:
         self.__dict__.update(vars(CompileError(message, fix, **details)))
         self.args = (message,)
@@ -36,22 +39,33 @@ class LanguageError(CompileError, CompilationError):
     __reduce__ = Exception.__reduce__
 
 
-def execute(function: Any, launch: Launch, values: dict[str, Any]) -> list[Finding]:
+def execute(
+    function: Any, launch: Launch, values: dict[str, Any], on_host: Sequence[str] = ()
+) -> list[Finding]:
+    """`on_host` names the tensors that a board could not reach."""
     builder = Builder(launch.grid)
-    if names := left_on_host(launch.arguments):
-        builder.hazards.host_tensors(names, launch.call_site or launch.source[0])
+    if on_host:
+        builder.hazards.host_tensors(list(on_host), launch.call_site or launch.source[0])
     _run(builder, function, launch, values)
     return builder.hazards.findings
 
 
+def execute_rebuilt(launch: Launch, on_host: Sequence[str]) -> list[Finding]:
+    function, values = _rebuilt(launch)
+    return execute(function, launch, values, on_host)
+
+
 def accesses(launch: Launch) -> list[Access]:
-    launch = launch.copied_to("cpu")
-    rebuilt = Rebuilt(launch.functions)
-    values = {name: rebuilt.decode(value) for name, value in launch.constants.items()}
+    function, values = _rebuilt(launch)
     builder = Builder(launch.grid)
     noted = builder.memory.accesses = []
-    _run(builder, rebuilt.kernel, launch, values)
+    _run(builder, function, launch, values)
     return noted
+
+
+def _rebuilt(launch: Launch) -> tuple[Any, dict[str, Any]]:
+    rebuilt = Rebuilt(launch.functions)
+    return rebuilt.kernel, {name: rebuilt.decode(v) for name, v in launch.constants.items()}
 
 
 def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]) -> None:
@@ -82,7 +96,8 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
             log="".join(traceback.format_exception(error)),
         )
         failure.compiler_message = reason
-        raise failure from None if isinstance(error, RuleBroken) else error
+        failure.if_it_compiles = None if isinstance(error, RuleBroken) else not_the_kernels(error)
+        raise failure from None
 
 
 def _location(launch: Launch, error: Exception, blamed: Any) -> Location | None:

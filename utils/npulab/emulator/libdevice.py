@@ -3,16 +3,19 @@
 The rest of libdevice is written in Triton, and is interpreted like any other code.
 """
 
+import math
 import re
+import sys
 from typing import Any
 
 import numpy as np
-import torch
 
 from npulab.emulator.unsupported import not_emulated
 
 
 def erf(x: np.ndarray) -> np.ndarray:
+    if not (torch := sys.modules.get("torch")):
+        return np.asarray(np.frompyfunc(math.erf, 1, 1)(x), x.dtype)
     return np.asarray(torch.erf(torch.from_numpy(np.array(x))).numpy())
 
 

@@ -3,12 +3,12 @@
 import ctypes
 import functools
 import gc
+import sys
 from typing import Any
 
 import numpy as np
-import torch
 
-from npulab.errors import KernelError
+from npulab.errors import KernelError, SetupError
 from npulab.language import _
 
 
@@ -66,6 +66,12 @@ class Region:
 
 def region_at(address: int) -> Region | None:
     """The live tensor at an address that reached the kernel as a number, as in a pointer table."""
+    if not (torch := sys.modules.get("torch")):
+        raise SetupError(
+            _("The kernel uses an address outside its arguments, as from a table of pointers."),
+            _("Only with triton-ascend 3.2.0 in your own Python can the emulator follow one."),
+            fault="not-emulated",
+        )
     tensors = (item for item in gc.get_objects() if issubclass(type(item), torch.Tensor))
     dense = (t for t in tensors if t.is_cpu and t.layout == torch.strided)
     regions = (region for t in dense if (region := Region(hex(t.data_ptr()), t)).holds(address))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from triton._C.libtriton import ir
 
 # By the name of Triton's scalar type. The chip has no bf16 arithmetic: its compiler works in
@@ -131,8 +131,9 @@ def shared_fill(left: Value, right: Value) -> tuple[Cause, np.ndarray] | None:
 
 
 def converted(data: np.ndarray, array_type: np.dtype) -> np.ndarray:
-    """As `astype`. NumPy does fp16 in software, up to 500 times slower than torch."""
-    if data.size < _WORTH_TORCH or {data.dtype.char, array_type.char} != {"e", "f"}:
+    """As `astype`. NumPy does fp16 in software, up to 500 times slower than a host's torch."""
+    torch = sys.modules.get("torch")
+    if not torch or data.size < _WORTH_TORCH or {data.dtype.char, array_type.char} != {"e", "f"}:
         return data.astype(array_type, copy=False)
     tensor = torch.from_numpy(data if data.flags.carray else data.copy())
     return np.asarray((tensor.half() if array_type.char == "e" else tensor.float()).numpy())

@@ -10,6 +10,7 @@ import contextlib
 import functools
 import operator
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,10 @@ from npulab.launching.learner import learners_line
 from npulab.launching.tensors import is_tensor, storage_id
 from npulab.results import Finding
 
+# torch's and Triton's names for the types of elements.
+_DTYPE = re.compile(r"(u?int|b?float|fp|bf)(\d+|8e\w+)")
+_KINDS = {"int": "i", "uint": "u", "float": "fp", "fp": "fp", "bfloat": "bf", "bf": "bf"}
+_OTHER_DTYPES = {"bool": "int1", "float8_e4m3fn": "fp8e4nv", "float8_e5m2": "fp8e5"}
 # The methods in which Triton's autotuners, across releases, time their trial launches.
 _TRIAL_METHODS = ("_bench", "_batch_bench", "_batch_benchmark", "_profile")
 
@@ -261,13 +266,20 @@ def _layout(descriptor: Any) -> dict[str, Any]:
 
 
 def _type_of(param: Any, value: Any) -> str:
-    from triton.runtime.jit import mangle_type
-
+    """In the engine's spelling, whatever the host's Triton would say."""
     if value is None:
         return "*i8"
-    if isinstance(value, bool | int | float) or hasattr(value, "data_ptr") or _is_descriptor(value):
-        with contextlib.suppress(KeyError, TypeError):
-            return str(param.annotation_type or mangle_type(value))
+    if isinstance(value, bool | int | float):
+        sized = {"i32": range(-(2**31), 2**31), "u64": range(2**63, 2**64)}
+        if type(value) is bool or isinstance(value, float):
+            return str(param.annotation_type or ("i1" if type(value) is bool else "fp32"))
+        return str(
+            param.annotation_type or next((t for t in sized if int(value) in sized[t]), "i64")
+        )
+    if hasattr(value, "data_ptr") or _is_descriptor(value):
+        name = str(getattr(value, "dtype", None) or value.base.dtype).removeprefix("torch.")
+        if match := _DTYPE.fullmatch(_OTHER_DTYPES.get(name, name)):
+            return f"*{_KINDS[match[1]]}{match[2]}"
     raise KernelError(
         _(
             "A kernel cannot take {name}, which is of type {kind}.",

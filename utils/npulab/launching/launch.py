@@ -6,6 +6,7 @@ import dataclasses
 import hashlib
 import json
 import math
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -109,14 +110,15 @@ class Launch:
             "source": self.source,
         }
 
-    def copied_to(self, device: Any = None) -> Launch:
-        copied = zip(self.arguments, copies(self.arguments.values(), device), strict=True)
-        return dataclasses.replace(self, arguments=dict(copied))
+    def copied_to(self, device: Any = None, blank: Container[int] = ()) -> Launch:
+        copied = copies(self.arguments.values(), device, blank)
+        return dataclasses.replace(self, arguments=dict(zip(self.arguments, copied, strict=True)))
 
     def save(self, path: Path) -> None:
         import torch
 
-        arguments = self.copied_to("cpu").arguments
+        blank = {storage_id(v) for v in self.arguments.values() if is_tensor(v) and v.is_meta}
+        arguments = self.copied_to("cpu", blank).arguments
         tensors = {name: value for name, value in arguments.items() if is_tensor(value)}
         # One byte view a storage: torch.save refuses two dtypes that share memory.
         storages = {storage_id(tensor): bytes_of(tensor) for tensor in tensors.values()}

@@ -1,6 +1,7 @@
 """Which code is the learner's, and which line of it is at work or at fault."""
 
 import linecache
+import re
 import sys
 import sysconfig
 import traceback
@@ -8,15 +9,17 @@ from pathlib import Path
 
 from npulab.results import Location
 
-_NOT_THE_LEARNERS = (
-    str(Path(__file__).parents[1]),
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    "<frozen",
-)
+_NOT_THE_LEARNERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), "<frozen")
+# A board's packages may lie in ~/.local, or in the vendor's environment that ours inherits.
+_INSTALLED = re.compile(r"/(site|dist)-packages/")
 
 
 def is_learners(file: str) -> bool:
-    return not file.startswith(_NOT_THE_LEARNERS) or "/_course/" in file
+    if "/_course/" in file:
+        return True
+    libraries = (getattr(sys.modules.get(name), "__path__", ()) for name in ("torch", "triton"))
+    folders = tuple(f"{folder}/" for paths in libraries for folder in paths)
+    return not (file.startswith((*_NOT_THE_LEARNERS, *folders)) or _INSTALLED.search(file))
 
 
 def learners_line() -> Location | None:

@@ -1,6 +1,6 @@
 """Tensors as memory. torch is imported only where one is made."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 
@@ -30,13 +30,26 @@ def laid_over(memory: Any, dtype: Any, *layout: Any) -> Any:
     return torch.empty(0, dtype=dtype, device=memory.device).set_(memory.untyped_storage(), *layout)
 
 
-def copies(values: Iterable[Any], device: Any = None) -> tuple[Any, ...]:
-    """Unlike `Tensor.to`, keeps strides, offsets and aliasing. Other values pass as they are."""
+def copies(
+    values: Iterable[Any], device: Any = None, blank: Container[int] = ()
+) -> tuple[Any, ...]:
+    """Unlike `Tensor.to`, keeps strides, offsets and aliasing. Other values pass as they are.
+
+    A storage whose id is in `blank` goes to torch's device "meta", where it has a size and no
+    content. From there it comes back as memory that was never set.
+    """
+    import torch
+
     homes: dict[int, Any] = {}
 
     def copy(tensor: Any) -> Any:
         if storage_id(tensor) not in homes:
-            homes[storage_id(tensor)] = bytes_of(tensor).to(device or tensor.device, copy=True)
+            place = "meta" if storage_id(tensor) in blank else device or tensor.device
+            if tensor.is_meta or place == "meta":
+                size = tensor.untyped_storage().nbytes()
+                homes[storage_id(tensor)] = torch.empty(size, dtype=torch.uint8, device=place)
+            else:
+                homes[storage_id(tensor)] = bytes_of(tensor).to(place, copy=True)
         return laid_over(homes[storage_id(tensor)], *layout_of(tensor))
 
     return tuple(copy(value) if is_tensor(value) else value for value in values)

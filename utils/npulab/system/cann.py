@@ -1,13 +1,13 @@
 """Where CANN, its profiler and the driver are on this machine."""
 
 import os
-import platform
 import re
 import shlex
 import shutil
 from importlib import metadata
 from pathlib import Path
 
+from npulab.bootstrap import machine
 from npulab.errors import SetupError
 from npulab.language import _
 
@@ -27,8 +27,7 @@ def driver_version() -> str | None:
 
 
 def home() -> Path | None:
-    """The CANN that this process is set up for; its set_env.sh exports these."""
-    folder = os.environ.get("ASCEND_HOME_PATH") or os.environ.get("ASCEND_TOOLKIT_HOME")
+    folder = machine.cann_home()
     return Path(folder) if folder else None
 
 
@@ -40,15 +39,8 @@ def environment_script() -> Path | None:
 
 
 def version() -> str | None:
-    folder = home()
-    if folder is None:
-        return None
-    files = [
-        *sorted(folder.glob(f"{platform.machine()}-linux/ascend_toolkit_install.info")),
-        *sorted(folder.glob("ascend_toolkit_install.info")),
-        *sorted(folder.glob("*-linux/ascend_*_install.info")),
-    ]
-    return next(filter(None, map(_version_in, files)), None)
+    found = machine.cann_version()
+    return None if found == "?" else found
 
 
 def _version_in(path: Path) -> str | None:

@@ -28,7 +28,7 @@ class Cpu(Target):
 
     def check(self, launch: Launch) -> None:
         self.check_grid(launch)
-        checks.checked_compile(launch, self.chip)
+        checks.checked_compile(launch, self.chip, self.cann)
 
     @our_work()
     def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
@@ -43,7 +43,7 @@ class Cpu(Target):
 
     def _outcome(self, launch: Launch) -> Outcome:
         try:
-            return _estimate(launch, self.chip)
+            return _estimate(launch, self.chip, self.cann)
         except KernelError as error:
             error.location = error.location and _with_text(launch, error.location)
             return error
@@ -56,8 +56,8 @@ def _with_text(launch: Launch, location: Location) -> Location:
     return launch.locate(location.file, location.line) or location
 
 
-def _estimate(launch: Launch, chip: Chip) -> Profile:
-    compiled = compiler.compile_launch(launch, chip)
+def _estimate(launch: Launch, chip: Chip, cann: str | None) -> Profile:
+    compiled = compiler.compile_launch(launch, chip, cann)
     arguments = launch.runtime_arguments
     estimated = model.estimate(
         compiled.program,

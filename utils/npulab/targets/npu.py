@@ -57,6 +57,12 @@ class Npu(Target):
     def turn(self) -> contextlib.AbstractContextManager[int]:
         return device_lock(physical_device(self.device))
 
+    def kept(self, launch: Launch) -> Launch:
+        return vendor_results.kept(launch, self.chip)
+
+    def can_wait(self, launch: Launch) -> bool:
+        return bool(vendor_results.compiled_if_possible(launch, self.chip))
+
     def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
         """All launches in one run of `msprof op`."""
         labels = self._labels()
@@ -69,14 +75,15 @@ class Npu(Target):
                 seconds_a_launch=60,
                 inherit=(lock,),
             )
-            results = vendor_results.measure(launches, mode, self.timeout_s)
-        return vendor_results.outcomes(launches, results, **labels)
+            results = vendor_results.measure(launches, mode, self.timeout_s, self.chip)
+        # Its default replay clears L2 before each run of the kernel.
+        return vendor_results.outcomes(launches, results, l2="cold", **labels)
 
     def trace(self, call: Callable[[], Any]) -> Trace:
         labels = self._labels()
         with self.turn(), importlib.import_module("torch").npu.device(self.device):
             rows, launches = repeats.typical_call(call, in_process.record, PROFILED_CALLS)
-        profiles = _with_launches(vendor_results.labelled(rows, **labels), launches)
+        profiles = _with_launches(vendor_results.labelled(rows, l2="warm", **labels), launches)
         return dataclasses.replace(rows, profiles=tuple(profiles))
 
     def trace_script(self, script: Path, arguments: Sequence[str]) -> Trace:

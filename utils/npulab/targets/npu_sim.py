@@ -23,6 +23,9 @@ class Simulator(Target):
             chip=self.chip.name,
         )
 
+    def kept(self, launch: Launch) -> Launch:
+        return vendor_results.kept(launch, self.chip)
+
     def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
         options = ["op", "simulator", f"--soc-version={self.chip.name}"]
         if self.core_id is not None:
@@ -50,7 +53,7 @@ class Simulator(Target):
                 "TRITON_DISABLE_LINE_INFO": "0",
             },
         )
-        results = vendor_results.measure(launches, mode, self.timeout_s)
+        results = vendor_results.measure(launches, mode, self.timeout_s, self.chip)
         labels = {"target": self.name, "provenance": "simulated", "chip": self.chip.name}
         return vendor_results.outcomes(launches, results, **labels)
 

@@ -14,6 +14,7 @@ import torch
 
 from npulab import __version__, language
 from npulab.chips import Chip
+from npulab.compiler import choice
 from npulab.course import records
 from npulab.course.grading import pool, submissions
 from npulab.course.grading.submissions import Submission
@@ -55,6 +56,7 @@ class Graded:
 class Conditions:
     target: type[Target]
     chip: Chip | None
+    cann: str | None
     limits: pool.Limits
 
 
@@ -73,6 +75,8 @@ def grade(
     processes: int,
     show_progress: Callable[[int, int], None],
 ) -> list[Graded]:
+    # Fetched here if need be, where it counts against no learner's time.
+    choice.find(conditions.cann)
     # Once for all the children, unless there is a board: its runtime does not survive a fork.
     shared = _started(conditions) if conditions.target.estimates else contextlib.nullcontext()
     work = functools.partial(_mark, conditions)
@@ -95,7 +99,7 @@ def grade(
 
 
 def _started(conditions: Conditions) -> contextlib.AbstractContextManager[object]:
-    return resolver.started(conditions.target.name, conditions.chip)
+    return resolver.started(conditions.target.name, conditions.chip, cann=conditions.cann)
 
 
 def _plan(

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from npulab import compiler
-from npulab.api import profiling
+from npulab.api import batches, profiling
 from npulab.chips import KIB
 from npulab.course.labs import speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
@@ -166,7 +166,10 @@ class _Checker:
             try:
                 for launch in trial.launches:
                     self.target.check_grid(launch)
-                built = [compiler.compile_launch(one, self.target.chip) for one in trial.launches]
+                built = [
+                    compiler.compile_launch(one, self.target.chip, self.target.cann)
+                    for one in trial.launches
+                ]
             except KernelError as error:
                 self._fail_with("compile", error, trial.label)
                 return isinstance(error, MemoryOverflow) and self.runner.emulated
@@ -264,7 +267,10 @@ class _Checker:
         if self.target.estimates:
             timing = speed.timing_of(yours, ours)
         else:
-            timing = speed.timing_of(*(self._profile(t, self.target.name) for t in (timed, model)))
+            with batches.batch():
+                timing = speed.timing_of(
+                    *[self._profile(t, self.target.name) for t in (timed, model)]
+                )
         verdict = speed.judge(self.spec, timing, yours, ours)
         # A time counts only if these very launches did the work. That is slow to find out for
         # a kernel of many small blocks, so it waits until the time is good enough to matter.

@@ -19,12 +19,14 @@ from npulab.results import Trace
 _hints_seen: dict[str, int] = {}
 
 
-def check(name: str, namespace: dict[str, Any] | None = None) -> Result:
+def check(name: str, namespace: dict[str, Any] | None = None, cann: str | None = None) -> Result:
     """Check an exercise as it is defined now in the calling notebook or script."""
     from npulab.course.labs.check import check as checked
+    from npulab.targets.support import resolver
 
     exercise = catalogue.find(name)
-    result = checked(exercise, _callers_globals() if namespace is None else namespace)
+    with resolver.overriding(cann=cann):
+        result = checked(exercise, _callers_globals() if namespace is None else namespace)
     workspace = progress.find_workspace(Path.cwd())
     if workspace:
         progress.update(workspace, exercise, grade=result.grade, digest=None)

@@ -13,7 +13,17 @@ from npulab.system.cann import package_version
 TOOLS = ("ascendnpu-ir", "matplotlib", "numpy", "pandas", "torch", "torch-npu", "triton-ascend")
 # These choose where things are kept or which edition is built, not what the results are.
 NEUTRAL_VARIABLES = {
-    f"NPULAB_{name}" for name in ("CACHE", "INSTALL", "LANG", "STATIC", "TORCH_INDEX", "VENV")
+    f"NPULAB_{name}"
+    for name in (
+        "ASCEND_INDEX",
+        "CACHE",
+        "ENGINE",
+        "INSTALL",
+        "LANG",
+        "STATIC",
+        "TORCH_INDEX",
+        "VENV",
+    )
 }
 SITE_CODE = Path(__file__).resolve().parent
 

@@ -1,7 +1,7 @@
 """Autotuning with no board: configs are ranked by an estimate, and no trial computes values."""
 
 import functools
-import importlib
+import importlib.util
 import math
 from collections.abc import Callable
 from typing import Any
@@ -49,6 +49,8 @@ def install() -> None:
     Autotuner._bench = _trial
     Autotuner.run = _for_each_chip(Autotuner.run)
     Autotuner._profile = _profile
+    if not importlib.util.find_spec("triton.runtime.libentry"):
+        return
     libentry = importlib.import_module("triton.runtime.libentry")
     libentry.LibEntry.run = _launch_afresh
     # A winner by estimate must not be saved where a board would later read it.

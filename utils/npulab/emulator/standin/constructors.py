@@ -20,10 +20,32 @@ def take_cuda() -> None:
     _wrap_constructors(_taking_cuda)
 
 
-def _wrap_constructors(wrap: Callable[[Callable[..., Any]], Callable[..., Any]]) -> None:
+def copy_data_by_hand() -> None:
+    """An older torch has no way to copy Python's data to a device that is written in Python."""
+    _wrap_constructors(_moved_afterwards, {"tensor", "as_tensor", "asarray"})
+
+
+def _moved_afterwards(create: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(create)
+    def creating(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return create(*args, **kwargs)
+        except RuntimeError as refusal:
+            if "not linked with support for npu" not in str(refusal):
+                raise
+        wants_gradient = kwargs.pop("requires_grad", False)
+        made = create(*args, **{**kwargs, "device": "cpu"}).to("npu")
+        return made.requires_grad_() if wants_gradient else made
+
+    return creating
+
+
+def _wrap_constructors(
+    wrap: Callable[[Callable[..., Any]], Callable[..., Any]], only: set[str] | None = None
+) -> None:
     # torch remembers its own functions at this first call, and so knows them under our wrappers.
     names = {create.__name__ for create in torch.utils._device._device_constructors()}
-    for name in (names | {f"{name}_like" for name in names}) & vars(torch).keys():
+    for name in only or (names | {f"{name}_like" for name in names}) & vars(torch).keys():
         operator = torch.jit._builtins._find_builtin(getattr(torch, name))
         wrapper = wrap(getattr(torch, name))
         # Pickle finds a function by its name, and TorchScript by its identity.

@@ -1,12 +1,13 @@
 """Triton's driver, for the questions that scripts ask it, and its timers, which refuse."""
 
+import contextlib
 import functools
+import importlib
 from collections.abc import Callable
 from typing import Any
 
 import torch
 import triton
-from triton.backends.ascend import driver as ascend
 from triton.backends.compiler import GPUTarget
 
 from npulab.emulator.standin import device
@@ -66,6 +67,7 @@ def _refusing(name: str) -> Callable[..., Any]:
 @functools.cache
 def install() -> None:
     triton.runtime.driver.set_active(Driver())
-    ascend.NPUUtils = Utilities
+    with contextlib.suppress(ImportError):  # Upstream Triton has no such back end.
+        importlib.import_module("triton.backends.ascend.driver").NPUUtils = Utilities  # type: ignore[attr-defined]
     for name in ("do_bench", "do_bench_npu", "do_bench_cudagraph"):
         setattr(triton.testing, name, _refusing(name))

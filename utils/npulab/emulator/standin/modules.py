@@ -10,9 +10,9 @@ import types
 from typing import Any
 
 import torch
-from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
+from torch.utils import backend_registration
 
-from npulab.emulator.standin import amp, attention, device, tensors
+from npulab.emulator.standin import amp, attention, constructors, device, tensors
 from npulab.emulator.unsupported import no_timing, not_emulated
 
 _PACKAGES = {
@@ -115,4 +115,10 @@ def install() -> None:
     sys.meta_path.insert(0, _Importer())
     torch.ops.npu = _Missing("torch.ops.npu")
     # This makes torch.device("npu") valid, and the module `torch.npu`.
-    _setup_privateuseone_for_python_backend("npu", importlib.import_module("torch_npu.npu"))
+    module = importlib.import_module("torch_npu.npu")
+    if hasattr(backend_registration, "_setup_privateuseone_for_python_backend"):
+        backend_registration._setup_privateuseone_for_python_backend("npu", module)
+    else:
+        backend_registration.rename_privateuse1_backend("npu")
+        torch._register_device_module("npu", module)
+        constructors.copy_data_by_hand()

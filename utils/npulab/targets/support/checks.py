@@ -5,6 +5,7 @@ import sys
 
 from npulab import compiler, faults
 from npulab.chips import Chip
+from npulab.compiler.fit import add_largest_fit
 from npulab.errors import KernelError, MemoryOverflow
 from npulab.language import _
 from npulab.launching.launch import Launch
@@ -39,12 +40,12 @@ def _long_axes(launch: Launch) -> list[int]:
     return [axis for axis, size in enumerate(launch.grid) if size != 1]
 
 
-def checked_compile(launch: Launch, chip: Chip) -> compiler.Compiled:
+def checked_compile(launch: Launch, chip: Chip, cann: str | None) -> compiler.Compiled:
     """As `compile_launch`, and an overflow names the largest tile that fits."""
     try:
-        return compiler.compile_launch(launch, chip)
+        return compiler.compile_launch(launch, chip, cann)
     except MemoryOverflow as error:
-        compiler.add_largest_fit(error, launch, chip)
+        add_largest_fit(error, launch, chip, cann)
         raise
 
 

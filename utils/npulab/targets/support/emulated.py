@@ -15,18 +15,24 @@ from unittest import mock
 from npulab import session
 from npulab.chips import Chip
 from npulab.compiler import compile_launch
-from npulab.errors import CompileError, KernelError, MemoryOverflow, not_the_kernels, our_work
+from npulab.errors import CompileError, KernelError, MemoryOverflow, SetupError, our_work
 from npulab.language import _
 from npulab.launching import capture
 from npulab.launching.launch import Launch
 from npulab.launching.learner import learners_line
 from npulab.results import Finding
+from npulab.system import cann
 from npulab.targets.support import checks
 
 
 def unless_on_a_board() -> capture.Runner:
     """A real torch_npu that is already at work keeps its tensors and its launches."""
     if "torch_npu" in sys.modules and "npulab.emulator.standin" not in sys.modules:
+        if not cann.device_files():
+            raise SetupError(
+                _("torch_npu is loaded, and there is no board, so it cannot be stood in for."),
+                _("Set TORCH_DEVICE_BACKEND_AUTOLOAD=0, and call npulab.setup() first."),
+            )
         return capture.Runner()
     # torch would load an installed torch_npu by itself, which fails where there is no board.
     with mock.patch.dict(os.environ, TORCH_DEVICE_BACKEND_AUTOLOAD="0"):
@@ -37,12 +43,12 @@ def unless_on_a_board() -> capture.Runner:
 
 def _check(launch: Launch) -> None:
     checks.check_grid(launch)
-    checks.checked_compile(launch, session.chip())
+    checks.checked_compile(launch, session.chip(), session.cann())
 
 
 def _compiles(launch: Launch) -> bool:
     try:
-        compile_launch(launch, session.chip())
+        compile_launch(launch, session.chip(), session.cann())
     except CompileError as error:
         return isinstance(error, MemoryOverflow)
     return True
@@ -61,17 +67,19 @@ class Emulated(capture.Runner):
 
     @our_work()
     def run(self, call: capture.KernelCall) -> tuple[Any, list[Finding]]:
-        from npulab.emulator import executor
+        from npulab.emulator import remote
+        from npulab.emulator.standin.tensors import left_on_host
 
+        launch = call.launch
         try:
-            hazards = executor.execute(call.function, call.launch, call.values)
-        except executor.LanguageError as error:
-            # The compiler is the judge of the language: what it accepts, we have failed to run.
-            if error.__cause__ and _compiles(call.launch):
-                ours = not_the_kernels(error.__cause__)
+            hazards = remote.execute(
+                call.function, launch, call.values, left_on_host(launch.arguments)
+            )
+        except CompileError as error:
+            if (ours := getattr(error, "if_it_compiles", None)) and _compiles(launch):
                 ours.location = error.location
                 raise ours from None
-            raise error from None
+            raise
         return self.warm_up(call), hazards
 
     def warm_up(self, call: capture.KernelCall) -> KernelHandle:
@@ -81,7 +89,7 @@ class Emulated(capture.Runner):
     def rank(self, launches: list[Launch]) -> float:
         from npulab.targets.cpu import Cpu
 
-        outcomes = Cpu(session.chip()).profile(launches)
+        outcomes = Cpu(session.chip(), session.cann()).profile(launches)
         return sum(math.inf if isinstance(o, KernelError) else o.duration_us or 0 for o in outcomes)
 
 
@@ -93,6 +101,7 @@ class KernelHandle:
 
     def __init__(self, launch: Launch, chip: Chip) -> None:
         self.name, self._launch, self._chip = launch.name, launch, chip
+        self._cann = session.cann()
         self.metadata = SimpleNamespace(name=launch.name, shared=1)
 
     def _init_handles(self) -> None:
@@ -115,7 +124,7 @@ class KernelHandle:
 
     @property
     def asm(self) -> dict[str, str]:
-        compiled = compile_launch(self._launch, self._chip)
+        compiled = compile_launch(self._launch, self._chip, self._cann)
         return {"ttir": compiled.ttir, "ttadapter": compiled.linalg}
 
     def _ipython_display_(self) -> None:

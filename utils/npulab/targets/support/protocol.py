@@ -23,6 +23,8 @@ Outcome = Profile | KernelError
 class Target(abc.ABC):
     # The chip to compile, estimate or simulate for. A board reports its own.
     chip: Chip
+    # The series whose compiler is asked. With None: this machine's own, or else the book's.
+    cann: str | None = None
     device: int = 0
     timeout_s: float | None = None
     # The one core whose instructions the vendor's simulator reports; None for its default.
@@ -56,6 +58,14 @@ class Target(abc.ABC):
     def turn(self) -> contextlib.AbstractContextManager[object]:
         """Around launches, where the device is shared. May be nested."""
         return contextlib.nullcontext()
+
+    def kept(self, launch: Launch) -> Launch:
+        """A copy that can be profiled after the launch has changed its tensors."""
+        return launch.copied_to("cpu")
+
+    def can_wait(self, launch: Launch) -> bool:
+        """Whether to put it off, to be profiled with others: that is slow, and will not fail."""
+        return False
 
     @abc.abstractmethod
     def profile(self, launches: Sequence[Launch]) -> list[Outcome]:

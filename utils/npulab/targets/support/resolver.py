@@ -1,5 +1,6 @@
-"""The one rule for the target and the chip: what a command or an enclosing call named, else the
-argument, else NPULAB_TARGET and NPULAB_CHIP, else what this machine has."""
+"""The one rule for the target, the chip and the compiler: what a command or an enclosing call
+named, else the argument, else NPULAB_TARGET, NPULAB_CHIP and NPULAB_CANN,
+else the machine's own."""
 
 import contextlib
 import dataclasses
@@ -9,6 +10,7 @@ from typing import Any
 
 from npulab import session, targets
 from npulab.chips import Chip, find_chip
+from npulab.compiler.choice import series_of
 from npulab.errors import SetupError
 from npulab.language import _
 from npulab.launching import capture
@@ -28,11 +30,17 @@ def choose(
     return kind, find_chip(chip) if chip else None
 
 
+def choose_cann(release: object = None) -> str | None:
+    release = release or os.environ.get("NPULAB_CANN")
+    return series_of(release) if release else None
+
+
 def start(target: str | None = None, chip: str | Chip | None = None, **settings: Any) -> Session:
     """`settings` are a Target's other fields."""
     named = now.named if (now := session.active()) else {}
     settings = _named(target=target, chip=chip, **settings) | named
     kind, chip = choose(settings.pop("target", None), settings.pop("chip", None))
+    settings["cann"] = choose_cann(settings.get("cann"))
     # Triton would swap every kernel for its stock interpreter, behind our back.
     os.environ.pop("TRITON_INTERPRET", None)
     try:
@@ -64,11 +72,17 @@ def started(target: str | None, chip: str | Chip | None, **settings: Any) -> Ite
 
 
 @contextlib.contextmanager
-def overriding(target: str | None = None, chip: str | None = None) -> Iterator[Target]:
+def overriding(
+    target: str | None = None, chip: str | None = None, cann: object = None
+) -> Iterator[Target]:
     """For one call. The tensors stay on their device, and so its values come from there."""
-    now, named = current(target), _named(target=target, chip=chip)
+    now, named = current(target), _named(target=target, chip=chip, cann=cann)
     kind = targets.load(named.get("target", now.target.name))
-    chosen = dataclasses.replace(kind(**vars(now.target)), chip=find_chip(chip or now.target.chip))
+    fields: dict[str, Any] = {
+        "chip": find_chip(chip or now.target.chip),
+        "cann": series_of(cann) if cann else now.target.cann,
+    }
+    chosen = kind(**vars(now.target) | fields)
     with session.using(Session(chosen, now.runner, now.named | named)):
         yield chosen
 

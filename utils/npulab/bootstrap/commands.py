@@ -8,8 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bootstrap import ROOT, Refusal, machine, say, words
-from bootstrap.environment import Environment
+from npulab.bootstrap import ROOT, Refusal, machine, say, words
+from npulab.bootstrap.environment import Environment
 
 WELCOME = "/lab/tree/chapters/00_welcome.ipynb"
 
@@ -42,6 +42,10 @@ def _extras(command: str, arguments: list[str]) -> set[str]:
     return {"book", "hub"} if command == "setup" and "--hub" in arguments else {"book"}
 
 
+def _set_up_engine(npulab: str, arguments: list[str]) -> int:
+    return subprocess.run([npulab, "setup", *arguments], stdout=sys.stderr).returncode
+
+
 def _write_workspace(npulab: str, workspace: Path, lang: str | None) -> int:
     line = [npulab, "init", str(workspace), *(["--lang", lang] if lang else [])]
     done = subprocess.run(line, stdout=subprocess.PIPE, text=True)
@@ -60,12 +64,19 @@ def _run(command: str, arguments: list[str]) -> int:
     machine.require_supported_system()
     machine.enter_cann()
     environment = Environment(Path(os.environ.get("NPULAB_VENV") or ROOT / ".venv").resolve())
-    environment.ensure(_extras(command, arguments))
+    is_new = environment.ensure(_extras(command, arguments))
+    npulab = str(environment.folder / "bin" / "npulab")
+    # Otherwise `import torch` loads torch_npu, which fails where no board answers.
+    os.environ.setdefault("TORCH_DEVICE_BACKEND_AUTOLOAD", "0")
     if command == "setup":
-        return 0
+        return _set_up_engine(npulab, [word for word in others if word not in ("--dev", "--hub")])
+    if is_new and _set_up_engine(npulab, []):
+        say(
+            "Estimates and lab checks need the engine. `./course setup` tries again.",
+            "估算和实验检查需要引擎。运行 `./course setup` 可以重试。",
+        )
 
     os.environ["PATH"] = f"{environment.folder / 'bin'}{os.pathsep}{os.environ.get('PATH', '')}"
-    npulab = str(environment.folder / "bin" / "npulab")
     line = [npulab, command, *arguments]
     if command == "test":
         if ROOT not in (Path.cwd(), *Path.cwd().parents):

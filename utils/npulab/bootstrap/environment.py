@@ -12,34 +12,25 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bootstrap import ROOT, Refusal, machine, plans, say, words
+from npulab.bootstrap import ROOT, Refusal, engine, machine, plans, say, words
 
 FORMAT = 1
 TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
-# Upstream Triton writes over the files of triton-ascend, and pip does not notice.
-TRITON_IS_INTACT = """
-import base64, hashlib, importlib.metadata as metadata, sys
-for file in metadata.files("triton-ascend"):
-    if file.hash and file.suffix == ".py":
-        digest = hashlib.new(file.hash.mode, file.read_binary()).digest()
-        if base64.urlsafe_b64encode(digest).rstrip(b"=").decode() != file.hash.value:
-            sys.exit(1)
-"""
 
 
 class Environment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.python = str(folder / "bin" / "python")
-        self._record_file = folder / "npulab-install.json"
+        self._record_file = folder / engine.INSTALL_RECORD
 
-    def ensure(self, extras: set[str]) -> None:
-        """Returns at once if all is installed."""
+    def ensure(self, extras: set[str]) -> bool:
+        """False, at once, if all was installed already."""
         cann = None if os.environ.get("NPULAB_INSTALL") == "cpu" else machine.cann_version()
         files = [(ROOT / name).read_text("utf-8") for name in ("pyproject.toml", "constraints.txt")]
         inputs = hashlib.sha256(ascii([files, str(ROOT), cann]).encode()).hexdigest()
         if self._is_ready(inputs, extras):
-            return
+            return False
         import fcntl  # Not at the top: Windows must get as far as being told what to use.
 
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -50,6 +41,7 @@ class Environment:
                 plan = self._plan(cann)
                 self._install(plan, extras)
                 self._write_record(plan, inputs=inputs, extras=sorted(extras))
+        return True
 
     def _record(self) -> dict[str, Any]:
         try:
@@ -86,11 +78,14 @@ class Environment:
                 plan = plans.beside_vendor(python, cann) if python else None
                 if plan:
                     return plan
-            plans.versions_for(cann)  # Refuses an unknown CANN before a Python is fetched for it.
+        stack = plans.stack_for(cann) if cann else None
+        versions = stack.python if stack else machine.PYTHONS
         python = machine.describe(self.python)
-        if python is None or python.version not in machine.PYTHONS:
-            python = machine.suitable_python(ROOT / ".python")
-        return plans.on_bare_cann(python, cann) if cann else plans.without_board(python)
+        if python is None or python.version not in versions:
+            python = machine.suitable_python(ROOT / ".python", versions)
+        if cann and stack:
+            return plans.on_bare_cann(python, cann, stack)
+        return plans.without_board(python)
 
     def _install(self, plan: plans.Plan, extras: set[str]) -> None:
         existing = machine.describe(self.python)
@@ -117,8 +112,9 @@ class Environment:
         constraints = self.folder / "npulab-constraints.txt"
         constraints.write_text("\n".join(plan.constraints) + "\n", "utf-8")
         project = f".[{','.join(sorted({*plan.extras, *extras}))}]"
-        self._require(self._pip("-c", str(constraints), "-e", project, *plan.requirements))
-        self._restore_triton_ascend()
+        wanted = (*plan.requirements, *plan.index_options)
+        self._require(self._pip("-c", str(constraints), "-e", project, *wanted))
+        self._restore_triton_ascend(plan.index_options)
 
     def _forget_half_installed(self) -> None:
         """pip writes INSTALLER after a package's files, yet counts one without it as installed."""
@@ -192,10 +188,8 @@ class Environment:
                 )
             )
 
-    def _restore_triton_ascend(self) -> None:
+    def _restore_triton_ascend(self, index_options: tuple[str, ...] = ()) -> None:
         for record in self.folder.glob("lib/*/site-packages/triton_ascend-*.dist-info"):
-            if subprocess.run(
-                [self.python, "-c", TRITON_IS_INTACT], capture_output=True
-            ).returncode:
+            if not machine.triton_is_intact((record / "RECORD").read_text("utf-8"), record.parent):
                 name = record.stem.replace("-", "==")
-                self._require(self._pip("--no-deps", "--force-reinstall", name))
+                self._require(self._pip("--no-deps", "--force-reinstall", name, *index_options))

@@ -1,5 +1,6 @@
-"""The code behind `./course`. It runs before anything is installed, so it uses the standard
-library alone, works on Python 3.7, and keeps its Chinese beside its English.
+"""Installing: the code behind `./course` and `npulab setup`. It runs before anything else is there,
+so it uses the standard library alone, works on Python 3.7, and keeps its Chinese beside
+its English.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 class Refusal(Exception):
@@ -20,4 +21,4 @@ def words(english: str, chinese: str) -> str:
 
 
 def say(english: str, chinese: str) -> None:
-    print(f"course: {words(english, chinese)}", file=sys.stderr, flush=True)
+    print(f"npulab: {words(english, chinese)}", file=sys.stderr, flush=True)

@@ -1,0 +1,134 @@
+"""Runs a launch wherever the engine is. Memory goes there as bytes, and changes come back."""
+
+import contextlib
+import dataclasses
+import io
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from npulab import engine, language
+from npulab.emulator.limits import SECONDS_VARIABLE, check_size
+from npulab.engine import worker
+from npulab.errors import CompileError, NpulabError, SetupError
+from npulab.language import _
+from npulab.launching.launch import Launch
+from npulab.launching.tensors import bytes_of, is_tensor, storage_id
+from npulab.results import Access, Finding
+
+
+@dataclass(frozen=True)
+class _Storage:
+    content: bytearray
+
+    def nbytes(self) -> int:
+        return len(self.content)
+
+    def data_ptr(self) -> int:
+        return int(np.frombuffer(self.content, np.uint8).ctypes.data)
+
+
+@dataclass(frozen=True)
+class _Tensor:
+    """As much of torch's tensor as the emulator asks for."""
+
+    storage: _Storage
+    dtype: str
+    width: int
+    offset: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    is_cpu = True
+
+    def untyped_storage(self) -> _Storage:
+        return self.storage
+
+    def data_ptr(self) -> int:
+        return self.storage.data_ptr() + self.offset * self.width
+
+    def element_size(self) -> int:
+        return self.width
+
+    def numel(self) -> int:
+        return math.prod(self.shape)
+
+    def stride(self) -> tuple[int, ...]:
+        return self.strides
+
+
+def accesses(launch: Launch) -> list[Access]:
+    """Each load and store of each program, in order. Runs on a copy."""
+    if engine.is_host():
+        from npulab.emulator import executor
+
+        return executor.accesses(launch.copied_to("cpu"))
+    return list(_ask(launch, None)["accesses"])
+
+
+def execute(
+    function: Any, launch: Launch, values: dict[str, Any], on_host: list[str]
+) -> list[Finding]:
+    """Runs the kernel on its tensors, and gives the hazards."""
+    if engine.is_host():
+        from npulab.emulator import executor
+
+        return executor.execute(function, launch, values, on_host)
+    import torch
+
+    answer = _ask(launch, on_host)
+    for name, content in answer["changed"].items():
+        bytes_of(launch.arguments[name]).copy_(torch.frombuffer(content, dtype=torch.uint8))
+    return list(answer["hazards"])
+
+
+def _ask(launch: Launch, on_host: list[str] | None) -> dict[str, Any]:
+    check_size(launch)
+    storages: dict[int, _Storage] = {}
+
+    def plain(t: Any) -> _Tensor:
+        if storage_id(t) not in storages:
+            storages[storage_id(t)] = _Storage(bytearray(bytes_of(t).cpu().numpy().data))
+        layout = (t.element_size(), t.storage_offset(), tuple(t.shape), t.stride())
+        return _Tensor(storages[storage_id(t)], str(t.dtype), *layout)
+
+    arguments = {name: plain(v) if is_tensor(v) else v for name, v in launch.arguments.items()}
+    variables = {name: os.environ.get(name, "") for name in (language.VARIABLE, SECONDS_VARIABLE)}
+    sent = dataclasses.replace(launch, arguments=arguments)
+    answer = worker.ask(f"{__name__}:in_the_engine", sent, on_host, variables=variables)
+    if answer.status is not None:
+        raise SetupError(
+            _("npulab's engine ended with status {status}.", status=answer.status),
+            _("If memory ran out, use a smaller shape. Otherwise run `npulab doctor`."),
+            log=answer.log,
+        )
+    print(answer.parts["printed"], end="")
+    if "error" in answer.parts:
+        raise answer.parts["error"]
+    return answer.parts
+
+
+def in_the_engine(launch: Launch, on_host: list[str] | None) -> Iterator[dict[str, Any]]:
+    """With no `on_host`, the accesses."""
+    from npulab.emulator import executor
+
+    names = {id(v.storage): name for name, v in launch.arguments.items() if is_tensor(v)}
+    memory = {name: launch.arguments[name].storage.content for name in names.values()}
+    before = {name: bytes(content) for name, content in memory.items()}
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        try:
+            if on_host is None:
+                answer: dict[str, Any] = {"accesses": executor.accesses(launch)}
+            else:
+                answer = {"hazards": executor.execute_rebuilt(launch, on_host)}
+                answer["changed"] = {n: now for n, now in memory.items() if now != before[n]}
+        except executor.LanguageError as error:
+            # Its class derives from one of this Triton's, which the host may lack.
+            answer = {"error": CompileError(error.message)}
+            vars(answer["error"]).update(vars(error))
+        except NpulabError as error:
+            answer = {"error": error}
+    yield {**answer, "printed": printed.getvalue()}
