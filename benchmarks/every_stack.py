@@ -12,6 +12,7 @@ and its own seconds, which leave out the imports of torch and the vendor's compi
 
 import argparse
 import contextlib
+import importlib
 import io
 import json
 import os
@@ -19,6 +20,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -55,22 +57,40 @@ def run_labs() -> list[str]:
 
 
 def in_this_process(name: str) -> None:
-    from npulab.targets.npu import Npu
-
-    own_seconds, profile = [], Npu.profile
-
-    def timed(target: Npu, launches: list) -> list:
-        started, before = time.monotonic(), sum(figures("vendor_s"))
-        try:
-            return profile(target, launches)
-        finally:
-            own_seconds.append(time.monotonic() - started - (sum(figures("vendor_s")) - before))
-
-    Npu.profile = timed
+    runs = watch_the_board() if "BOARD_DOUBLE_ROOT" in os.environ else []
     with contextlib.redirect_stdout(io.StringIO()):
         problems = run_labs() if name == "labs" else run_chapter(name)
-    cost = {"own_seconds": own_seconds, "bytes": sum(figures("bytes"))}
-    Path("outcome.json").write_text(json.dumps({"problems": problems, **cost}))
+    outcome = {"problems": problems, "runs": runs, "bytes": sum(figures("bytes"))}
+    Path("outcome.json").write_text(json.dumps(outcome))
+
+
+def watch_the_board() -> list[tuple[int, float]]:
+    """Each run of msprof adds its number of launches and npulab's own seconds, which take in the
+    copying and compiling that came before it."""
+    from npulab.targets.npu import Npu
+
+    runs, seconds = [], []
+
+    def timed(method: Callable) -> Callable:
+        def call(target: Npu, work: list) -> object:
+            started, before = time.monotonic(), sum(figures("vendor_s"))
+            try:
+                return method(target, work)
+            finally:
+                seconds.append(time.monotonic() - started - (sum(figures("vendor_s")) - before))
+                if method.__name__ == "profile":
+                    runs.append((len(work), sum(seconds)))
+                    seconds.clear()
+
+        return call
+
+    def trace(target: Npu, call: Callable, method: Callable = Npu.trace) -> object:
+        with importlib.import_module("make_believe_board").LargeResultsUnset():
+            return method(target, call)
+
+    Npu.kept, Npu.can_wait, Npu.profile = map(timed, (Npu.kept, Npu.can_wait, Npu.profile))
+    Npu.trace = trace
+    return runs
 
 
 def figures(key: str) -> list[float]:
@@ -115,14 +135,16 @@ def one(series: str, place: str, name: str) -> bool:
         command = [sys.executable, os.path.abspath(__file__), "--here", name]
         done = subprocess.run(command, cwd=root, env=os.environ | variables, capture_output=True)
         if done.returncode:
-            outcome = {"problems": [done.stderr.decode()[-2000:]], "own_seconds": []}
+            outcome = {"problems": [done.stderr.decode()[-2000:]], "runs": []}
         else:
             outcome = json.loads((root / "outcome.json").read_text())
     line = f"CANN {series}  {place:6}  {name:22} {time.monotonic() - started:4.0f} s"
-    if runs := outcome["own_seconds"]:
-        line += f"  {len(runs):3} runs, {outcome['bytes'] / 2**20:6.1f} MiB"
-        line += f", npulab's own share {max(runs):.1f} s at most"
-        if max(runs) > GOAL_SECONDS or (outcome["bytes"] > GOAL_BYTES and name != "labs"):
+    if runs := outcome["runs"]:
+        each = max(seconds / launches for launches, seconds in runs)
+        launches, longest = max(runs, key=lambda run: run[1])
+        line += f"  {len(runs):2} runs, {outcome['bytes'] / 2**20:5.1f} MiB; own share at most"
+        line += f" {each:.1f} s a launch, {longest:.1f} s a run (of {launches})"
+        if each > GOAL_SECONDS or (outcome["bytes"] > GOAL_BYTES and name != "labs"):
             line += "  MISSED"
     print("\n    ".join([line, *outcome["problems"]]), flush=True)
     return not outcome["problems"]

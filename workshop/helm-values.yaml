@@ -1,4 +1,4 @@
-# NOT RUN: no cluster was at hand. Try it with two learners before a class depends on it.
+# NOT RUN on a cluster, only rendered. Try it with two learners before a class depends on it.
 #
 # Values for the jupyterhub/jupyterhub Helm chart, for a camp that outgrows one server. The cluster
 # needs Ascend's device plugin and container runtime. See docs/workshops.md.
@@ -51,6 +51,8 @@ singleuser:
       kubespawner_override:
         image: registry.example.org/npulab:npu
         extra_resource_limits: {huawei.com/Ascend910: "1"}
+        # The group that may open the devices: `stat -c %g /dev/davinci0` on a node.
+        supplemental_gids: [1000]
         mem_limit: 16G
   # With every board taken, a server waits this long for one.
   startTimeout: 900

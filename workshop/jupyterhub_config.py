@@ -22,6 +22,8 @@ from npulab.system import cann
 sys.path.insert(0, str(Path(__file__).parent))
 import accounts
 
+from npulab.bootstrap import engine
+
 c = get_config()  # noqa: F821 (JupyterHub supplies it)
 
 DATA = Path(os.environ.get("NPULAB_HUB_DATA", "hub-data")).resolve()
@@ -123,12 +125,15 @@ c.Spawner.http_timeout = c.Spawner.start_timeout = 180
 c.Spawner.env_keep = [
     name
     for name in os.environ
-    if name.startswith(("ASCEND_", "LC_", "NPULAB_CHIP", "NPULAB_TARGET", "NPULAB_LOCK_DIR"))
+    if name.startswith(("ASCEND_", "LC_"))
+    or name in ("NPULAB_CANN", "NPULAB_CHIP", "NPULAB_TARGET", "NPULAB_LOCK_DIR")
     or name in ("LANG", "LD_LIBRARY_PATH", "PYTHONPATH", "TOOLCHAIN_HOME")
 ]
 c.Spawner.environment = {
     "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
     "NPULAB_LANG": LANGUAGE,
+    # One engine for the class, where each account would otherwise need its own.
+    "NPULAB_ENGINE": str(engine.home()),
     # Or each learner's torch would start a thread for every core of the machine.
     "OMP_NUM_THREADS": "2",
     **({"ASCEND_RT_VISIBLE_DEVICES": board_of} if cann.device_files() else {}),

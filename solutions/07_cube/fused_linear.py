@@ -47,7 +47,7 @@ def fused_linear(x, w, bias):
     (M, K), N = x.shape, w.shape[1]
     out = x.new_empty(M, N)
     # SOLUTION
-    BLOCK_M, BLOCK_N, BLOCK_K = 128, 256, 256
+    BLOCK_M, BLOCK_N, BLOCK_K = 128, 128, 256
     # STARTER
     # BLOCK_M, BLOCK_N, BLOCK_K = 64, 64, 64  # yours to choose
     # END

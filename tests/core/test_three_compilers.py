@@ -67,7 +67,7 @@ def test_an_option_that_a_compiler_lacks_is_named():
 
 
 @pytest.mark.parametrize("cann", ["8.5", "9.0"])
-@pytest.mark.parametrize("name", ["gelu"])
+@pytest.mark.parametrize("name", ["gelu", "fused_linear"])
 def test_a_lab_can_be_passed(cann, name):
     """benchmarks/every_stack.py runs all of them, and every chapter."""
     exercise = catalogue.find(name)

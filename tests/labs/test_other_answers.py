@@ -212,10 +212,10 @@ TEMPTING = [
     (
         "fused_linear",
         "solution",
-        {BIAS: "    " + BIAS, "128, 256, 256": "64, 64, 64"},
+        {BIAS: "    " + BIAS, "128, 128, 256": "64, 64, 64"},
         "wrong-values",
     ),
-    ("fused_linear", "solution", {"128, 256, 256": "64, 64, 64"}, "bytes"),
+    ("fused_linear", "solution", {"128, 128, 256": "64, 64, 64"}, "bytes"),
     (
         "sliding_window",
         "solution",

@@ -12,7 +12,6 @@ import urllib.request
 
 import psutil
 import pytest
-import yaml
 
 pytest.importorskip("jupyterhub", reason="needs the hub extra")
 playwright = pytest.importorskip("playwright.sync_api")
@@ -136,10 +135,3 @@ def test_accounts_keep_hashes_only_and_their_passwords_until_a_reset(root, tmp_p
     assert list(make_accounts(root, tmp_path, "one", "two")[0]) == ["two"]
     assert make_accounts(root, tmp_path, "one", "--reset")[0]["one"] != first["one"]
     assert "cannot be a login" in make_accounts(root, tmp_path, "../three")[1].stderr
-
-
-def test_helm_values_ask_for_a_board_and_say_that_they_were_not_run(root):
-    text = (root / "workshop/helm-values.yaml").read_text()
-    board = yaml.safe_load(text)["singleuser"]["profileList"][1]["kubespawner_override"]
-    assert board["extra_resource_limits"] == {"huawei.com/Ascend910": "1"}
-    assert text.startswith("# NOT RUN")

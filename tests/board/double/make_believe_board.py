@@ -20,6 +20,7 @@ import torch
 import triton
 import vendor_tables
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+from torch.utils._pytree import tree_map_only
 from triton.backends.ascend import compiler as ascend
 
 from npulab import session
@@ -114,6 +115,25 @@ class TorchOperators(TorchDispatchMode):
         if not (capture.inside_launch() or operator.is_view or name.startswith("empty")):
             report(f"aclnn{name.title()}", 40)
         return operator(*args, **(kwargs or {}))
+
+
+class LargeResultsUnset(TorchDispatchMode):
+    """A CPU would need hours for torch's operators at a board's sizes."""
+
+    @classmethod
+    def _should_skip_dynamo(cls):
+        return False
+
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        is_large = any(torch.is_tensor(arg) and arg.numel() > 2**22 for arg in args)
+        if not is_large or operator.is_view or operator._schema.is_mutable:
+            return operator(*args, **(kwargs or {}))
+        shapes = operator(*tree_map_only(torch.Tensor, _like("meta"), args), **(kwargs or {}))
+        return tree_map_only(torch.Tensor, _like("cpu"), shapes)
+
+
+def _like(device):
+    return lambda t: torch.empty_strided(t.shape, t.stride(), dtype=t.dtype, device=device)
 
 
 @contextlib.contextmanager

@@ -112,7 +112,8 @@ def hang():
 
 def run(program):
     with tempfile.NamedTemporaryFile("r") as events:
-        status = subprocess.run(program, env=os.environ | {"MSPROF_DOUBLE_EVENTS": events.name})
+        variables = {"MSPROF_DOUBLE_EVENTS": events.name, "MSPROF_DOUBLE_STARTS": "1"}
+        status = subprocess.run(program, env=os.environ | variables)
         if status.returncode:
             print("[WARN] Running task failed, data parsing start")
         return [json.loads(line) for line in events]

@@ -8,7 +8,8 @@ from npulab.system import cann
 cann.DEVICE_FOLDER = Path(os.environ["BOARD_DOUBLE_ROOT"], "dev")
 cann.SYSTEM_INSTALL = Path(os.environ["BOARD_DOUBLE_ROOT"], "Ascend")
 
-if "MSPROF_DOUBLE_EVENTS" in os.environ and "BOARD_DOUBLE_ACCOUNT" in os.environ:
+# Only in the program that msprof starts, and not again in its children.
+if os.environ.pop("MSPROF_DOUBLE_STARTS", None) and "BOARD_DOUBLE_ACCOUNT" in os.environ:
     import account
 
     with account.vendors_time():

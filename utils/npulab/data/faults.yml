@@ -222,11 +222,11 @@ ub-retry:
   chapter: 4
   en:
     - Double buffering was dropped
-    - The tiles fit UB once but not twice, so the compiler gave up overlapping transfers with arithmetic. CANN 8.5.0 does not retry, and refuses such a kernel.
+    - The tiles fit UB once but not twice, so the compiler gave up overlapping transfers with arithmetic. CANN 8.5 and 9.0 do not retry, and refuse such a kernel.
     - Shrink the tile until two copies of each loaded and stored buffer fit.
   zh:
     - 双缓冲被取消
-    - 分块在 UB 里放得下一份、放不下两份，编译器于是放弃了搬运与计算的重叠。CANN 8.5.0 不会重试，会直接拒绝这样的核函数。
+    - 分块在 UB 里放得下一份、放不下两份，编译器于是放弃了搬运与计算的重叠。CANN 8.5 和 9.0 不会重试，会直接拒绝这样的核函数。
     - 缩小分块，直到每个读入和写出的缓冲区都能放下两份。
 ub-block:
   area: compile

@@ -129,8 +129,8 @@ def double_buffering_lost(case: Case) -> Iterator[Finding]:
     hideable_us = loads + stores + case.compute_us - max(loads, stores, case.compute_us)
     message = _(
         "Two copies of the tile do not fit UB, so the compiler dropped double buffering: loads, "
-        "arithmetic and stores now take turns. The compiler of CANN 8.5.0 does not retry like "
-        "this, and refuses such a kernel with a UB overflow."
+        "arithmetic and stores now take turns. The compilers of CANN 8.5 and 9.0 do not retry like "
+        "this, and refuse such a kernel with a UB overflow."
     )
     yield Finding(
         "double-buffering-lost",

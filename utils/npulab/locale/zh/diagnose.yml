@@ -120,7 +120,7 @@
 "This costs no time, but a wider dtype, one more temporary or another compiler version may overflow. For a margin, shrink the sub-block.": "这本身不影响速度，但换用更宽的数据类型、多一个临时量或换一个编译器版本，都可能溢出。想留余量，就把子块改小。"
 "The kernel uses only {used} of UB's {capacity}, so it works in many small steps.": "UB 共 {capacity}，核函数只用了 {used}，工作因此被切得很碎。"
 "There is room for a tile about {times} times as large.": "分块还可以放大到现在的约 {times} 倍。"
-"Two copies of the tile do not fit UB, so the compiler dropped double buffering: loads, arithmetic and stores now take turns. The compiler of CANN 8.5.0 does not retry like this, and refuses such a kernel with a UB overflow.": "UB 放不下两份分块，编译器取消了双缓冲，搬入、计算、搬出只能轮流进行。CANN 8.5.0 的编译器不会这样重试，遇到这种核函数会直接报 UB 溢出。"
+"Two copies of the tile do not fit UB, so the compiler dropped double buffering: loads, arithmetic and stores now take turns. The compilers of CANN 8.5 and 9.0 do not retry like this, and refuse such a kernel with a UB overflow.": "UB 放不下两份分块，编译器取消了双缓冲，搬入、计算、搬出只能轮流进行。CANN 8.5 和 9.0 的编译器不会这样重试，遇到这种核函数会直接报 UB 溢出。"
 "Shrink the sub-block until it fits twice; half the size is usually enough.": "把子块改小，直到 UB 能放下两份；通常减半就够了。"
 "The cores stand idle between operators for {idle}, against {busy} of work. The longest gap, {longest}, comes before {kernel}.": "算子之间，各核空闲了 {idle}，而工作时间为 {busy}。最长的一段空隙有 {longest}，出现在 {kernel} 之前。"
 "The host is not keeping up. Fuse small operators into one kernel, and take `.item()`, `.cpu()`, printing and other synchronisation out of the loop. Profiling slows the host too, so confirm with a plain run.": "主机下发跟不上。把小算子融合成一个核函数，并把 `.item()`、`.cpu()`、打印等同步操作移出循环。性能剖析本身也会拖慢主机，请再不带剖析跑一次加以确认。"
