@@ -182,6 +182,7 @@ def test_a_gpu_that_is_not_there_is_refused(gpu):
         npulab.setup("cuda", device=99)
 
 
-def test_an_estimate_needs_triton_ascend_and_says_so(gpu):
-    with pytest.raises(npulab.NpulabError, match=r"triton-ascend|ascendnpu-ir"):
+def test_an_estimate_needs_the_engine_and_says_so(gpu, monkeypatch, tmp_path):
+    monkeypatch.setenv("NPULAB_ENGINE", str(tmp_path))
+    with pytest.raises(npulab.NpulabError, match="npulab setup"):
         npulab.profile(shift, torch.randn(64, device=gpu), target="cpu")
