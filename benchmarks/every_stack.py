@@ -8,6 +8,7 @@ NAME is a chapter, such as 04_sigmoid, or `labs`. Run it with another Python to 
 On the double, times come from the pipe model, so they show that a chapter runs and nothing about a
 board. What counts there is what npulab adds to a measurement: the bytes that it hands to msprof,
 and its own seconds, which leave out the imports of torch and the vendor's compiling and launching.
+The search for the largest tile that fits, after a refusal, is shown apart.
 """
 
 import argparse
@@ -61,6 +62,7 @@ def in_this_process(name: str) -> None:
     with contextlib.redirect_stdout(io.StringIO()):
         problems = run_labs() if name == "labs" else run_chapter(name)
     outcome = {"problems": problems, "runs": runs, "bytes": sum(figures("bytes"))}
+    outcome["search"] = max(figures("search_s"), default=0)
     Path("outcome.json").write_text(json.dumps(outcome))
 
 
@@ -68,19 +70,28 @@ def watch_the_board() -> list[tuple[int, float]]:
     """Each run of msprof adds its number of launches and npulab's own seconds, which take in the
     copying and compiling that came before it."""
     from npulab.targets.npu import Npu
+    from npulab.targets.support import checks
 
     runs, seconds = [], []
 
     def timed(method: Callable) -> Callable:
         def call(target: Npu, work: list) -> object:
-            started, before = time.monotonic(), sum(figures("vendor_s"))
+            started, before = time.monotonic(), left_out()
             try:
                 return method(target, work)
             finally:
-                seconds.append(time.monotonic() - started - (sum(figures("vendor_s")) - before))
+                seconds.append(time.monotonic() - started - (left_out() - before))
                 if method.__name__ == "profile":
                     runs.append((len(work), sum(seconds)))
                     seconds.clear()
+
+        return call
+
+    def searching(search: Callable) -> Callable:
+        def call(*arguments: object) -> None:
+            started = time.monotonic()
+            search(*arguments)
+            importlib.import_module("account").note(search_s=time.monotonic() - started)
 
         return call
 
@@ -90,7 +101,12 @@ def watch_the_board() -> list[tuple[int, float]]:
 
     Npu.kept, Npu.can_wait, Npu.profile = map(timed, (Npu.kept, Npu.can_wait, Npu.profile))
     Npu.trace = trace
+    checks.add_largest_fit = searching(checks.add_largest_fit)
     return runs
+
+
+def left_out() -> float:
+    return sum(figures("vendor_s") + figures("search_s"))
 
 
 def figures(key: str) -> list[float]:
@@ -144,6 +160,7 @@ def one(series: str, place: str, name: str) -> bool:
         launches, longest = max(runs, key=lambda run: run[1])
         line += f"  {len(runs):2} runs, {outcome['bytes'] / 2**20:5.1f} MiB; own share at most"
         line += f" {each:.1f} s a launch, {longest:.1f} s a run (of {launches})"
+        line += f"; {outcome['search']:.0f} s a refusal" if outcome["search"] else ""
         if each > GOAL_SECONDS or (outcome["bytes"] > GOAL_BYTES and name != "labs"):
             line += "  MISSED"
     print("\n    ".join([line, *outcome["problems"]]), flush=True)

@@ -33,8 +33,6 @@ import torch_npu
 import triton
 import triton.language as tl
 
-import npulab
-
 
 @triton.jit
 def double(x_ptr, BLOCK: tl.constexpr):
@@ -43,11 +41,16 @@ def double(x_ptr, BLOCK: tl.constexpr):
 
 
 x = torch.ones(4096, device="npu")
-if "--picture" in sys.argv:
-    assert "<svg" in npulab.accesses(double[(4,)], x, BLOCK=1024)._repr_html_()
-else:
-    double[(5 if "--overrun" in sys.argv else 4,)](x, BLOCK=1024)
-    assert x.sum() == 8192
+double[(5 if "--overrun" in sys.argv else 4,)](x, BLOCK=1024)
+assert x.sum() == 8192
+"""
+PICTURE = """
+import npulab
+
+npulab.setup()
+from double import double, x
+
+assert "<svg" in npulab.accesses(double[(4,)], x, BLOCK=1024)._repr_html_()
 """
 
 
@@ -82,8 +85,8 @@ def use(host: Host) -> None:
     host.run(npulab, "setup", says="Compiler 1.2.0 is ready")
     host.run(npulab, "doctor")
     host.run(npulab, "run", "double.py")
-    host.run(npulab, "run", "double.py", "--", "--overrun", status=1, says="double.py:15")
-    host.run(host.programs / "python", "double.py", "--picture")
+    host.run(npulab, "run", "double.py", "--", "--overrun", status=1, says="double.py:13")
+    host.run(host.programs / "python", "-c", PICTURE)
     for cann in ("9.1", "8.5"):
         saved = json.loads(host.run(npulab, "profile", "--json", "--cann", cann, "double.py"))
         assert saved["profiles"][0]["duration_us"] > 0, saved

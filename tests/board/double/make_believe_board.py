@@ -47,6 +47,12 @@ def plug_in(patch):
     patch(torch.npu, "set_device", lambda device: setattr(state, "device", device))
     patch(torch.npu, "synchronize", synchronize)
     patch(importlib.import_module("torch_npu"), "profiler", PROFILER)
+    patch(importlib.import_module("torch_npu"), "npu_fusion_attention", fused_attention)
+
+
+def fused_attention(query, key, value, head_num, input_layout, *, atten_mask, scale, sparse_mode):
+    report("aclnnFlashAttentionScore", 20)
+    return (torch.empty_like(query),)
 
 
 def report(name, blocks, **details):
