@@ -15,7 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from install_routes import ROOT, SCRIPT
+
 # What conda-forge gives each, and what pip adds.
 HOSTS = {
     # A CANN 8.5 board's.
@@ -25,25 +26,6 @@ HOSTS = {
     "python-3.10": (["python=3.10", "pytorch-cpu=2.7.1"], ["triton==3.3.1"]),
     "python-3.13": (["python=3.13", "pytorch-cpu=2.10"], ["triton==3.6.0"]),
 }
-SCRIPT = """
-import sys
-
-import torch
-import torch_npu
-import triton
-import triton.language as tl
-
-
-@triton.jit
-def double(x_ptr, BLOCK: tl.constexpr):
-    offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
-    tl.store(x_ptr + offsets, 2 * tl.load(x_ptr + offsets))
-
-
-x = torch.ones(4096, device="npu")
-double[(5 if "--overrun" in sys.argv else 4,)](x, BLOCK=1024)
-assert x.sum() == 8192
-"""
 PICTURE = """
 import npulab
 
@@ -81,18 +63,19 @@ def install(host: Host, name: str) -> None:
 def use(host: Host) -> None:
     npulab, packages = host.programs / "npulab", (host.programs / "pip", "freeze")
     (host.folder / "double.py").write_text(SCRIPT)
+    (host.folder / "overrun.py").write_text(SCRIPT.replace("[(4,)]", "[(5,)]"))
     before = host.run(*packages)
     host.run(npulab, "setup", says="Compiler 1.2.0 is ready")
     host.run(npulab, "doctor")
     host.run(npulab, "run", "double.py")
-    host.run(npulab, "run", "double.py", "--", "--overrun", status=1, says="double.py:13")
+    host.run(npulab, "run", "overrun.py", status=1, says="overrun.py:11")
     host.run(host.programs / "python", "-c", PICTURE)
     for cann in ("9.1", "8.5"):
         saved = json.loads(host.run(npulab, "profile", "--json", "--cann", cann, "double.py"))
         assert saved["profiles"][0]["duration_us"] > 0, saved
     host.run(npulab, "check", ROOT / "solutions/04_sigmoid/gelu.py")
     host.run(npulab, "init", "work")
-    host.run(npulab, "check", "work/labs/02_first_kernels.ipynb", status=1)
+    host.run("env", "-C", "work", npulab, "check", "02", status=1)
     assert host.run(*packages) == before, "npulab changed the host's packages"
 
 

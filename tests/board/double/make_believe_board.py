@@ -132,7 +132,8 @@ class LargeResultsUnset(TorchDispatchMode):
 
     def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
         is_large = any(torch.is_tensor(arg) and arg.numel() > 2**22 for arg in args)
-        if not is_large or operator.is_view or operator._schema.is_mutable:
+        makes_tensors = all(str(r.type) == "Tensor" for r in operator._schema.returns)
+        if not (is_large and makes_tensors) or operator.is_view or operator._schema.is_mutable:
             return operator(*args, **(kwargs or {}))
         shapes = operator(*tree_map_only(torch.Tensor, _like("meta"), args), **(kwargs or {}))
         return tree_map_only(torch.Tensor, _like("cpu"), shapes)
