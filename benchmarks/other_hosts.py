@@ -40,7 +40,7 @@ class Host:
     def __init__(self, folder: Path) -> None:
         self.folder, self.programs = folder, folder / "env/bin"
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith("NPULAB_")}
-        self.variables |= {"XDG_DATA_HOME": str(folder), "NPULAB_CACHE": str(folder / "cache")}
+        self.variables |= {f"NPULAB_{name}": str(folder / name) for name in ("ENGINE", "CACHE")}
 
     def run(self, *command: object, status: int = 0, says: str = "") -> str:
         words = list(map(str, command))
