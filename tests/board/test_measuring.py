@@ -9,6 +9,8 @@ import npulab
 from board.kernels import add, made_up_us
 from npulab import cli
 from npulab.api import batches
+from npulab.course.labs import catalogue
+from npulab.course.labs.check import check, starter_of
 from npulab.errors import KernelError, MemoryOverflow
 from npulab.launching import capture
 
@@ -86,3 +88,10 @@ def test_a_board_is_judged_by_its_own_compiler(machine, root, capfd, cann, compi
     said = capfd.readouterr()
     assert status == (0 if fits else 1)
     assert ("(measured)" in said.out) if fits else ("multibuffer=False" in said.err)
+
+
+def test_a_check_on_a_board_sees_a_race_that_the_board_happens_to_win(machine):
+    npulab.setup()
+    exercise = catalogue.find("running_peak")
+    result = check(exercise, starter_of(exercise), seed=1)
+    assert result.target == "npu" and "store-race" in result.verdicts["bounds"].reasons

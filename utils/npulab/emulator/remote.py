@@ -60,6 +60,15 @@ class _Tensor:
         return self.strides
 
 
+def hazards(launch: Launch) -> list[Finding]:
+    """What a device would not show, such as a race that it happens to win. Runs on a copy."""
+    if engine.is_host():
+        from npulab.emulator import executor
+
+        return executor.execute_rebuilt(launch.copied_to("cpu"), [])
+    return list(_ask(launch, [])["hazards"])
+
+
 def accesses(launch: Launch) -> list[Access]:
     """Each load and store of each program, in order. Runs on a copy."""
     if engine.is_host():

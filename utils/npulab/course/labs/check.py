@@ -188,7 +188,7 @@ class _Checker:
             # A board has no bounds check, and an overrun there can take the device down.
             if not self.runner.emulated and self._estimate(trial) is None:
                 continue
-            if not self._run(trial):
+            if not self._run(trial, rehearse=not self.runner.emulated):
                 continue
             finished.append(trial)
             # The interpreter obeys masks that the compiled code may not, and the timed case
@@ -208,12 +208,12 @@ class _Checker:
             message = _("{count} cases, on fresh random data.", count=len(trials))
             self.verdicts["values"] = Verdict("pass", message)
 
-    def _run(self, trial: Trial) -> bool:
+    def _run(self, trial: Trial, rehearse: bool = False) -> bool:
         """Whether the kernels ran to their end."""
         try:
             # A run for values would spoil the timings of others who share the board.
             with self.target.turn():
-                trial.run()
+                trial.run(rehearse)
         except Exception as raised:
             error = learners_fault(raised)
             self._fail_with(_verdict_for(error), error, trial.label)

@@ -4,6 +4,7 @@ The launcher runs while its inputs hold zeros, and its launches are recorded, no
 data is put back and the launches run. Whatever Python, numpy or torch worked out saw no data.
 """
 
+import contextlib
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,7 +12,15 @@ from typing import Any
 import torch
 
 from npulab.course.labs.spec import InputCase, Spec, describe
-from npulab.errors import KernelError, NpulabError, SetupError, not_the_kernels, ran_out
+from npulab.emulator import remote
+from npulab.errors import (
+    CompileError,
+    KernelError,
+    NpulabError,
+    SetupError,
+    not_the_kernels,
+    ran_out,
+)
 from npulab.language import _
 from npulab.launching import capture
 from npulab.launching.launch import Launch
@@ -128,10 +137,17 @@ class Trial:
         for launch in self.launches:
             launch.bind()()
 
-    def run(self) -> None:
-        """Runs the kernels on the data, and notes which of them changed any memory."""
+    def run(self, rehearse: bool = False) -> None:
+        """Runs the kernels on the data, and notes which of them changed any memory.
+
+        With `rehearse`, each first runs in the emulator, which sees hazards that a board hides.
+        """
         watcher = capture.Watcher(lambda launch: None, lambda launch, h: self.hazards.extend(h))
         for launch in self.launches:
+            if rehearse:
+                # What only the emulator cannot do is no fault of the kernel.
+                with contextlib.suppress(CompileError, SetupError):
+                    self.hazards += remote.hazards(launch)
             memory = [bytes_of(value) for value in launch.arguments.values() if is_tensor(value)]
             before = [piece.clone() for piece in memory]
             with capture.watching(watcher, alone=True):
