@@ -25,7 +25,7 @@ def test_profile_gives_values_and_an_estimate(x):
         "estimated",
         3,
     )
-    assert result.band_us[0] < result.duration_us < result.band_us[1]
+    assert result.band_us[0] < result.cold_us < result.band_us[1]
 
 
 def test_a_call_with_several_launches_lists_torch_operators_and_shared_tensors(x):

@@ -21,7 +21,8 @@ launches = (
 @given(launches)
 def test_no_pipe_outlasts_the_kernel_and_nothing_beats_the_floor(launch):
     profile = estimate(launch)
-    assert profile.floor_us <= profile.band_us[0] <= profile.duration_us <= profile.band_us[1]
+    assert profile.floor_us <= profile.band_us[0] <= profile.cold_us <= profile.band_us[1]
+    assert profile.floor_us <= profile.duration_us <= profile.cold_us and profile.l2 == "warm"
     for core in profile.cores:
         assert core.time_us <= profile.duration_us
         assert all(0 <= pipe.time_us <= core.time_us * (1 + 1e-9) for pipe in core.pipes.values())

@@ -78,7 +78,7 @@ def test_a_gather_goes_element_by_element_and_gets_the_wide_band():
     (read,) = (transfer for transfer in profile.transfers if transfer.argument == "x_ptr")
     assert (read.elementwise, read.count, read.total_bytes) == (True, 256, 1024)
     assert [loop.operation for loop in profile.scalar_loops] == ["load"]
-    assert profile.band_us[1] == pytest.approx(3 * profile.duration_us)
+    assert profile.band_us[1] == pytest.approx(3 * profile.cold_us)
 
 
 def test_a_compiled_load_that_ignores_its_lower_mask_is_an_overrun():

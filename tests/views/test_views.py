@@ -298,3 +298,9 @@ def test_a_tick_label_too_long_for_a_phone_still_shows_on_a_desktop():
 def test_floor_division_is_not_a_comment():
     assert 'n-comment">' not in views.diff("a = b // c", "a = b // d").html
     assert 'n-comment">' in views.diff("// one", "// two").html
+
+
+def test_the_band_says_that_it_is_for_a_cold_l2():
+    text = Page(views.summary(estimated(l2="warm", cold_us=14.0))).text
+    assert "warm L2" in text and "cold L2: 14.0 µs (estimated)" in text and "msprof op" in text
+    assert "cold L2" in Page(views.summary(Profile("k", "measured", None, 3.0, l2="cold"))).text

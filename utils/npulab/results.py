@@ -243,7 +243,9 @@ class Profile:
     scalar_loops: tuple[ScalarLoop, ...] = ()
     overruns: tuple[Overrun, ...] = ()
 
-    # Estimates only: the range in which a board's time is expected, from held-out error.
+    # Estimates only: the time with L2 cleared first, which is how `msprof op` measures, and the
+    # range in which that measurement is expected, from held-out error.
+    cold_us: float | None = None
     band_us: tuple[float, float] | None = None
     calibrated: bool | None = None
     unknown_operations: tuple[str, ...] = ()
@@ -303,6 +305,12 @@ class Trace:
         """Device time of all launches, without the gaps between them."""
         known = [p.duration_us for p in self.profiles if p.duration_us is not None]
         return sum(known) if known else None
+
+    @property
+    def cold_us(self) -> float | None:
+        """With L2 cleared before each launch. None unless every launch has such an estimate."""
+        known = [p.cold_us for p in self.profiles if p.cold_us is not None]
+        return sum(known) if known and len(known) == len(self.profiles) else None
 
     @property
     def provenance(self) -> str:

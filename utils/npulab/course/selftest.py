@@ -35,7 +35,7 @@ BATCH_BYTES = 2 * 2**30
 _PROFILE_KEYS = (
     *("provenance", "duration_us", "core_time_us", "block_dim", "kind", "clock_mhz", "pipes"),
     *("ub_bytes", "double_buffering", "bytes_read", "bytes_written", "l2_hit_ratio"),
-    *("band_us", "calibrated", "unknown_operations", "tools"),
+    *("l2", "cold_us", "band_us", "calibrated", "unknown_operations", "tools"),
 )
 
 

@@ -61,6 +61,24 @@ def timed(us: float, source: str) -> str:
     return marked(time(us), source)
 
 
+def l2_state(result: Profile | Trace) -> str | None:
+    """What L2 held when `duration_us` was taken, where every launch says the same."""
+    states = {profile.l2 for profile in as_trace(result)}
+    labels: dict[str | None, str] = {"warm": _("warm L2"), "cold": _("cold L2")}
+    return labels.get(states.pop()) if len(states) == 1 else None
+
+
+def band(result: Profile | Trace) -> str | None:
+    """An estimate saved before there was a cold time has a band around its warm one."""
+    bands = [profile.band_us for profile in as_trace(result)]
+    if not bands or None in bands:
+        return None
+    low, high = (time(sum(each[end] for each in bands if each)) for end in (0, 1))
+    if result.cold_us is None:
+        return _("{low} to {high}", low=low, high=high)
+    return _("{low} to {high} from msprof op, which clears L2", low=low, high=high)
+
+
 def size(count: float) -> str:
     for unit, scale in (("GiB", KIB**3), ("MiB", KIB**2), ("KiB", KIB)):
         if count >= scale:

@@ -23,7 +23,7 @@ class Demand(NamedTuple):
 
 
 class Costs:
-    def __init__(self, workload: Workload, chip: Chip, parameters: Parameters) -> None:
+    def __init__(self, workload: Workload, chip: Chip, parameters: Parameters, cold: bool) -> None:
         self.parameters = parameters
         self.cycles_per_ns = chip.clock_mhz / 1000
         l2_read = parameters.l2_read_bytes_per_cycle * chip.cube_cores
@@ -31,7 +31,7 @@ class Costs:
         peak = chip.hbm_gb_per_s / self.cycles_per_ns
         self._l2_rate = {"read": l2_read, "write": l2_write}
         self._hbm_rate = peak * parameters.hbm_efficiency
-        self._from_hbm = _shares_from_hbm(workload, chip)
+        self._from_hbm = _shares_from_hbm(workload, chip, cold)
 
     def scalar(self, step: Step) -> float:
         """The scalar unit's time on a step."""
@@ -74,7 +74,9 @@ class Costs:
         return self._from_hbm.get((move.argument, move.direction), 0)
 
 
-def _shares_from_hbm(workload: Workload, chip: Chip) -> dict[tuple[int | None, str], float]:
+def _shares_from_hbm(
+    workload: Workload, chip: Chip, cold: bool
+) -> dict[tuple[int | None, str], float]:
     """For each argument's reads and writes, the share of the bytes that go past L2.
 
     A working set that fits L2 is taken to be there already, as in a loop of launches. Otherwise
@@ -93,4 +95,5 @@ def _shares_from_hbm(workload: Workload, chip: Chip) -> dict[tuple[int | None, s
     filled = sum(footprints.values()) / (chip.l2_mib * 2**20)
     missed = min(1, max(0, (filled - _ALL_HITS_UP_TO) / (_NO_HITS_FROM - _ALL_HITS_UP_TO)))
     distinct[WORKSPACE, "read"] = 0
-    return {key: missed * distinct[key] / total for key, total in moved.items()}
+    shares = {"read": 1 if cold else missed, "write": missed}
+    return {key: shares[key[1]] * distinct[key] / total for key, total in moved.items()}

@@ -39,6 +39,7 @@ def estimate(
             fault="endless-loop",
         ) from None
     timing = with_contention(workload, time_launch(workload, chip, parameters.fitted()))
-    profile = report.describe(workload, timing, chip, names)
+    cold = time_launch(workload, chip, parameters.fitted(), cold=True)
+    profile = report.describe(workload, timing, cold.duration_us, chip, names)
     cache.write(entry, profile, workload.tensors)
     return profile

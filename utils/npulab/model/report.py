@@ -16,7 +16,9 @@ from npulab.results import KernelKind, Location, Overrun, Profile, ScalarLoop, T
 _ASSUMED_SHARE = 0.25
 
 
-def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequence[str]) -> Profile:
+def describe(
+    workload: Workload, timing: LaunchTiming, cold_us: float, chip: Chip, names: Sequence[str]
+) -> Profile:
     """`names` are those of the arguments, and are only copied into the result."""
     activity, steps = Activity(workload, timing), workload.steps
     kind: KernelKind = "cube" if all(workload.on_cube) else "mix"
@@ -26,6 +28,7 @@ def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequen
     floors = [timing.us(max(timing.costs.shared(steps))), timing.us(cube_cycles / chip.cube_cores)]
     is_tested = kind == "vector" and not _rests_on_assumptions(workload, timing)
     factor = accuracy.load().band_factor if is_tested else accuracy.UNTESTED_FACTOR
+    cold_us = max(cold_us, timing.duration_us)
     return Profile(
         kernel="",
         provenance="estimated",
@@ -58,7 +61,9 @@ def describe(workload: Workload, timing: LaunchTiming, chip: Chip, names: Sequen
             )
             for stray in workload.tensors.strays.values()
         ),
-        band_us=(max(timing.duration_us / factor, *floors), timing.duration_us * factor),
+        l2="warm",
+        cold_us=cold_us,
+        band_us=(max(cold_us / factor, *floors), cold_us * factor),
         calibrated=kind == "vector",
         unknown_operations=tuple(sorted(workload.unknown_operations)),
         unknown_trip_counts=tuple(

@@ -44,10 +44,15 @@ class LaunchTiming:
 
 
 def time_launch(
-    workload: Workload, chip: Chip, parameters: Parameters, *, exhaustive: bool = False
+    workload: Workload,
+    chip: Chip,
+    parameters: Parameters,
+    *,
+    cold: bool = False,
+    exhaustive: bool = False,
 ) -> LaunchTiming:
     """The duration is final, but the blocks are timed as on an idle chip: see `with_contention`."""
-    costs = Costs(workload, chip, parameters)
+    costs = Costs(workload, chip, parameters, cold)
     cores = chip.cube_cores if workload.on_cube[0] else chip.vector_cores
     dealt = deal(workload.grid, cores, exhaustive)
     prices = Prices(costs)

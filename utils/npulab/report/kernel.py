@@ -91,11 +91,12 @@ def metrics(case: Case) -> dict[str, str]:
     rows[_("Duration")] = case.time(case.duration_us) if case.duration_us else _("not recorded")
     if profile.launches:
         rows[_("Launches in that time")] = str(profile.launches)
-    if profile.band_us:
-        low, high = map(time, profile.band_us)
-        rows[_("Expected on a board")] = marked(
-            _("{low} to {high}", low=low, high=high), case.source
-        )
+    if state := wording.l2_state(profile):
+        rows[_("Duration")] += f" · {state}"
+    if profile.cold_us:
+        rows[_("With a cold L2")] = case.time(profile.cold_us)
+    if band := wording.band(profile):
+        rows[_("Expected on a board")] = marked(band, case.source)
     if profile.calibrated is False:
         rows[_("Calibration")] = _("uncalibrated: no board timings of this kind of kernel")
     if case.floor_us and case.duration_us:

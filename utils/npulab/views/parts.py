@@ -110,11 +110,8 @@ def timed(result: Result) -> str:
 
 
 def band(result: Result) -> str | None:
-    bands = [profile.band_us for profile in as_trace(result)]
-    if not bands or None in bands:
-        return None
-    low, high = (sum(each[end] for each in bands if each) for end in (0, 1))
-    return _("on a board, expect {low} to {high}", low=wording.time(low), high=wording.time(high))
+    expected = wording.band(result)
+    return expected and _("on a board, expect {band}", band=expected)
 
 
 def conditions(*results: Result, with_band: bool = True) -> Markup:
@@ -124,6 +121,9 @@ def conditions(*results: Result, with_band: bool = True) -> Markup:
     facts = [profile.chip for profile in profiles if profile.chip]
     facts += [wording.tool_label(*tool) for profile in estimates for tool in profile.tools.items()]
     facts += [p.tools["source"] for p in profiles if "source" in p.tools]
+    facts += [state for result in results if (state := wording.l2_state(result))]
+    if len(results) == 1 and (cold_us := results[0].cold_us):
+        facts.append(wording.labelled(_("cold L2"), wording.timed(cold_us, _("estimated"))))
     if with_band and len(results) == 1 and (expected := band(results[0])):
         facts.append(expected)
     if unknown := sorted({name for p in estimates for name in p.unknown_operations}):
