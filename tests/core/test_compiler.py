@@ -217,7 +217,8 @@ def test_each_chips_figures_agree_with_the_compilers(chip):
 
 
 def test_chip_names():
-    assert find_chip("Ascend910B4-1").name == find_chip("910b4").name == "Ascend910B4"
+    assert find_chip("Ascend910B4-2").name == find_chip("910b4").name == "Ascend910B4"
+    assert find_chip("910b4-1").clock_mhz == 1650
     with pytest.raises(InputError, match="Ascend910B3"):
         find_chip("Ascend310P3")
 

@@ -38,9 +38,10 @@ def known_chips() -> dict[str, Chip]:
 
 
 def match_chip(name: str | None) -> Chip | None:
-    """Accepts any letter case, no "Ascend" in front, and a board's suffix as in 910B4-1."""
-    wanted = re.sub(r"^ascend[ _-]?|-\d+$", "", (name or "").strip().lower())
-    return next((c for c in known_chips().values() if c.name.lower() == f"ascend{wanted}"), None)
+    """Accepts any letter case, no "Ascend" in front, and a suffix that has no row of its own."""
+    wanted = "ascend" + re.sub(r"^ascend[ _-]?", "", (name or "").strip().lower())
+    chips = {chip.name.lower(): chip for chip in known_chips().values()}
+    return chips.get(wanted) or chips.get(re.sub(r"-\d+$", "", wanted))
 
 
 def find_chip(name: str | Chip) -> Chip:

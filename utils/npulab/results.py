@@ -13,10 +13,22 @@ from npulab.language import _
 Provenance = Literal["measured", "simulated", "estimated", "published"]
 Severity = Literal["error", "warning", "hint"]
 KernelKind = Literal["vector", "cube", "mix"]
+# What widens an estimate's band; figures/wording.py puts each in words.
+Caveat = Literal[
+    "guessed",
+    "scalar-gm",
+    "assumed-rates",
+    "few-handovers",
+    "idle-cube",
+    "padded-arguments",
+    "sampled",
+]
 Verdict = Literal["memory", "compute", "latency"]
 
 # In a mix kernel `scalar` and `mte2` are the vector cores'; the cube cores' own are named apart.
 PIPES = ("scalar", "mte2", "vector", "mte3", "cube_scalar", "cube_mte2", "mte1", "cube", "fixpipe")
+# Published timings show blocks starting twice as fast when their arguments take no more than this.
+SHORT_ARGUMENT_BYTES = 64
 # A saved profile tells of a GPU by its target alone.
 _GPU_TARGETS = ("cuda",)
 
@@ -243,10 +255,10 @@ class Profile:
     scalar_loops: tuple[ScalarLoop, ...] = ()
     overruns: tuple[Overrun, ...] = ()
 
-    # Estimates only: the time with L2 cleared first, which is how `msprof op` measures, and the
-    # range in which that measurement is expected, from held-out error.
-    cold_us: float | None = None
+    # Estimates only: the range in which a board's time is expected, from held-out error. It is
+    # around `cold_us` where there is one.
     band_us: tuple[float, float] | None = None
+    # False for a kernel unlike all that the model was fitted to. `caveats` says how.
     calibrated: bool | None = None
     unknown_operations: tuple[str, ...] = ()
     unknown_trip_counts: tuple[Location, ...] = ()
@@ -259,6 +271,15 @@ class Profile:
     # A new field goes last, since a program may give these by position.
     # Whether `duration_us` finds the inputs in L2 as a repeat leaves them, or L2 was cleared first.
     l2: Literal["warm", "cold"] | None = None
+
+    # Estimates only. The time with L2 cleared first, which is how `msprof op` measures.
+    cold_us: float | None = None
+    caveats: tuple[Caveat, ...] = ()
+    # The launch's arguments, the launcher's own included; the signals from cube to vector cores;
+    # and the time that blocks and signals need of the one queue which the model infers for them.
+    argument_bytes: int | None = None
+    handovers: int | None = None
+    queue_us: float | None = None
 
     @property
     def on_gpu(self) -> bool:
@@ -308,8 +329,12 @@ class Trace:
 
     @property
     def cold_us(self) -> float | None:
-        """With L2 cleared before each launch. None unless every launch has such an estimate."""
-        known = [p.cold_us for p in self.profiles if p.cold_us is not None]
+        """With L2 cleared before each launch. None unless every launch has such a time."""
+        cold = (
+            p.duration_us if (p.provenance, p.l2) == ("measured", "cold") else p.cold_us
+            for p in self
+        )
+        known = [time for time in cold if time is not None]
         return sum(known) if known and len(known) == len(self.profiles) else None
 
     @property
