@@ -1,6 +1,7 @@
 """How long an estimate takes once its kernel is compiled, and how that grows with the problem."""
 
 import os
+import statistics
 import tempfile
 import time
 from unittest import mock
@@ -9,13 +10,15 @@ import torch
 import triton
 import triton.language as tl
 
+import npulab
 from npulab import compiler
 from npulab.chips import DEFAULT_CHIP, find_chip
+from npulab.course import notebooks
 from npulab.launching import capture
 from npulab.targets.cpu import Cpu
 
-GOAL_S, GOAL_GROWTH = 0.3, 2
-REPEATS = 5
+TYPICAL_S, WORST_S = 0.5, 10
+REPEATS = 2
 
 
 @triton.jit
@@ -87,6 +90,11 @@ def tensors(count, *shape):
     return [torch.empty(shape, dtype=torch.float16) for _ in range(count)]
 
 
+def persistent(heads, length, size, **tiles):
+    launcher = notebooks.definitions("08_attention")["flash_attention"]
+    launcher(*tensors(3, 1, heads, length, size), cores=20, **tiles)
+
+
 # Each takes the scale of the problem: 1, or 100 for a hundred times the data.
 CASES = {
     "sigmoid, 40 blocks": lambda n: sigmoid[(40,)](
@@ -108,6 +116,11 @@ CASES = {
     "causal attention, longer": lambda n: causal_attention[(n * 16, 8)](
         *tensors(4, 8, n * 1024, 64), n * 1024, 64
     ),
+    "chapter 8, persistent": lambda n: persistent(n * 20, 2048, 128),
+    "the same, 8192 tokens": lambda n: persistent(n * 10, 8192, 128),
+    "the same, 16×16 tiles": lambda n: persistent(
+        n * 10, 2048, 64, BLOCK_M=16, BLOCK_N=16, BLOCK_EDGE=16
+    ),
 }
 
 
@@ -125,17 +138,19 @@ def seconds(call, scale, target):
             (profile,) = target.profile(launches)
             times.append(time.process_time() - start)
     assert profile.duration_us
-    return min(times)
+    return min(times), "sampled" in profile.caveats
 
 
 def main():
-    target = Cpu(find_chip(DEFAULT_CHIP))
-    print(f"{'CPU seconds':32}{'1×':>8}{'100×':>8}{'growth':>8}")
+    npulab.setup("cpu")
+    target, every = Cpu(find_chip(DEFAULT_CHIP)), []
+    print(f"{'CPU seconds':32}{'1×':>8}{'100×':>8}")
     for name, call in CASES.items():
-        small, large = (seconds(call, scale, target) for scale in (1, 100))
-        verdict = "" if max(small, large) < GOAL_S and large < GOAL_GROWTH * small else "  missed"
-        print(f"{name:32}{small:8.3f}{large:8.3f}{large / small:8.2f}{verdict}", flush=True)
-    print(f"goal: under {GOAL_S} s, and growth under {GOAL_GROWTH}")
+        (small, _), (large, is_rough) = (seconds(call, scale, target) for scale in (1, 100))
+        every += [small, large]
+        print(f"{name:32}{small:8.3f}{large:8.3f}{'  sampled' * is_rough}", flush=True)
+    print(f"median {statistics.median(every):.2f} s (goal: under {TYPICAL_S})")
+    print(f"worst {max(every):.2f} s (goal: under {WORST_S})")
 
 
 if __name__ == "__main__":

@@ -245,3 +245,74 @@ def multiply_add(
         result = tl.load(a + index, inside, 0.0) * factor + tl.load(b + index, inside, 0.0)
         tl.store(out + row * hidden_size + column, result, inside)
         index += tl.num_programs(0) * hidden_size
+
+
+@triton.jit
+def int8_matmul(
+    a, b, out, SIZE: tl.constexpr,
+    BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, BLOCK_K: tl.constexpr,
+):  # fmt: skip
+    """Persistent. K is the last axis of both operands."""
+    tiles = (SIZE // BLOCK_M) * (SIZE // BLOCK_N)
+    for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
+        m = (tile // (SIZE // BLOCK_N) * BLOCK_M + tl.arange(0, BLOCK_M))[:, None]
+        n = tile % (SIZE // BLOCK_N) * BLOCK_N + tl.arange(0, BLOCK_N)
+        sums = tl.zeros((BLOCK_M, BLOCK_N), tl.int32)
+        for first in range(0, SIZE, BLOCK_K):
+            k = (first + tl.arange(0, BLOCK_K))[None, :]
+            a_tile = tl.load(a + m * SIZE + k)
+            sums = tl.dot(a_tile, tl.trans(tl.load(b + n[:, None] * SIZE + k)), sums)
+        tl.store(out + m * SIZE + n[None, :], sums.to(tl.float32).to(tl.float16))
+
+
+@triton.jit
+def _head_tile(start, token, tokens, token_stride, size, BLOCK_D: tl.constexpr):
+    lane = tl.arange(0, BLOCK_D)[None, :]
+    return start + token[:, None] * token_stride + lane, (token[:, None] < tokens) & (lane < size)
+
+
+@triton.jit
+def grouped_attention(
+    q, k, v, out, q_batch, q_token, q_head, k_batch, k_token, k_head, v_batch, v_token, v_head,
+    out_batch, out_token, out_head, queries, keys, size, heads, sharing, scale,
+    BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, BLOCK_D: tl.constexpr,
+    TERMS: tl.constexpr, IS_CAUSAL: tl.constexpr,
+):  # fmt: skip
+    """Online softmax. The weights are a sum of TERMS narrow numbers, each with its own product."""
+    b, h = tl.program_id(1) // heads, tl.program_id(1) % heads
+    query = tl.program_id(0) * BLOCK_M + tl.arange(0, BLOCK_M)
+    where, inside = _head_tile(q + b * q_batch + h * q_head, query, queries, q_token, size, BLOCK_D)
+    q_tile = tl.load(where, inside, 0.0)
+    k += b * k_batch + h // sharing * k_head
+    v += b * v_batch + h // sharing * v_head
+    highest = tl.full((BLOCK_M,), float("-inf"), tl.float32)
+    weights, sums = tl.zeros((BLOCK_M,), tl.float32), tl.zeros((BLOCK_M, BLOCK_D), tl.float32)
+    stop = keys
+    if IS_CAUSAL:
+        stop = tl.minimum(keys, (tl.program_id(0) + 1) * BLOCK_M + keys - queries)
+    for first in range(0, stop, BLOCK_N):
+        key = first + tl.arange(0, BLOCK_N)
+        k_at, k_inside = _head_tile(k, key, keys, k_token, size, BLOCK_D)
+        scores = scale * tl.dot(q_tile, tl.trans(tl.load(k_at, k_inside, 0.0)))
+        if IS_CAUSAL:
+            seen = key[None, :] <= query[:, None] + (keys - queries)
+            scores = tl.where(seen, scores, float("-inf"))
+        scores = tl.where(key[None, :] < keys, scores, float("-inf"))
+        higher = tl.maximum(highest, tl.max(scores, 1))
+        higher = tl.where(higher > float("-inf"), higher, 0.0)
+        kept, left = tl.exp2(highest - higher), tl.exp2(scores - higher[:, None])
+        weights, highest = weights * kept + tl.sum(left, 1), higher
+        v_at, v_inside = _head_tile(v, key, keys, v_token, size, BLOCK_D)
+        v_tile = tl.load(v_at, v_inside, 0.0)
+        term = left.to(v_tile.dtype)
+        sums = sums * kept[:, None] + tl.dot(term, v_tile)
+        for power in tl.static_range(1, TERMS):
+            left = (left - term.to(tl.float32)) * 2048.0
+            term = left.to(v_tile.dtype)
+            sums += tl.dot(term, v_tile) * (1.0 / 2048**power)
+    result = tl.where(
+        weights[:, None] > 0, sums / tl.where(weights > 0, weights, 1.0)[:, None], 0.0
+    )
+    out += b * out_batch + h * out_head
+    where, inside = _head_tile(out, query, queries, out_token, size, BLOCK_D)
+    tl.store(where, result.to(out.dtype.element_ty), inside)

@@ -93,6 +93,14 @@ FAULTY = {
         180.0, SERIAL, double_buffering="lost", ub_bytes=168 * KIB, buffers=BUFFERS
     ),
     "compiled-overrun": kernel(overruns=(Overrun("read", "x_ptr", -64, 191, 256, 0, FILE, 10),)),
+    "too-many-handovers": kernel(
+        400.0,
+        {"scalar": 0.1, "mte2": 0.2, "vector": 0.3, "cube": 0.55},
+        kind="mix",
+        block_dim=20,
+        handovers=7400,
+        queue_us=395.0,
+    ),
     "cube-idle": kernel(
         400.0, {"scalar": 0.1, "mte2": 0.9, "cube": 0.05}, kind="cube", block_dim=20
     ),

@@ -165,3 +165,49 @@ def causal_attention(q_ptr, k_ptr, v_ptr, out_ptr, length, TILE: tl.constexpr):
 def attention_of(length, heads):
     tensors = [torch.empty(heads, length, 64, dtype=torch.float16) for _ in range(4)]
     return launch_of(causal_attention, (length // 64, heads), *tensors, length, TILE=64)
+
+
+@triton.jit(do_not_specialize=["count", "passes"])
+def sum_again(x_ptr, out_ptr, count, passes, HOW: tl.constexpr, TILE: tl.constexpr):
+    """Reads all of x `passes` times, in one of several orders."""
+    total, lane = tl.zeros((TILE,), tl.float32), tl.arange(0, TILE)
+    core, cores, tiles = tl.program_id(1), tl.num_programs(1), count // TILE
+    if HOW == "loop":
+        for _turn in range(passes):
+            for tile in range(core, tiles, cores):
+                total += tl.load(x_ptr + tile * TILE + lane)
+    elif HOW == "while":
+        turn = 0
+        while turn < passes:
+            for tile in range(core, tiles, cores):
+                total += tl.load(x_ptr + tile * TILE + lane)
+            turn += 1
+    elif HOW == "remainder":
+        for tile in range(core, tiles * passes, cores):
+            total += tl.load(x_ptr + tile % tiles * TILE + lane)
+    elif HOW == "grid":
+        for tile in range(core, tiles, cores):
+            total += tl.load(x_ptr + tile * TILE + lane)
+    else:
+        for tile in range(core, tiles, cores):
+            for turn in range(passes):
+                total += tl.load(x_ptr + tile * TILE + lane, mask=lane >= turn - passes)
+    tl.store(out_ptr + core * TILE + lane, total)
+
+
+@triton.jit
+def pointers_first(x_ptr, out_ptr, a, b):
+    index = tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(out_ptr + index, tl.load(x_ptr + index) * a + b)
+
+
+@triton.jit
+def pointers_between(a, x_ptr, b, out_ptr):
+    index = tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(out_ptr + index, tl.load(x_ptr + index) * a + b)
+
+
+@triton.jit
+def many_arguments(x_ptr, out_ptr, a, b, c, d):
+    index = tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(out_ptr + index, tl.load(x_ptr + index) * (a + c) + (b + d))

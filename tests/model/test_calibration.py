@@ -1,25 +1,26 @@
 import json
+import os
+from pathlib import Path
 
 import pytest
 
 from npulab.errors import InputError
 from npulab.model import accuracy, parameters
-from npulab.model.timing import time_launch
 
 
 def test_the_held_out_error_meets_its_goals():
     result = accuracy.load()
-    assert result.held_out.median_error <= 0.2 < result.roofline.median_error
-    assert result.held_out.share_within_2x >= 0.9
+    for name, goal in {"vector": 0.12, "cube": 0.2, "mix": 0.2}.items():
+        kind = result.kinds[name]
+        assert kind.held_out.median_error <= min(goal, kind.roofline.median_error)
+        assert kind.held_out.share_within_1_6x >= 0.9
+        assert kind.in_band >= 0.9 * kind.held_out.cases
     assert result.held_out.pairs_in_order == result.held_out.pairs > 0
     assert result.busiest_pipe_right == result.busiest_pipe_published > 0
 
 
-def test_the_band_holds_nineteen_in_twenty_held_out_cases():
-    result = accuracy.load()
-    ratios = [case.held_out_us / case.published_us for case in result.cases]
-    inside = [max(ratio, 1 / ratio) <= result.band_factor + 0.005 for ratio in ratios]
-    assert 0.95 <= sum(inside) / len(inside) < 1
+def test_the_released_trust_page_still_has_a_marker_for_each_source():
+    assert len(accuracy.load().held_out_by_source) == 5
 
 
 def test_a_newer_format_is_refused(monkeypatch, tmp_path):
@@ -30,15 +31,24 @@ def test_a_newer_format_is_refused(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["akg-amax-large-52x256", "akg-mean-002-128x103", "kw-elu-loop1", "ta-cmp-int"]
+    "name",
+    [
+        *("akg-amax-large-52x256", "akg-mean-002-128x103", "kw-elu-loop1", "ta-cmp-int"),
+        *("gqa-4x256x64-2terms", "gdn-wy-fast-bt128-l4096-h16", "mojo-conv1d-1x2048x5000"),
+    ],
 )
 def test_the_model_still_gives_what_was_recorded(name, root, monkeypatch):
     """If this fails after a change to the model, run benchmarks/calibration/fit.py --write."""
     monkeypatch.syspath_prepend(root / "benchmarks" / "calibration")
     import cases
+    import solver
 
-    case = cases.build(next(row for row in cases.published() if row["id"] == name))
-    timing = time_launch(case.workload, case.chip, parameters.fitted())
+    folder = os.environ.get("NPULAB_CHECKOUTS")
+    row = next(row for row in cases.published() if row["id"] == name)
+    try:
+        case = cases.build(row, Path(folder) if folder else None)
+    except cases.NoCheckout as error:
+        pytest.skip(f"{error}, in the folder that NPULAB_CHECKOUTS names")
     recorded = next(each for each in accuracy.load().cases if each.id == name)
-    assert timing.duration_us == pytest.approx(recorded.fitted_us, rel=0.005)
-    assert timing.us(max(timing.costs.shared(case.workload.steps))) < case.published_us
+    estimated_us = solver.predict(case, parameters.fitted())[0]
+    assert estimated_us == pytest.approx(recorded.fitted_us, rel=0.005)

@@ -3,15 +3,19 @@ import pytest
 from model.kernels import CHIP, attention_of, estimate, matmul_of
 
 
-def test_a_matmul_counts_its_products_and_is_marked_uncalibrated():
+def test_a_matmul_counts_its_products():
     profile = estimate(matmul_of(2048))
-    assert (profile.kind, profile.calibrated, len(profile.cores)) == ("cube", False, 20)
+    assert (profile.kind, len(profile.cores)) == ("cube", 20)
     assert set(profile.pipes) == {"scalar", "mte2", "mte1", "cube", "fixpipe"}
     assert profile.cube_flops == 2 * 2048**3
     peak_per_us = 8192 * CHIP.cube_cores * CHIP.clock_mhz
     assert profile.cube_floor_us == pytest.approx(profile.cube_flops / peak_per_us)
     assert profile.bytes_read == 2 * 16 * 2048**2 * 2
     assert profile.unknown_operations == profile.overruns == ()
+
+
+def test_a_product_that_leaves_the_cube_idle_is_unlike_those_that_were_fitted():
+    assert estimate(matmul_of(128)).caveats == ("idle-cube",)
 
 
 def test_the_cube_works_while_the_next_tile_loads():

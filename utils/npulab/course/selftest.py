@@ -35,7 +35,16 @@ BATCH_BYTES = 2 * 2**30
 _PROFILE_KEYS = (
     *("provenance", "duration_us", "core_time_us", "block_dim", "kind", "clock_mhz", "pipes"),
     *("ub_bytes", "double_buffering", "bytes_read", "bytes_written", "l2_hit_ratio"),
-    *("l2", "cold_us", "band_us", "calibrated", "unknown_operations", "tools"),
+    *(
+        "l2",
+        "cold_us",
+        "band_us",
+        "calibrated",
+        "caveats",
+        "handovers",
+        "unknown_operations",
+        "tools",
+    ),
 )
 
 
@@ -73,7 +82,8 @@ class Record:
         labels = [provenance_label("measured"), provenance_label("estimated")]
         lines, errors = [], []
         for row in self.launches:
-            times = [row[side].get("duration_us") for side in ("measured", "estimated")]
+            # msprof op clears L2.
+            times = [row["measured"].get("duration_us"), row["estimated"].get("cold_us")]
             shown = ("—" if t is None else wording.time(t) for t in times)
             both = "  ".join(f"{label} {t:>11}" for label, t in zip(labels, shown, strict=True))
             lines.append(f"{row['chapter']:22} {row['kernel']:32} {both}")

@@ -7,11 +7,12 @@ from npulab.chips import Chip, known_chips, match_chip
 from npulab.figures import derived, wording
 from npulab.figures.pipes import COMPUTE_PIPES, pipe_label
 from npulab.language import _
-from npulab.results import Evidence, Profile, Severity, transfer_floor_of
+from npulab.results import SHORT_ARGUMENT_BYTES, Evidence, Profile, Severity, transfer_floor_of
 
 # The smallest kernels published take this long on a board, whatever they do.
 LAUNCH_US = 2.2
-# Published timings of large grids fit about this cost for each block, chip-wide.
+# Published timings of large grids fit about this cost for each block, chip-wide; and twice this
+# for mix kernels and those with long arguments.
 DISPATCH_US = 0.037
 # A fix is worth a hint, or a warning, when it could give this factor and save this much time.
 HINT_GAIN, HINT_SAVING_US = 1.15, 1.5
@@ -47,7 +48,12 @@ class Case:
     @property
     def dispatch_us(self) -> float:
         """What the blocks beyond one for each core cost to start."""
-        return max((self.profile.block_dim or 0) - self.core_range[1], 0) * DISPATCH_US
+        each_us = DISPATCH_US * (2 if self.has_long_arguments or self.profile.kind == "mix" else 1)
+        return max((self.profile.block_dim or 0) - self.core_range[1], 0) * each_us
+
+    @property
+    def has_long_arguments(self) -> bool:
+        return (self.profile.argument_bytes or 0) > SHORT_ARGUMENT_BYTES
 
     @property
     def imbalance(self) -> float:

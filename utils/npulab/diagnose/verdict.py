@@ -35,13 +35,22 @@ def judge(case: Case) -> Judgement | None:
 def _by_floor(case: Case) -> Judgement | None:
     if not case.floor_us or not case.duration_us or case.floor_us < NEAR_FLOOR * case.duration_us:
         return None
-    reason = _(
-        "The kernel takes {duration}, and its own work cannot take less than {floor}.",
-        duration=case.time(case.duration_us),
-        floor=timed(case.floor_us, _("estimated")),
-    )
+    reason = _floor_reason(case)
     verdict: Verdict = "memory" if case.floor_us == case.transfer_floor_us else "compute"
     return Judgement(verdict, reason, (case.cite_duration(), *case.cite_bytes()))
+
+
+def _floor_reason(case: Case) -> str:
+    return _(
+        "The kernel takes {duration}, and its own work cannot take less than {floor}.",
+        duration=case.time(case.duration_us),
+        floor=timed(case.floor_us or 0.0, _("estimated")),
+    )
+
+
+def _at_transfer_floor(case: Case) -> bool:
+    """The model's own floor: one worked out from a profiler's bytes knows nothing of L2."""
+    return (case.profile.transfer_floor_us or 0.0) >= FULL * case.duration_us > 0
 
 
 def _by_pipes(case: Case) -> Judgement:
@@ -53,6 +62,8 @@ def _by_pipes(case: Case) -> Judgement:
     moving = min(case.ratio("mte2") + case.ratio("mte3"), 1.0)
     if case.ratio(worker) < FULL and case.ratio(control) > max(case.ratio(worker), KEPT_BUSY):
         verdict, reason = "latency", _busy(case, control)
+    elif verdict == "compute" and case.ratio(worker) < FULL and _at_transfer_floor(case):
+        verdict, reason = "memory", _floor_reason(case)
     elif case.ratio(worker) >= KEPT_BUSY:
         reason = _busy(case, worker)
     elif worker in ("mte2", "mte3") and moving >= max(KEPT_BUSY, case.ratio(control)):

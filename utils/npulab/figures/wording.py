@@ -6,7 +6,16 @@ from collections.abc import Iterable, Mapping
 from npulab.chips import KIB, match_chip
 from npulab.figures import derived
 from npulab.language import _
-from npulab.results import Finding, Profile, Severity, Trace, Verdict, as_trace, provenance_label
+from npulab.results import (
+    Caveat,
+    Finding,
+    Profile,
+    Severity,
+    Trace,
+    Verdict,
+    as_trace,
+    provenance_label,
+)
 
 
 def source_of(result: Profile | Trace) -> str:
@@ -69,14 +78,37 @@ def l2_state(result: Profile | Trace) -> str | None:
 
 
 def band(result: Profile | Trace) -> str | None:
-    """An estimate saved before there was a cold time has a band around its warm one."""
+    """Only the pipe model gives two times. Any other band is around the one time that is shown."""
     bands = [profile.band_us for profile in as_trace(result)]
     if not bands or None in bands:
         return None
     low, high = (time(sum(each[end] for each in bands if each)) for end in (0, 1))
-    if result.cold_us is None:
+    if result.cold_us is None or l2_state(result) != _("warm L2"):
         return _("{low} to {high}", low=low, high=high)
     return _("{low} to {high} from msprof op, which clears L2", low=low, high=high)
+
+
+def caveat_label(caveat: Caveat) -> str:
+    return {
+        "guessed": _("part of its work is unknown to the model"),
+        "scalar-gm": _("much of its time is scalar accesses to GM, whose cost is assumed"),
+        "assumed-rates": _("much of its time is vector operations whose rates are assumed"),
+        "few-handovers": _(
+            "every fitted mix kernel is held up by hand-overs between cores, and this one is not"
+        ),
+        "idle-cube": _("every fitted cube kernel keeps the cube busy, and this one does not"),
+        "padded-arguments": _(
+            "only padding takes its arguments past 64 bytes, which may or may not slow each "
+            "block's start; pointers first avoids it"
+        ),
+        "sampled": _("it is too irregular to follow whole, and was sampled"),
+    }[caveat]
+
+
+def wider_band(result: Profile | Trace) -> str | None:
+    found = dict.fromkeys(caveat for profile in as_trace(result) for caveat in profile.caveats)
+    reasons = _("; ").join(map(caveat_label, found))
+    return _("the band is wider: {reasons}", reasons=reasons) if found else None
 
 
 def size(count: float) -> str:

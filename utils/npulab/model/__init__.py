@@ -5,5 +5,6 @@ cores; `report` makes a Profile of it. docs/model.md describes the method.
 """
 
 from npulab.model.estimator import estimate
+from npulab.model.l2 import L2
 
-__all__ = ["estimate"]
+__all__ = ["L2", "estimate"]

@@ -114,7 +114,7 @@ class Activity:
         timing, events = self._timing, list[Event]()
         core = max(range(len(self._ends)), key=self._ends.__getitem__)
         drawn: dict[Block, Timing] = {}
-        prices = Prices(timing.costs, timing.contention)
+        prices = Prices(timing.costs, timing.crowding)
         for index, slot in enumerate(timing.planned.slots):
             if slot.number != index:
                 break

@@ -9,7 +9,9 @@ from typing import Any
 from npulab import results, storage
 from npulab.chips import Chip
 from npulab.launching.tensors import is_tensor
+from npulab.model.l2 import Reach
 from npulab.model.tensors import Tensors, memory_of
+from npulab.model.workload import Workload
 from npulab.results import Profile
 from npulab.system import cache
 
@@ -42,16 +44,18 @@ def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:
     return digest.hexdigest()
 
 
-def read(entry: Path, arguments: Sequence[Any]) -> Profile | None:
+def read(entry: Path, arguments: Sequence[Any]) -> tuple[Profile, list[Reach]] | None:
     """None if there is no entry, or it was made from other values."""
     saved = cache.recall(entry)
     if saved and saved["values"] == _values_digest(arguments, saved["consulted"]):
-        return storage.from_document(saved)[0]
+        return storage.from_document(saved)[0], [Reach(*each) for each in saved["reaches"]]
     return None
 
 
-def write(entry: Path, profile: Profile, tensors: Tensors) -> None:
+def write(entry: Path, profile: Profile, workload: Workload) -> None:
+    tensors = workload.tensors
     consulted = [[position, *reach] for position, reach in tensors.consulted.items()]
     values = _values_digest(tensors.arguments, consulted)
     document = storage.to_document(profile)
-    cache.remember(entry, {"consulted": consulted, "values": values, **document})
+    extra = {"consulted": consulted, "values": values, "reaches": list(map(list, workload.reaches))}
+    cache.remember(entry, extra | document)

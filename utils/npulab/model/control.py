@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from npulab.model import fallbacks, loops
-from npulab.model.ir import Operation
+from npulab.model import fallbacks, loops, memrefs
+from npulab.model.ir import Operation, Value
 from npulab.model.memrefs import View
 from npulab.model.scope import Body, Scope
 from npulab.model.slicing import Need
 from npulab.model.steps import Site, Step
-from npulab.model.survey import Visit
+from npulab.model.survey import Tape, Visit
 
 # Takes a region, its Body, and perhaps a last step; gives the closure that executes it.
 Compiler = Callable[..., Callable[[], None]]
@@ -25,7 +25,10 @@ def _if(
     results = [operation.results[n] for n in passing]
     branches = [
         (
-            compile_region(region, Body(fallback=body.fallback, place=body.place)),
+            compile_region(
+                region,
+                Body(fallback=body.fallback, place=body.place, is_outermost=body.is_outermost),
+            ),
             scope.reader([region.yielded[n] for n in passing]),
         )
         for region in operation.regions
@@ -51,12 +54,14 @@ def _for(
 ) -> Callable[[], None]:
     region, module = operation.regions[0], scope.run.module
     place = module.place(operation) or outer.place
-    body = Body(operations=_OPERATIONS_PER_ITERATION, place=place)
+    body = Body(operations=_OPERATIONS_PER_ITERATION, place=place, varying=set(region.arguments))
     last = None
     if found := fallbacks.element_loop(operation):
         body.fallback, body.place = found[0], module.place(found[1]) or place
         last = Step(Site("scalar", body.place), fallback=body.fallback, elements=1)
     execute = compile_region(region, body, last)
+    if outer.is_outermost and any(each.name == "scf.for" for each in region.walk()):
+        execute = _as_task(execute, scope.run.tape)
 
     passing = scope.needed(region.arguments[1:])
     counter, *arguments = [region.arguments[0], *(region.arguments[1 + n] for n in passing)]
@@ -65,6 +70,7 @@ def _for(
     initial = scope.reader([operation.operands[3 + n] for n in passing])
     yielded = scope.reader([region.yielded[n] for n in passing])
     values, tape, contents = scope.values, scope.run.tape, scope.run.contents
+    probe = scope.run.probe
 
     def loop() -> None:
         start, stop, step = bounds()
@@ -87,20 +93,57 @@ def _for(
             execute()
             return yielded()
 
-        final = loops.trace_for(tape, trips, iterate, initial(), place)
+        if probe:
+            final = probe.loop(trips, iterate, initial())
+        else:
+            final = loops.trace_for(tape, trips, iterate, initial(), place)
         values.update(zip(results, final, strict=True))
 
-    return _remembering(loop, operation, scope)
+    actions = [*body.before, loop if probe else _remembering(loop, operation, body, scope)]
+
+    def whole() -> None:
+        tape.work += len(actions)
+        for action in actions:
+            action()
+
+    return whole
+
+
+def _as_task(execute: Callable[[], None], tape: Tape) -> Callable[[], None]:
+    """A persistent kernel's cores do the same few tasks in many orders. Each is kept as one
+    passage, so that it is counted and timed once.
+    """
+
+    def task() -> None:
+        start = len(tape.trace)
+        execute()
+        tape.trace[start:] = [tape.repeat(tuple(tape.trace[start:]), 1)]
+
+    return task
+
+
+def _shaping(operation: Operation, scope: Scope) -> list[Value]:
+    """The operands that may decide more than an address in GM."""
+    if operation.regions or not operation.results or operation.name == "func.call":
+        return operation.operands
+    result = operation.results[0]
+    if result in scope.aliases:
+        return []
+    if result.type.is_memref and result.type.space == "gm" and scope.needs[result] <= Need.SHAPE:
+        moving = memrefs.address_operands(operation)
+        return [value for n, value in enumerate(operation.operands) if n not in moving]
+    is_address = not result.type.is_memref and scope.needs[result] < Need.SHAPE
+    return [] if is_address and len(operation.results) == 1 else operation.operands
 
 
 def _remembering(
-    loop: Callable[[], None], operation: Operation, scope: Scope
+    loop: Callable[[], None], operation: Operation, body: Body, scope: Scope
 ) -> Callable[[], None]:
     """Blocks and tiles of an irregular sequence often run the very same inner loop."""
-    inside = [operation, *operation.regions[0].walk()]
+    inside = [operation, *(op for op in operation.regions[0].walk() if op not in body.hoisted)]
     steering = [
         value
-        for value in scope.resolved([operand for each in inside for operand in each.operands])
+        for value in scope.resolved([value for each in inside for value in _shaping(each, scope)])
         if scope.needs[value] >= Need.SHAPE
     ]
     reads_data = any(
@@ -154,7 +197,12 @@ def _while(
             contents.spend(len(after.operations))
         return yielded() if holds else None
 
-    return lambda: loops.trace_while(tape, iterate, initial(), place)
+    def probed() -> None:
+        if probe:
+            probe.loop(None, lambda _number, carried: iterate(carried), initial())
+
+    probe = scope.run.probe
+    return probed if probe else lambda: loops.trace_while(tape, iterate, initial(), place)
 
 
 OPERATIONS = {"scf.if": _if, "scf.for": _for, "scf.while": _while}

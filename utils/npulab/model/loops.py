@@ -5,7 +5,7 @@ from typing import Any
 
 from npulab.model.ir import Place
 from npulab.model.memrefs import View
-from npulab.model.survey import MOST_VISITS, Tape, Visit, survey
+from npulab.model.survey import EFFORTS, MOST_VISITS, Tape, Visit, survey
 
 # The values that one iteration hands to the next.
 Carried = tuple[Any, ...]
@@ -35,7 +35,7 @@ def _along(first: Any, second: Any, steps: int) -> Any:
     return first + (second - first) * steps
 
 
-def _line(first: Carried, second: Carried) -> Callable[[int], Carried]:
+def line(first: Carried, second: Carried) -> Callable[[int], Carried]:
     return lambda steps: tuple([_along(a, b, steps) for a, b in zip(first, second, strict=True)])
 
 
@@ -59,15 +59,15 @@ def trace_for(
         start = pair(0, carried)
         ends: list[Carried] = []
         tape.record(lambda: ends.append(pair(1, start)))
-        line = _line(start, ends[0])
+        along = line(start, ends[0])
 
         def predicted(number: int) -> None:
-            if pair(number + 1, line(number)) != line(number + 1):
+            if pair(number + 1, along(number)) != along(number + 1):
                 raise _OffTheLine
 
         try:
             survey(tape, pairs - 1, predicted)
-            carried = line(pairs - 1)
+            carried = along(pairs - 1)
         except _OffTheLine:
             carried = _execute(tape, range(1, pairs), pair, start, place)
     return iterate(trips - 1, carried) if trips % 2 else carried
@@ -83,7 +83,8 @@ def _execute(
     state, runs = [carried], []
     for number in numbers:
         runs.append((tape.record(lambda n=number: state.append(pair(n, state.pop()))), 1))  # type: ignore[misc]
-        if tape.visits > MOST_VISITS and not tape.exhaustive and numbers[-1] - number > 2:
+        is_spent = tape.is_spent or (tape.visits > MOST_VISITS and not tape.exhaustive)
+        if is_spent and numbers[-1] - number > 2:
             tape.guessed.add(place)
             runs.append((runs[-1][0], numbers[-1] - number))
             break
@@ -114,9 +115,9 @@ def trace_while(
         visit, after = pair(carried)
         times = 1
         if after is not None and not tape.exhaustive and runs and runs[-1][0] == visit:
-            line = _line(carried, after)
-            times = _stretch(lambda n: pair(line(n)) == (visit, line(n + 1)))  # noqa: B023
-            after = line(times)
+            along = line(carried, after)
+            times = stretch(lambda n: pair(along(n)) == (visit, along(n + 1)))  # noqa: B023
+            after = along(times)
         runs.append((visit, times))
         if after is None:
             return tape.write(runs)
@@ -124,10 +125,13 @@ def trace_while(
         is_spent = 2 * (tape.visits - visits) > MOST_EXECUTED and 2 * len(runs) > _FEW
         if trips >= ENDLESS or (is_spent and not tape.exhaustive):
             raise EndlessLoop(place)
+        if tape.is_spent and tape.effort == EFFORTS[-1]:
+            tape.guessed.add(place)
+            return tape.write(runs)
         carried = after
 
 
-def _stretch(holds: Callable[[int], bool]) -> int:
+def stretch(holds: Callable[[int], bool]) -> int:
     """The first number of which `holds` is false, given that it is true up to there."""
     good, bad = 0, 1
     while bad < ENDLESS and holds(bad):

@@ -46,13 +46,20 @@ class View(NamedTuple):
     def starts_on_block(self) -> bool:
         return (self.start or 0) % BLOCK_BYTES == 0
 
-    def layout(self) -> View:
-        """Without its address, which costs nothing, but for its alignment on the chip."""
-        misalignment = 0 if self.space == "gm" else (self.start or 0) % BLOCK_BYTES
-        return View(*self[:4], misalignment, 0, self.argument)
+    def layout(self) -> tuple[Any, ...]:
+        """All but its address, which costs nothing, but for its alignment on the chip."""
+        space, dtype, sizes, strides, base, offset, argument = self
+        if space == "gm" or base is None or offset is None:
+            return space, dtype, sizes, strides, 0, 0, argument
+        start = base + offset * bits_of(dtype) // 8 if offset else base
+        return space, dtype, sizes, strides, start % BLOCK_BYTES, 0, argument
 
     def element(self, indices: Sequence[int | None]) -> View:
         return View(*self[:2], (), (), self.base, _moved(self, indices), self.argument)
+
+
+def without_address(value: Any) -> Any:
+    return View(*value.layout()) if type(value) is View else value
 
 
 def _moved(view: View, indices: Sequence[int | None]) -> int | None:
@@ -115,9 +122,14 @@ def _pointer_cast(operation: Operation) -> Callable[..., View]:
 def _window(operation: Operation) -> Callable[[Sequence[Any]], list[Sequence[Any]]]:
     static = [operation.integers(f"static_{part}") for part in ("offsets", "sizes", "strides")]
 
+    flat = [number for numbers in static for number in numbers]
+    holes = [at for at, number in enumerate(flat) if number == _DYNAMIC]
+    first, second = len(static[0]), len(static[0]) + len(static[1])
+
     def parts(operands: Sequence[Any]) -> list[Sequence[Any]]:
-        dynamic = iter(operands)
-        return [[next(dynamic) if n == _DYNAMIC else n for n in numbers] for numbers in static]
+        for at, operand in zip(holes, operands, strict=False):
+            flat[at] = operand
+        return [flat[:first], flat[first:second], flat[second:]]
 
     return parts
 

@@ -11,9 +11,11 @@ class Parameters:
 
     # From the task's start to its first block, and from its last block to the task's end.
     launch_ns: float = 1000
-    # Every block reads the kernel's arguments from the same place in GM. The reads are served
-    # one at a time across the chip, and take this long for each 64 bytes.
-    argument_line_ns: float = 50
+    # One queue serves the whole chip. A block takes a turn at it to start, and a longer one if it
+    # has over 64 bytes of arguments or three cores. Each signal from a cube core takes one too.
+    dispatch_ns: float = 50
+    long_dispatch_ns: float = 100
+    handover_cycles: float = 100
     block_start_cycles: float = 300
     # A core's first block fetches the code: this long for each call and sync in it.
     code_fetch_cycles: float = 15
@@ -36,6 +38,7 @@ class Parameters:
     core_bytes_per_cycle: float = 128
     core_hbm_gb_per_s: float = 133
     row_cycles: float = 4
+    cube_row_cycles: float = 4
     unaligned_row_cycles: float = 16
 
     # L2's bandwidth for each cube core of the chip, which its two vector cores share.

@@ -8,11 +8,18 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from npulab.model.ir import Place
-from npulab.model.prices import DONE, LOCKED, Loop, Prices
+from npulab.model.prices import DONE, LOCKED, RELAYED, Loop, Prices
+from npulab.model.replays import Entry, Replay
 from npulab.model.steps import Action, Block, Site, Step, Unit
 
 # Rounds after which a loop is taken to be steady, though its pipes still creep.
 _PATIENCE = 6
+# A loop of this many steps is worth remembering.
+_LONG = 400
+# The most that the scalar unit leads the pipes by, in cycles. Their queues hold far less than this.
+_RUN_AHEAD = 20_000
+# The ways of entering one loop that are remembered.
+_REPLAYS = 12
 # Plain numbers compare several times faster than an enum's members.
 _RUN, _SET, _WAIT, _BARRIER = map(int, (Action.RUN, Action.SET, Action.WAIT, Action.BARRIER))
 _ALL = int(Unit.ALL)
@@ -45,7 +52,11 @@ class Timing:
 class _Progress:
     """One execution of a loop."""
 
+    loop: Loop
     left: int
+    is_entering: bool = False
+    # Set while the loop is being remembered: under what, with which others, and from what state.
+    recording: tuple[Any, list[_Progress], Entry] | None = None
     # By the other cores' loops at the time: the rounds left, the state, and its last change.
     seen: dict[Any, tuple[list[int], list[float], list[float] | None, int]] = field(
         default_factory=dict
@@ -92,7 +103,10 @@ class _Core:
             elif action == _BARRIER:
                 state[0] = max(state[:LOCKED])
             elif action == Action.SIGNAL:
-                group.signal(self.number, step.flag, max(now, state[unit], state[DONE + unit]))
+                sent = max(now, state[unit], state[DONE + unit])
+                if not self.number:
+                    sent = state[RELAYED] = max(sent, state[RELAYED]) + group.prices.crowding.turn
+                group.signal(self.number, step.flag, sent)
             elif action == Action.AWAIT:
                 while (arrival := group.arrival(self.number, step.flag)) is None:
                     yield None
@@ -101,14 +115,22 @@ class _Core:
                 state[LOCKED] += now if action == Action.UNLOCK else -now
 
     def _repeat(self, loop: Loop) -> Generator[_Progress | None, None, None]:
-        progress = _Progress(loop.times)
+        progress = _Progress(loop, loop.times)
+        self.state[0] = max(self.state[0], max(self.state[:LOCKED]) - _RUN_AHEAD)
+        if self.group.may_skip and (loop.length * loop.times >= _LONG or loop.crosses_cores):
+            progress.is_entering = True
+            if loop.crosses_cores:
+                yield progress
+            else:
+                self.group.between_rounds({self: progress}, shared=False)
+            progress.is_entering = False
         while progress.left:
             yield from self._run(loop.body)
             progress.left -= 1
             if loop.crosses_cores:
                 yield progress
-            elif progress.left > 1:
-                self.group.skip_if_steady({self: progress}, shared=False)
+            elif progress.left != 1:
+                self.group.between_rounds({self: progress}, shared=False)
 
     def _draw(self, unit: Unit, step: Step, start: float, end: float) -> None:
         name = step.site.name if unit else "scalar"
@@ -121,7 +143,7 @@ class _Group:
     """The cores that one block occupies."""
 
     def __init__(self, block: Block, prices: Prices, room: int, skip: bool) -> None:
-        self.prices, self.room, self._may_skip = prices, room, skip
+        self.prices, self.room, self._skip = prices, room, skip
         self.bars: list[Stretch] = []
         self._last_scalar_bar: dict[int, int] = {}
         # Two vector cores that do the same are timed once.
@@ -131,6 +153,10 @@ class _Group:
         # When each signal not yet awaited arrives, by sender, receiver and flag.
         self._signals: defaultdict[Any, deque[float]] = defaultdict(deque)
         self._is_stuck = False
+
+    @property
+    def may_skip(self) -> bool:
+        return self._skip and not self.room
 
     def _partners(self, core: int) -> range:
         return range(1) if core else range(1, len(self.cores))
@@ -142,6 +168,11 @@ class _Group:
 
     def arrival(self, core: int, flag: tuple[int, ...]) -> float | None:
         """The cube core waits for both vector cores' signals."""
+        if core or len(self.cores) == 2:
+            queue = self._signals[int(not core), core, flag]
+            if queue:
+                self._is_stuck = False
+                return queue.popleft()
         queues = [self._signals[partner, core, flag] for partner in self._partners(core)]
         if not all(queues) and not self._is_stuck:
             return None
@@ -160,18 +191,54 @@ class _Group:
                 except StopIteration:
                     del running[core]
             if paused and len(paused) == len(running):
-                self.skip_if_steady(paused, shared=True)
-                paused = {}
+                entering = {core: at for core, at in paused.items() if at.is_entering}
+                if len(entering) in (0, len(paused)):
+                    self.between_rounds(paused, shared=True)
+                    entering = {}
+                # One that is entering a loop waits for the others to reach theirs.
+                paused = entering
             elif before == ([core.state[0] for core in self.cores], len(running), len(paused)):
                 # No partner will signal: the wait is for other blocks, or lost to sampling.
                 self._is_stuck = not paused
                 paused = {}
 
-    def skip_if_steady(self, loops: dict[_Core, _Progress], shared: bool) -> None:
-        """Once two rounds have moved every clock alike, the rest but one will too."""
-        if self.room or not self._may_skip:
+    def between_rounds(self, loops: dict[_Core, _Progress], shared: bool) -> None:
+        """`shared`: the loops signal each other, and all the cores that still run are in one."""
+        if not self.may_skip:
             return
         cores = sorted(loops, key=lambda core: core.number)
+        progress = [loops[core] for core in cores]
+        signals = self._signals if shared else {}
+        if progress[0].is_entering:
+            self._replay(cores, progress, signals)
+        elif all(each.left for each in progress):
+            self._skip_if_steady(cores, loops, shared)
+        elif progress[0].recording and not any(each.left for each in progress):
+            key, together, entry = progress[0].recording
+            if together == progress:
+                sums = {LOCKED, *self.prices.busy_slots.values()}
+                replay = Replay(entry, [core.state for core in cores], signals, sums)
+                self.prices.replays[key] = [replay, *self.prices.replays[key][: _REPLAYS - 1]]
+
+    def _replay(self, cores: list[_Core], progress: list[_Progress], signals: Any) -> None:
+        if sum(each.loop.length * each.left for each in progress) < _LONG:
+            return
+        states = [core.state for core in cores]
+        waiting = sorted((key, len(queue)) for key, queue in signals.items() if queue)
+        key = (*((id(each.loop.body), each.left) for each in progress), *waiting)
+        entry = Entry.of(states, signals)
+        for replay in self.prices.replays.setdefault(key, []):
+            if replay.suits(entry):
+                replay.apply(entry, states, signals)
+                for each in progress:
+                    each.left = 0
+                return
+        progress[0].recording = key, progress, entry
+
+    def _skip_if_steady(
+        self, cores: list[_Core], loops: dict[_Core, _Progress], shared: bool
+    ) -> None:
+        """Once two rounds have moved every clock alike, the rest but one will too."""
         queues = {key: queue for key, queue in self._signals.items() if queue} if shared else {}
         holders = [*(core.state for core in cores), *queues.values()]
         now = [time for holder in holders for time in holder]

@@ -1,5 +1,6 @@
 """Arithmetic and views: operations that give a value and do nothing else."""
 
+from collections.abc import Callable
 from typing import Any
 
 from npulab.model import memrefs, scalars
@@ -39,13 +40,35 @@ def add(operation: Operation, body: Body, scope: Scope) -> None:
         values.update(zip(results, compute(*read()) or [None] * len(results), strict=True))
 
     action = evaluate if len(results) == 1 else evaluate_all
+    if len(results) == 1 and len(operands) == 2 and scalars.is_arithmetic(operation):
+        action = _binary(scalars.meaning(operation, scope.run.module), values, first, *operands)
     if scope.fixed.issuperset(operands):
         action()
         scope.fixed.update(results)
     else:
-        body.actions.append(action)
+        actions = body.actions
+        if body.varying is not None and body.varying.isdisjoint(operands):
+            actions = body.before
+            body.hoisted.add(operation)
+        actions.append(action)
         if need >= Need.SHAPE:
-            _note_choices(operation, body, scope)
+            _note_choices(operation, actions, scope)
+
+
+def _binary(
+    function: scalars.Function | None, values: dict[Value, Any], result: Value, *operands: Value
+) -> Callable[[], None]:
+    """Most operations are of this kind, so the guard is written out to save three calls."""
+    left, right = operands
+
+    def evaluate() -> None:
+        a, b = values[left], values[right]
+        try:
+            values[result] = None if a is None or b is None or not function else function(a, b)
+        except (ArithmeticError, ValueError):
+            values[result] = None
+
+    return evaluate
 
 
 def _is_constant(value: Value) -> bool:
@@ -71,18 +94,18 @@ def _function(operation: Operation, scope: Scope) -> scalars.Function:
     return _guarded(scalars.meaning(operation, scope.run.module) if single else None)
 
 
-def _note_choices(operation: Operation, body: Body, scope: Scope) -> None:
+def _note_choices(operation: Operation, actions: list[Callable[[], object]], scope: Scope) -> None:
     """Puts on the tape which way the operation went, or that a size had to be guessed."""
     tape, module = scope.run.tape, scope.run.module
     if operation.name == "memref.subview":
         if sizes := operation.operands[memrefs.address_operands(operation).stop :]:
             read, place = scope.reader(sizes), module.place(operation)
-            body.actions.append(lambda: tape.guessed.add(place) if None in read() else None)
+            actions.append(lambda: tape.guessed.add(place) if None in read() else None)
     elif scalars.is_arithmetic(operation) and not scope.needs.is_regular(operation):
         choice = scalars.decision(operation, module) if len(operation.results) == 1 else None
         if choice:
             read, decide, note = scope.reader(operation.operands), _guarded(choice), tape.decisions
-            body.actions.append(lambda: note.append(decide(*read())))
+            actions.append(lambda: note.append(decide(*read())))
         if operation.name in _DIVISIONS:
 
             def note_remainder() -> None:
@@ -90,7 +113,7 @@ def _note_choices(operation: Operation, body: Body, scope: Scope) -> None:
                 if dividend is not None and divisor:
                     tape.remainders.append((dividend % divisor, abs(divisor)))
 
-            body.actions.append(note_remainder)
+            actions.append(note_remainder)
 
 
 def _guarded(function: scalars.Function | None) -> scalars.Function:

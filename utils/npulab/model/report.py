@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from npulab.chips import Chip
-from npulab.model import accuracy
+from npulab.model import accuracy, bands
 from npulab.model.activity import Activity
 from npulab.model.memrefs import WORKSPACE
 from npulab.model.steps import Move, Unit
 from npulab.model.timing import LaunchTiming
 from npulab.model.workload import VECTOR_CORES_PER_CUBE, Workload
-from npulab.results import KernelKind, Location, Overrun, Profile, ScalarLoop, Transfer
-
-_ASSUMED_SHARE = 0.25
+from npulab.results import Location, Overrun, Profile, ScalarLoop, Transfer
 
 
 def describe(
@@ -21,14 +19,12 @@ def describe(
 ) -> Profile:
     """`names` are those of the arguments, and are only copied into the result."""
     activity, steps = Activity(workload, timing), workload.steps
-    kind: KernelKind = "cube" if all(workload.on_cube) else "mix"
-    kind = kind if any(workload.on_cube) else "vector"
+    kind = workload.kind
     transfers = _transfers(workload, {**dict(enumerate(names)), WORKSPACE: "workspace"})
     cube_cycles = sum(step.cycles * times for step, times in steps.items() if step.unit == Unit.M)
     floors = [timing.us(max(timing.costs.shared(steps))), timing.us(cube_cycles / chip.cube_cores)]
-    is_tested = kind == "vector" and not _rests_on_assumptions(workload, timing)
-    factor = accuracy.load().band_factor if is_tested else accuracy.UNTESTED_FACTOR
-    cold_us = max(cold_us, timing.duration_us)
+    caveats = bands.caveats(workload, timing)
+    factor = bands.factor(accuracy.load().kinds[kind].band_factor, caveats)
     return Profile(
         kernel="",
         provenance="estimated",
@@ -64,20 +60,16 @@ def describe(
         l2="warm",
         cold_us=cold_us,
         band_us=(max(cold_us / factor, *floors), cold_us * factor),
-        calibrated=kind == "vector",
+        calibrated=bands.is_calibrated(caveats),
+        caveats=caveats,
+        argument_bytes=workload.argument_bytes,
+        handovers=workload.handovers or None,
+        queue_us=timing.us(timing.queued),
         unknown_operations=tuple(sorted(workload.unknown_operations)),
         unknown_trip_counts=tuple(
             Location(*place) for place in sorted(place or ("", 0) for place in workload.guessed)
         ),
     )
-
-
-def _rests_on_assumptions(workload: Workload, timing: LaunchTiming) -> bool:
-    """No board timing has tested a guess, or what the scalar unit pays to reach GM."""
-    accesses = sum(step.gm_accesses * times for step, times in workload.steps.items())
-    reaching_us = accesses * timing.costs.parameters.gm_access_ns / 1000
-    dominate = reaching_us > _ASSUMED_SHARE * timing.duration_us * timing.dealt.cores
-    return bool(dominate or workload.unknown_operations or workload.guessed)
 
 
 def _transfers(workload: Workload, names: dict[int, str]) -> tuple[Transfer, ...]:

@@ -16,9 +16,9 @@ _WAVES_AT_EACH_END = 6
 
 
 class Overheads(NamedTuple):
-    """In cycles. Only one block on the chip can be reading its arguments at a time."""
+    """In cycles. Only one block on the chip can be dispatched at a time."""
 
-    arguments: float
+    dispatch: float
     block_start: float
     first_block: float
 
@@ -58,7 +58,7 @@ def _in_order(grid: Trace, backwards: bool) -> Iterator[Block]:
     for item in reversed(grid) if backwards else grid:
         if type(item) is Repeat:
             for _ in range(item.times):
-                yield from _in_order(item.body, backwards)
+                yield from _in_order(item.body.items, backwards)
         else:
             yield item
 
@@ -83,42 +83,43 @@ def schedule(dealt: Deal, durations: Mapping[Block, float], overheads: Overheads
     served = 0.0
     for number, block in dealt.ends:
         taken, core = free[0]
-        served = max(served, taken + overheads.block_start) + overheads.arguments
+        served = max(served, taken + overheads.block_start) + overheads.dispatch
         start = served if taken else max(served, overheads.block_start + overheads.first_block)
         slots.append(Slot(number, block, core, taken, start, start + durations[block]))
         heapq.heapreplace(free, (slots[-1].end, core))
-    middle = max(_flowing(dealt, durations, overheads), dealt.middle.total() * overheads.arguments)
+    middle = max(_flowing(dealt, durations, overheads), dealt.middle.total() * overheads.dispatch)
     return Schedule(slots, middle)
 
 
 def _flowing(dealt: Deal, durations: Mapping[Block, float], overheads: Overheads) -> float:
-    each = overheads.block_start + overheads.arguments
+    each = overheads.block_start + overheads.dispatch
     return sum((durations[b] + each) * times / dealt.cores for b, times in dealt.middle.items())
 
 
 def under_ceiling(
     dealt: Deal, planned: Schedule, shared: Mapping[Block, Demand], cores: int, ports: int
 ) -> float:
-    """The duration when the chip slows down for as long as its blocks ask too much of memory.
+    """The duration when the chip slows down for as long as its blocks ask too much of it.
 
-    `shared` is how long each block would need memory if it had all of it. The chip's `cores` reach
-    L2 through `ports`, and the cores of one port are taken to be given blocks together.
+    `shared` is how long each block would need memory and the queue if it had them to itself. The
+    `cores` reach L2 through `ports`, and those of one port are taken to be given blocks together.
     """
     working = [slot for slot in planned.slots if slot.end > slot.start]
     changes = []
     for slot in working:
-        l2, hbm = (time / (slot.end - slot.start) for time in shared[slot.block])
-        changes += [(slot.start, 1, l2, hbm), (slot.end, -1, -l2, -hbm)]
+        l2, hbm, queue = (time / (slot.end - slot.start) for time in shared[slot.block])
+        changes += [(slot.start, 1, l2, hbm, queue), (slot.end, -1, -l2, -hbm, -queue)]
     # The time lost up to each moment at which a block starts or ends.
     lost: dict[float, float] = {}
-    now = l2_load = hbm_load = total = 0.0
+    now = l2_load = hbm_load = queue_load = total = 0.0
     active = 0
-    for time, blocks, l2, hbm in sorted(changes):
+    for time, blocks, l2, hbm, queue in sorted(changes):
         if active:
-            load = max(hbm_load, l2_load * ports / math.ceil(active * ports / cores))
+            load = max(hbm_load, queue_load, l2_load * ports / math.ceil(active * ports / cores))
             total += (time - now) * max(0, load - 1)
         now, lost[time] = time, total
         active, l2_load, hbm_load = active + blocks, l2_load + l2, hbm_load + hbm
+        queue_load += queue
 
     def demand(slot: Slot) -> float:
         return max(shared[slot.block]) / (slot.end - slot.start)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from npulab.model.contents import Contents
-from npulab.model.ir import Module, Place, Value
+from npulab.model.ir import Module, Operation, Place, Value
+from npulab.model.reuse import Probe
 from npulab.model.slicing import Slice
 from npulab.model.steps import Fallback, Step
 from npulab.model.survey import Tape
@@ -22,6 +23,8 @@ class Run:
     tape: Tape
     # Set where control depends on data in UB, which is then computed too.
     contents: Contents | None = None
+    # Set on the second trace, which looks only at addresses.
+    probe: Probe | None = None
     unknown_operations: set[str] = field(default_factory=set)
     # Every operation that issues a step, as a measure of the code's length.
     sites: int = 0
@@ -38,6 +41,13 @@ class Body:
     fallback: Fallback | None = None
     # The line that answers for operations that have none.
     place: Place | None = None
+    # Inside no loop.
+    is_outermost: bool = False
+    # In a `for` loop: the values that may change between iterations, and the pure operations that
+    # use none of those, which are worked out once before it.
+    varying: set[Value] | None = None
+    hoisted: set[Operation] = field(default_factory=set)
+    before: list[Callable[[], object]] = field(default_factory=list)
     # The results of the pure operations so far, by what they compute.
     expressions: dict[tuple[Any, ...], list[Value]] = field(default_factory=dict)
 

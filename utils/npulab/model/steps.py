@@ -1,6 +1,7 @@
 """What a core is asked to do, in quantities that no fitted parameter has touched."""
 
 import enum
+import functools
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -64,6 +65,8 @@ class Move(NamedTuple):
     aligned: bool = True
     atomic: bool = False
     elementwise: bool = False
+    # By an engine of the cube core, to or from its fractal layout.
+    fractal: bool = False
 
     @property
     def bytes(self) -> int:
@@ -95,8 +98,19 @@ class Step:
     elements: int = 0
 
 
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A stretch of a trace. Compared by identity: the tape makes each distinct one once."""
+
+    items: tuple[Any, ...]
+
+    @functools.cached_property
+    def counts(self) -> Counter[Any]:
+        return tally(self.items)
+
+
 class Repeat(NamedTuple):
-    body: tuple[Any, ...]
+    body: Passage
     times: int
 
 
@@ -111,14 +125,15 @@ class Block:
     traces: tuple[Trace, ...]
 
 
-def tally(trace: Iterable[Any], times: int = 1, counts: Counter[Any] | None = None) -> Counter[Any]:
+def tally(trace: Iterable[Any]) -> Counter[Any]:
     """How often each item of a trace occurs."""
-    counts = Counter() if counts is None else counts
-    for item in trace:
-        if type(item) is Repeat:
-            tally(item.body, times * item.times, counts)
-        else:
-            counts[item] += times
+    counts = Counter(trace)
+    passages: Counter[Passage] = Counter()
+    for repeat in [item for item in counts if type(item) is Repeat]:
+        passages[repeat.body] += repeat.times * counts.pop(repeat)
+    for passage, times in passages.items():
+        for item, count in passage.counts.items():
+            counts[item] = counts.get(item, 0) + count * times
     return counts
 
 

@@ -9,15 +9,34 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from npulab.model.ir import Place
-from npulab.model.steps import Repeat, Trace
+from npulab.model.steps import Passage, Repeat, Trace
 
-# A sequence with more kinds of member than this is irregular, and is sampled.
-_MOST_KINDS = 6
 SAMPLES = 48
 _FEWEST_SAMPLES, _MOST_SAMPLES = 4, 1024
+# A grid that loaded data steers is traced whole for this much work, even if its samples are alike.
+_LITTLE_WORK = 100_000
 # Control that depends on data is followed member by member, for this many in a whole launch.
 MOST_VISITS = 30_000
+# The first visits of a survey go to its first member and its last two.
+_AT_THE_ENDS = 3
 _GOLDEN_RATIO = 0.6180339887
+
+
+class Effort(NamedTuple):
+    """How closely a launch is traced. Work is counted in operations, so that results repeat."""
+
+    # A sequence with more kinds of member than this is irregular, and is sampled.
+    kinds: int
+    samples: int
+    most_work: int
+
+
+# Each is tried when the one before has run out of work. A million is about two seconds.
+EFFORTS = (Effort(6, SAMPLES, 1_300_000), Effort(3, 8, 700_000), Effort(0, 1, 500_000))
+
+
+class TooMuchWork(Exception):
+    pass
 
 
 class Visit(NamedTuple):
@@ -32,24 +51,43 @@ class Tape:
 
     # Visit everything, and in order.
     exhaustive: bool = False
+    effort: Effort = EFFORTS[0]
+    work: int = 0
     trace: list[Any] = field(default_factory=list)
     decisions: list[Any] = field(default_factory=list)
     # The remainder and the divisor of each division that has had a say in the trace.
     remainders: list[tuple[int, int]] = field(default_factory=list)
     samples: int = SAMPLES
-    # In the middle of an irregular sequence, whose ends have shown what memory it touches.
+    # In the middle of a sequence, whose ends have shown what memory it touches.
     is_sampling: bool = False
+    # Set when members that may differ widely were left out, to save work.
+    is_rough: bool = False
     visits: int = 0
     # Counts the loads from tensors that have steered control, and holds the last one's line.
     steered: int = 0
     steered_at: Place | None = None
     # Lines whose trip count, branch or size had to be guessed.
     guessed: set[Place | None] = field(default_factory=set)
+    _passages: dict[Trace, Passage] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.samples, self.is_rough = self.effort.samples, self.effort != EFFORTS[0]
+
+    @property
+    def is_spent(self) -> bool:
+        return self.work > self.effort.most_work and not self.exhaustive
+
+    def repeat(self, trace: Trace, times: int) -> Repeat:
+        if (passage := self._passages.get(trace)) is None:
+            passage = self._passages[trace] = Passage(trace)
+        return Repeat(passage, times)
 
     def record(self, action: Callable[[], object]) -> Visit:
         """What `action` traces, taken off the tape again."""
         steps, decisions = len(self.trace), len(self.decisions)
         self.visits += 1
+        if self.is_spent and self.effort != EFFORTS[-1]:
+            raise TooMuchWork
         try:
             action()
             return Visit(tuple(self.trace[steps:]), tuple(self.decisions[decisions:]))
@@ -57,20 +95,21 @@ class Tape:
             del self.trace[steps:], self.decisions[decisions:]
 
     def write(self, runs: list[tuple[Visit, int]]) -> None:
-        merged: list[Repeat] = []
+        merged: list[tuple[Trace, int]] = []
         for visit, times in runs:
-            if merged and merged[-1].body == visit.trace:
-                times += merged.pop().times
-            merged.append(Repeat(visit.trace, times))
-        for repeat in merged:
-            self.trace += [repeat] if repeat.times > 1 and repeat.body else repeat.body
+            if merged and merged[-1][0] == visit.trace:
+                times += merged.pop()[1]
+            merged.append((visit.trace, times))
+        for trace, times in merged:
+            self.trace += [self.repeat(trace, times)] if times > 1 and trace else trace
         self.decisions.append(tuple([(visit.decisions, times) for visit, times in runs]))
 
     @contextlib.contextmanager
     def sampling(self, members: int) -> Iterator[None]:
         """The more members an outer sequence visits, the fewer each inner one does."""
         before = self.samples, self.is_sampling
-        self.samples = max(_FEWEST_SAMPLES, self.samples * 8 // max(members, 8))
+        fewest = min(_FEWEST_SAMPLES, self.samples)
+        self.samples = max(fewest, self.samples * 8 // max(members, 8))
         self.is_sampling = True
         try:
             yield
@@ -89,18 +128,26 @@ def survey(tape: Tape, count: int, run: Callable[[int], object], may_refine: boo
     def visit(index: int) -> Visit:
         if index not in seen:
             outer, tape.remainders = tape.remainders, []
+            was_sampling = tape.is_sampling
+            tape.is_sampling |= len(seen) >= _AT_THE_ENDS and not tape.exhaustive
             try:
                 seen[index] = tape.record(lambda: run(index))
             finally:
                 phases[index], tape.remainders = tape.remainders, outer
+                tape.is_sampling = was_sampling
             if index == 0:
                 outer += phases[0]
         return seen[index]
 
+    def sample(members: int) -> list[tuple[Visit, int]]:
+        return [(visit(index), times) for index, times in _strata(count, members)]
+
     steered = tape.steered
-    if tape.exhaustive or count <= 2:
+    if tape.exhaustive or count <= min(2, tape.effort.samples):
         runs = [(visit(index), 1) for index in range(count)]
-    elif _find_edges(count, visit):
+    elif not tape.effort.kinds:
+        runs = [(visit(count // 2), count)]
+    elif _find_edges(count, visit, tape.effort.kinds):
         marks = [*sorted(seen), count]
         runs = [(seen[start], end - start) for start, end in itertools.pairwise(marks)]
     elif tape.steered == steered and (period := _find_period(tape, count, visit, phases)):
@@ -110,21 +157,32 @@ def survey(tape: Tape, count: int, run: Callable[[int], object], may_refine: boo
     else:
         # With no division in play there is only a trend, which fewer samples catch.
         members = count if count <= tape.samples else tape.samples // (1 if phases[0] else 2)
-        if tape.steered > steered and count <= MOST_VISITS - tape.visits:
-            members = count
-        elif tape.steered > steered and members < count:
-            tape.guessed.add(tape.steered_at)
-        with tape.sampling(members):
-            runs = [(visit(index), times) for index, times in _strata(count, members)]
-            # Few kinds in a shuffled order: they are cheap to trace again, but hard to sample.
-            kinds = {member.trace for member, _ in runs}
-            if may_refine and phases[0] and members == SAMPLES and len(kinds) <= members * 2 // 3:
-                refined = _strata(count, min(count, _MOST_SAMPLES))
-                runs = [(visit(index), times) for index, times in refined]
+        by_data = tape.steered > steered
+        may_follow = by_data and tape.effort == EFFORTS[0] and count <= MOST_VISITS - tape.visits
+        with tape.sampling(count if may_follow else members):
+            work, visited = tape.work, len(seen)
+            runs = sample(count if may_follow and not may_refine else members)
+            kinds = len({member.trace for member, _ in runs})
+            if by_data and len(runs) < count:
+                whole = (tape.work - work) * count / max(1, len(seen) - visited)
+                # Samples that are all alike are believed sooner than samples that are not.
+                worth = _LITTLE_WORK if kinds == 1 else (tape.effort.most_work - tape.work) / 2
+                if may_follow and whole <= worth:
+                    runs = sample(count)
+                elif kinds == 1:
+                    tape.is_rough = True
+                else:
+                    tape.guessed.add(tape.steered_at)
+            elif may_refine and phases[0] and members == SAMPLES and kinds <= members * 2 // 3:
+                # Few kinds in a shuffled order: cheap to trace again, but hard to sample.
+                each = (tape.work - work) / max(1, len(seen) - visited)
+                affordable = int(2 * _LITTLE_WORK / max(each, 1))
+                if affordable > members:
+                    runs = sample(min(count, _MOST_SAMPLES, affordable))
     tape.write(runs)
 
 
-def _find_edges(count: int, visit: Callable[[int], Visit]) -> bool:
+def _find_edges(count: int, visit: Callable[[int], Visit], most_kinds: int) -> bool:
     """Bisects until every stretch between two visits has equal ends. False if it is irregular."""
     kinds = {visit(0), visit(count - 1)}
     stretches = deque([(0, count - 1)])
@@ -134,7 +192,7 @@ def _find_edges(count: int, visit: Callable[[int], Visit]) -> bool:
             # The odd one out is usually the last or the first.
             cut = high - 1 if high == count - 1 else 1 if low == 0 else (low + high) // 2
             kinds.add(visit(cut))
-            if len(kinds) > _MOST_KINDS:
+            if len(kinds) > most_kinds:
                 return False
             stretches += [(low, cut), (cut, high)]
     return True
@@ -147,7 +205,7 @@ def _find_period(
     visit(1)
     steps = zip(phases[0], phases[1], strict=False)
     period = math.lcm(*(divisor // math.gcd(b - a, divisor) for (a, divisor), (b, _) in steps))
-    if not phases[0] or period > min(2 * SAMPLES, count // 2):
+    if not phases[0] or period > min(2 * tape.effort.samples, count // 2):
         return None
     with tape.sampling(period):
         for index in sorted(phases.keys() - {count - 1}):

@@ -32,7 +32,9 @@ class Tracer:
         self._indices = {"get_block_idx": 0, "get_sub_block_idx": 0}
         self._rest = _after_last_read(region, needs) if run.contents else []
         contents = run.contents
-        self._whole = self._compile(region, Body(place=run.module.place(function)))
+        self._whole = self._compile(
+            region, Body(place=run.module.place(function), is_outermost=True)
+        )
         run.contents = contents
 
     def trace(self, block: int, sub_block: int) -> None:
@@ -48,13 +50,16 @@ class Tracer:
             if self._rest and operation is self._rest[0]:
                 self._stop_following_data(body)
             self._add(operation, body)
+            if body.varying is not None and operation not in body.hoisted:
+                body.varying.update(set(operation.results) - self._scope.fixed)
         if body.operations or last:
             last = last or Step(Site("scalar", body.place), fallback=body.fallback)
             body.steps.append(dataclasses.replace(last, scalar_operations=body.operations))
         self._flush(body)
-        actions = body.actions
+        actions, tape = body.actions, self._tape
 
         def execute() -> None:
+            tape.work += len(actions)
             for action in actions:
                 action()
 
@@ -125,10 +130,11 @@ class Tracer:
         made: dict[tuple[Any, ...], list[Step]] = {}
 
         def steps() -> list[Step]:
-            key = tuple([value.layout() if type(value) is View else value for value in read()])
-            if key not in made:
-                made[key] = steps_for(*key)
-            return made[key]
+            values = read()
+            key = tuple([value.layout() if type(value) is View else value for value in values])
+            if (found := made.get(key)) is None:
+                found = made[key] = steps_for(*map(memrefs.without_address, values))
+            return found
 
         if self._scope.fixed.issuperset(self._scope.resolved(operands)):
             body.steps += steps()
@@ -166,7 +172,7 @@ class Tracer:
     def _touch(
         self, body: Body, where: list[Value], direction: Direction, place: Place | None
     ) -> None:
-        read, touch = self._scope.reader(where), self._run.tensors.touch
+        read, touch = self._scope.reader(where), (self._run.probe or self._run.tensors).touch
         if self._scope.resolved(where)[0] in self._needs.static:
             return
         if len(where) == 1:

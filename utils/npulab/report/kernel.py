@@ -93,12 +93,14 @@ def metrics(case: Case) -> dict[str, str]:
         rows[_("Launches in that time")] = str(profile.launches)
     if state := wording.l2_state(profile):
         rows[_("Duration")] += f" · {state}"
-    if profile.cold_us:
+    if profile.cold_us and profile.l2 == "warm":
         rows[_("With a cold L2")] = case.time(profile.cold_us)
     if band := wording.band(profile):
         rows[_("Expected on a board")] = marked(band, case.source)
     if profile.calibrated is False:
         rows[_("Calibration")] = _("uncalibrated: no board timings of this kind of kernel")
+    if why := wording.wider_band(profile):
+        rows[_("Caveats")] = why
     if case.floor_us and case.duration_us:
         rows[_("Floor")] = _(
             "{floor}; the kernel takes {times} that",

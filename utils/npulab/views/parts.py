@@ -122,10 +122,11 @@ def conditions(*results: Result, with_band: bool = True) -> Markup:
     facts += [wording.tool_label(*tool) for profile in estimates for tool in profile.tools.items()]
     facts += [p.tools["source"] for p in profiles if "source" in p.tools]
     facts += [state for result in results if (state := wording.l2_state(result))]
-    if len(results) == 1 and (cold_us := results[0].cold_us):
+    if len(results) == 1 and (cold_us := results[0].cold_us) and profiles[0].l2 == "warm":
         facts.append(wording.labelled(_("cold L2"), wording.timed(cold_us, _("estimated"))))
     if with_band and len(results) == 1 and (expected := band(results[0])):
         facts.append(expected)
+    facts += [why for result in results if (why := wording.wider_band(result))]
     if unknown := sorted({name for p in estimates for name in p.unknown_operations}):
         facts.append(_("operations of unknown cost: {names}", names=", ".join(unknown)))
     if loops := sorted({str(at) for p in estimates for at in p.unknown_trip_counts}):

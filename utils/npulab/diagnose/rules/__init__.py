@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterator
 
 from npulab.diagnose.case import Case
-from npulab.diagnose.rules import blocks, buffers, run, scalar, soundness, transfers, utilisation
+from npulab.diagnose.rules import (
+    blocks,
+    buffers,
+    handovers,
+    run,
+    scalar,
+    soundness,
+    transfers,
+    utilisation,
+)
 from npulab.results import Finding
 
 SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
@@ -12,6 +21,7 @@ SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "too-many-blocks": blocks.too_many_blocks,
     "too-few-blocks": blocks.too_few_blocks,
     "uneven-cores": blocks.uneven_cores,
+    "too-many-handovers": handovers.too_many_handovers,
     "double-buffering-lost": buffers.double_buffering_lost,
     "cube-idle": utilisation.cube_idle,
     "unaligned-transfers": transfers.unaligned_transfers,
@@ -47,7 +57,13 @@ EXPLAINED_BY: dict[str, tuple[str, ...]] = {
     "uneven-cores": ("too-many-blocks", "too-few-blocks"),
     "small-transfers": ("too-many-blocks", "cube-idle", *_LAYOUT),
     "scalar-bound": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
-    "no-overlap": (*_PER_ELEMENT, "too-many-blocks", "double-buffering-lost", "small-transfers"),
+    "no-overlap": (
+        *_PER_ELEMENT,
+        "too-many-blocks",
+        "double-buffering-lost",
+        "small-transfers",
+        "too-many-handovers",
+    ),
     "cube-idle": (*_PER_ELEMENT, "too-many-blocks"),
     "ub-nearly-full": ("double-buffering-lost",),
     "ub-barely-used": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
@@ -61,6 +77,7 @@ EXPLAINED_BY: dict[str, tuple[str, ...]] = {
         "no-overlap",
         "cube-idle",
         "bank-conflicts",
+        "too-many-handovers",
     ),
 }
 

@@ -8,7 +8,7 @@ from npulab.diagnose.case import HINT_GAIN, LAUNCH_US, Case
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
 from npulab.figures.wording import sentences, timed
 from npulab.language import _
-from npulab.results import Core, Finding
+from npulab.results import SHORT_ARGUMENT_BYTES, Core, Finding
 
 DISPATCH_SHARE = 0.1
 FEW_BLOCKS = 0.75
@@ -21,6 +21,18 @@ def _cores(case: Case) -> str:
     if fewest == most:
         return _("The chip has {count} cores for it.", count=most)
     return _("Chips of the 910B family have {fewest} to {most} cores.", fewest=fewest, most=most)
+
+
+def _long_arguments(case: Case) -> str:
+    if not case.has_long_arguments or case.profile.kind == "mix":
+        return ""
+    return _(
+        "Its arguments take {size} bytes with the launcher's own, and past {limit} the model "
+        "doubles that cost. The step is inferred from published timings; Huawei does not "
+        "document it.",
+        size=case.profile.argument_bytes,
+        limit=SHORT_ARGUMENT_BYTES,
+    )
 
 
 def too_many_blocks(case: Case) -> Iterator[Finding]:
@@ -49,7 +61,7 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
         yield Finding(
             "too-many-blocks",
             severity,
-            sentences(message, beyond),
+            sentences(message, _long_arguments(case), beyond),
             _(
                 "Launch one block for each core, and let each block loop over its share of the "
                 "data in sub-blocks that fit UB."

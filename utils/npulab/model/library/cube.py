@@ -1,4 +1,4 @@
-"""Library calls of the cube core. All rates are nominal: no board timing has tested them."""
+"""Library calls of the cube core. Its rates are nominal."""
 
 import math
 from collections.abc import Sequence

@@ -87,7 +87,7 @@ def _fractal_transfer(site: Site, unit: Unit, direction: Direction, gm: View) ->
     """The cube's engines change the layout on the way, so only GM's side breaks a row."""
     if not gm.elements:
         return []
-    move = _move(direction, gm, gm)
+    move = _move(direction, gm, gm)._replace(fractal=True)
     return [Step(site, unit=unit, move=move, scalar_operations=_OPERATIONS_PER_INSTRUCTION)]
 
 

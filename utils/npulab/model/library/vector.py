@@ -35,7 +35,12 @@ CYCLES_PER_REPEAT: dict[str, tuple[float, float, int]] = {
     "deinterleave": (2, 2, 1),
     "transpose": (4, 4, 1),
 }
+_ASSUMED = ("vpow", "mul_extended", "interleave", "deinterleave", "transpose", "sort", "cum")
 _WORDS = {"vcmp": "compare", "vsel": "select", "vsub": "subtract", "vmul": "multiply"}
+
+
+def has_assumed_rate(callee: str) -> bool:
+    return callee.startswith(_ASSUMED)
 
 
 def _views(operands: Sequence[Any]) -> list[View]:
@@ -48,14 +53,15 @@ def _lane_bytes(view: View) -> float:
     return BLOCK_BYTES if spread else view.element_bytes
 
 
-def _repeats(view: View) -> int:
-    """A repeat never spans two rows, but rows of one block can be taken eight at a time."""
+def _repeats(view: View, *, packs_rows: bool = True) -> int:
+    """A repeat never spans two rows, but some calls take rows of one block eight at a time."""
     *outer, length = [size for size in view.sizes if size != 1] or [1]
     if view.sizes[-1:] == (1,) and len(view.sizes) > 1 and view.strides[-2] > 1:
         return math.ceil(view.elements / _BLOCKS_PER_REPEAT)
     rows, row_bytes = math.prod(outer), length * _lane_bytes(view)
     by_columns = math.ceil(rows / _BLOCKS_PER_REPEAT) * math.ceil(row_bytes / BLOCK_BYTES)
-    return min(rows * math.ceil(row_bytes / REPEAT_BYTES), by_columns)
+    by_rows = rows * math.ceil(row_bytes / REPEAT_BYTES)
+    return min(by_rows, by_columns) if packs_rows else by_rows
 
 
 def _run(site: Site, view: View, cycles: float, chain: float = 1) -> list[Step]:
@@ -97,11 +103,20 @@ def elementwise(site: Site, operands: Sequence[Any]) -> list[Step]:
         word = _WORDS.get(name[:4]) or name.partition("_")[0].removeprefix("v")
         return _by_scalar(site, widest, 2, word)
     wide, narrow, chain = CYCLES_PER_REPEAT[name]
-    cycles = _repeats(widest) * (narrow if widest.element_bytes == 2 else wide)
+    # The library's arithmetic spends a whole repeat on a row, however short (EltWise2D.cpp).
+    repeats = max(_repeats(view, packs_rows=name[0] != "v") for view in views)
+    cycles = repeats * (narrow if widest.element_bytes == 2 else wide)
     # An operand with one value a row is first spread over a block.
     if any(v.sizes[-1:] == (1,) for v in views) and widest.sizes[-1:] > (1,):
         cycles, chain = cycles + widest.elements / widest.sizes[-1] / _BLOCKS_PER_REPEAT, chain + 1
-    return _run(site, widest, cycles, chain)
+    steps = _run(site, widest, cycles, chain)
+    if name == "vsel" and steps:
+        # The scalar unit stores the mask's address, once the vector unit has drained (Sel1D.cpp).
+        fills = [Step(site, unit=Unit.V, cycles=1)] * site.name.split("_")[1].count("s")
+        store = Step(site, ub_accesses=1)
+        there, back = handover(site, Unit.V, Unit.S), handover(site, Unit.S, Unit.V)
+        return [*fills, *there, store, *back, *steps]
+    return steps
 
 
 def unknown(site: Site, operands: Sequence[Any]) -> list[Step]:

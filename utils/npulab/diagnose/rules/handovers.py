@@ -1,0 +1,38 @@
+"""The rule about signals between cube and vector cores."""
+
+from collections.abc import Iterator
+
+from npulab.diagnose.case import Case
+from npulab.figures.wording import share
+from npulab.language import _
+from npulab.results import Evidence, Finding
+
+QUEUE_SHARE = 0.85
+
+
+def too_many_handovers(case: Case) -> Iterator[Finding]:
+    count, queue_us = case.profile.handovers, case.profile.queue_us or 0.0
+    if not count or queue_us < QUEUE_SHARE * case.duration_us or case.dispatch_us > queue_us / 2:
+        return
+    # With fewer hand-overs, the busiest pipe is what is left.
+    gain = case.gain(queue_us, *case.profile.pipes)
+    if severity := case.severity(gain):
+        yield Finding(
+            "too-many-handovers",
+            severity,
+            _(
+                "The cube cores signal the vector cores {count:,} times, which is enough to "
+                "explain {share} of the {duration}. Published timings fit one queue for all such "
+                "signals on the chip; Huawei does not document it.",
+                count=count,
+                share=share(min(1, queue_us / case.duration_us)),
+                duration=case.time(case.duration_us),
+            ),
+            _(
+                "A hand-over costs the same whatever its size. Use larger tiles, and fewer "
+                "`tl.dot` calls whose input or result passes through the vector cores."
+            ),
+            evidence=(Evidence(_("Hand-overs"), count), case.cite_duration()),
+            expected_gain=case.retiling_gain(gain),
+            chapter=8,
+        )
