@@ -55,16 +55,19 @@ class _Awaited(Trace):
 def result(launches: Launches, finish: Finisher, output: Any) -> Trace:
     pairs = [(target, launch) for target, each in launches.items() for launch in each]
     if not (_open and pairs and all(target.can_wait(launch) for target, launch in pairs)):
-        return finish(measure(launches))
+        return finish(_settle([], launches) if launches else {})
     _open[-1].orders.append(order := _Order(launches, finish))
     awaited = object.__new__(_Awaited)
     object.__getattribute__(awaited, "__dict__").update(order=order, output=output)
     return awaited
 
 
-def measure(launches: Launches) -> dict[int, Outcome]:
+def measure(target: Target, calls: list[list[Launch]]) -> dict[int, Outcome]:
     """Now, by the `id` of each launch. Those that wait go along."""
-    return _settle([], launches) if any(not t.estimates for t in launches) else _profile([launches])
+    launches = [launch for call in calls for launch in call]
+    if target.estimates:
+        return dict(zip(map(id, launches), target.profile_calls(calls), strict=True))
+    return _settle([], {target: launches})
 
 
 def _settle(orders: list[_Order], launches: Launches | None = None) -> dict[int, Outcome]:

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from npulab.api import batches
@@ -30,6 +30,7 @@ class Recording:
         self._hazards: dict[int, list[Finding]] = {}
         self._untimed: list[Untimed] = []
         self._copies: dict[Target, dict[str, Launch]] = {}
+        self._following: dict[Target, Callable[[Launch], Outcome]] = {}
         # Held so that a freed tensor's identity is not given to another.
         self._storages: list[Any] = []
 
@@ -61,7 +62,7 @@ class Recording:
 
     def _entry(self, target: Target, launch: Launch) -> Profile | Launch:
         if target.estimates:
-            return _or_raise(target.profile([launch])[0])
+            return _or_raise(self._following.setdefault(target, target.following())(launch))
         # A benchmark loop repeats one launch. Integer tensors may steer it, so those are kept.
         tensors = filter(is_tensor, launch.arguments.values())
         steered = not all(tensor.is_floating_point() for tensor in tensors)

@@ -50,9 +50,9 @@ class _Evaluator:
 
     def _points(self, grid: list[dict[str, Any]]) -> list[Point]:
         planned = [self._launches(setting) for setting in grid]
-        launches = [launch for plan in planned if isinstance(plan, list) for launch in plan]
+        calls = [plan for plan in planned if isinstance(plan, list)]
         # All at once: in parallel on `cpu`, and in one msprof run on a board.
-        outcomes = batches.measure({self.session.target: launches})
+        outcomes = batches.measure(self.session.target, calls)
         points = []
         for setting, plan in zip(grid, planned, strict=True):
             got = [outcomes[id(launch)] for launch in plan] if isinstance(plan, list) else [plan]

@@ -1,8 +1,9 @@
 """Time with no board: Huawei's compiler, then the pipe model."""
 
 import dataclasses
+import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from npulab import compiler, model
@@ -30,20 +31,30 @@ class Cpu(Target):
         self.check_grid(launch)
         checks.checked_compile(launch, self.chip, self.cann)
 
-    @our_work()
     def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
-        if len(launches) <= 1:
-            return [self._outcome(launch) for launch in launches]
+        return self.profile_calls([[launch] for launch in launches])
+
+    @our_work()
+    def profile_calls(self, calls: Sequence[Sequence[Launch]]) -> list[Outcome]:
+        def outcomes(call: Sequence[Launch]) -> list[Outcome]:
+            return list(map(self.following(), call))
+
+        if len(calls) <= 1:
+            return [outcome for call in calls for outcome in outcomes(call)]
         # Most of the time is the compiler's, which runs in processes of its own.
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            return list(pool.map(self._outcome, launches))
+            return [outcome for each in pool.map(outcomes, calls) for outcome in each]
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _outcome(self, launch: Launch) -> Outcome:
+    def following(self) -> Callable[[Launch], Outcome]:
+        return functools.partial(self._outcome, l2=model.L2(self.chip))
+
+    @our_work()
+    def _outcome(self, launch: Launch, l2: model.L2) -> Outcome:
         try:
-            return _estimate(launch, self.chip, self.cann)
+            return _estimate(launch, self.chip, self.cann, l2)
         except KernelError as error:
             error.location = error.location and _with_text(launch, error.location)
             return error
@@ -56,7 +67,7 @@ def _with_text(launch: Launch, location: Location) -> Location:
     return launch.locate(location.file, location.line) or location
 
 
-def _estimate(launch: Launch, chip: Chip, cann: str | None) -> Profile:
+def _estimate(launch: Launch, chip: Chip, cann: str | None, l2: model.L2) -> Profile:
     compiled = compiler.compile_launch(launch, chip, cann)
     arguments = launch.runtime_arguments
     estimated = model.estimate(
@@ -66,6 +77,7 @@ def _estimate(launch: Launch, chip: Chip, cann: str | None) -> Profile:
         chip,
         names=list(arguments),
         files=compiled.files,
+        l2=l2,
     )
     return dataclasses.replace(
         estimated,

@@ -71,6 +71,7 @@ class _Gpu(capture.Runner):
 
 class Cuda(Target):
     name = "cuda"
+    traces = True
 
     def start(self) -> capture.Runner:
         require_gpu(self.device)

@@ -40,7 +40,7 @@ class _Board(capture.Runner):
 
 class Npu(Target):
     name = "npu"
-    checks_labs = True
+    checks_labs = traces = True
 
     @classmethod
     def own_chip(cls, device: int) -> Chip:

@@ -89,7 +89,7 @@ class Emulated(capture.Runner):
     def rank(self, launches: list[Launch]) -> float:
         from npulab.targets.cpu import Cpu
 
-        outcomes = Cpu(session.chip(), session.cann()).profile(launches)
+        outcomes = Cpu(session.chip(), session.cann()).profile_calls([launches])
         return sum(math.inf if isinstance(o, KernelError) else o.duration_us or 0 for o in outcomes)
 
 

@@ -34,6 +34,8 @@ class Target(abc.ABC):
     # Its times come from the pipe model: at once, with no device and no copy of the tensors.
     estimates: ClassVar[bool] = False
     checks_labs: ClassVar[bool] = False
+    # `trace` times torch's own operators.
+    traces: ClassVar[bool] = False
 
     @classmethod
     def own_chip(cls, device: int) -> Chip:
@@ -70,6 +72,14 @@ class Target(abc.ABC):
     @abc.abstractmethod
     def profile(self, launches: Sequence[Launch]) -> list[Outcome]:
         """Leaves the tensors as they are."""
+
+    def following(self) -> Callable[[Launch], Outcome]:
+        """Profiles the launches of one call in order, each after what the last left in L2."""
+        return lambda launch: self.profile([launch])[0]
+
+    def profile_calls(self, calls: Sequence[Sequence[Launch]]) -> list[Outcome]:
+        """As `profile`, for the launches of several calls."""
+        return self.profile([launch for call in calls for launch in call])
 
     def trace(self, call: Callable[[], Any]) -> Trace | None:
         """Every operator of a call, torch's too; None, with no call made, if it cannot time those.
