@@ -8,6 +8,7 @@ import torch
 import npulab
 from board.kernels import add, count, made_up_us
 from npulab.errors import InputError, KernelError, MemoryOverflow, SetupError
+from npulab.operators.clearing import Clearing
 
 
 @pytest.fixture(autouse=True)
@@ -77,3 +78,13 @@ def test_a_script_that_raises_is_named_with_its_line(machine):
 def test_a_script_that_uses_no_device_has_no_time(machine):
     with pytest.raises(InputError, match="ran no operator"):
         machine.npu.trace_script(machine.write("idle.py", "raise SystemExit(0)"), [])
+
+
+def test_a_baseline_is_measured_with_l2_cleared_before_each_operator(machine, monkeypatch):
+    cleared = []
+    monkeypatch.setattr(Clearing, "clear", lambda self: cleared.append(torch.zeros(1).any()))
+    x = torch.zeros(128)
+    result = npulab.baseline(lambda: torch.sigmoid(torch.exp(add(x))), target="npu")
+    assert [(p.kernel, p.l2) for p in result] == [("aclnnExp", "cold"), ("aclnnSigmoid", "cold")]
+    assert result.provenance == "measured" and result.cold_us == 2 * made_up_us(40)
+    assert cleared

@@ -16,6 +16,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api.profiling": ("setup", "chip", "profile", "trace", "compile", "accesses"),
+    "api.baselines": ("baseline",),
     "api.sweeping": ("sweep", "explore"),
     "api.display": ("compare",),
     "api.loading": ("load", "published"),
@@ -32,6 +33,7 @@ sys.meta_path.append(StartOnTorchNpu())
 
 if TYPE_CHECKING:
     from npulab import views as views
+    from npulab.api.baselines import baseline as baseline
     from npulab.api.display import compare as compare
     from npulab.api.loading import load as load, published as published
     from npulab.api.profiling import (

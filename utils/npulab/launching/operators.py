@@ -19,6 +19,12 @@ _FREE = (
 )
 
 
+def launches_something(operator: Any) -> bool:
+    """False also of what the emulator does to run a kernel."""
+    is_free = operator.is_view or operator.overloadpacket.__name__.startswith(_FREE)
+    return not (is_free or capture.inside_launch())
+
+
 class OperatorWatcher(TorchDispatchMode):
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -36,7 +42,6 @@ class OperatorLog(OperatorWatcher):
     def __torch_dispatch__(
         self, operator: Any, types: Any, args: tuple = (), kwargs: dict | None = None
     ) -> Any:
-        name = operator.overloadpacket.__name__
-        if not (capture.inside_launch() or operator.is_view or name.startswith(_FREE)):
-            self._note(f"torch.{name.lstrip('_')}")
+        if launches_something(operator):
+            self._note(f"torch.{operator.overloadpacket.__name__.lstrip('_')}")
         return operator(*args, **(kwargs or {}))

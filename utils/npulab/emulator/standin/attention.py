@@ -1,4 +1,4 @@
-"""The one fused operator that has a stand-in: attention kernels are commonly checked against it."""
+"""The fused operators that have a stand-in: kernels are commonly checked and timed against them."""
 
 from __future__ import annotations
 
@@ -46,6 +46,13 @@ def npu_fusion_attention(
         enable_gqa=key.shape[1] != head_num,
     )
     return _Outputs(output.to(query.dtype))
+
+
+def npu_rms_norm(input: Any, gamma: Any, epsilon: float = 1e-6) -> tuple[Any, Any]:
+    """The result, and each row's reciprocal root mean square in float32."""
+    wide = input.float()
+    scale = torch.rsqrt(wide.square().mean(tuple(range(-gamma.dim(), 0)), keepdim=True) + epsilon)
+    return (wide * scale * gamma.float()).to(input.dtype), scale
 
 
 class _Outputs:

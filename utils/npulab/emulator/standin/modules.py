@@ -96,6 +96,7 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if name == "":
             module.__version__ = f"{torch.__version__.partition('+')[0]}+emulated"
             module.npu_fusion_attention = attention.npu_fusion_attention
+            module.npu_rms_norm = attention.npu_rms_norm
         elif name in (".npu", ".npu.utils"):
             vars(module).update({member: getattr(device, member) for member in device.__all__})
             module._is_in_bad_fork = lambda: False
