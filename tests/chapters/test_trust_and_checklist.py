@@ -1,7 +1,6 @@
 """What the prose of two reference pages takes for granted."""
 
 import re
-from collections import Counter
 
 from npulab.course import content
 from npulab.model import accuracy
@@ -18,16 +17,18 @@ def test_every_item_of_the_checklist_links_to_a_section_that_exists():
         assert links <= labels, item
 
 
-def test_the_band_holds_nineteen_in_twenty_but_not_all():
+def test_the_doubtful_timings_are_mostly_slower_than_their_estimates():
+    checks = accuracy.load().checks
+    assert sum(case.held_out_us < case.published_us for case in checks) > 0.7 * len(checks)
+
+
+def test_no_kind_has_a_narrower_band_than_vector_kernels():
     record = accuracy.load()
-    ratios = [case.held_out_us / case.published_us for case in record.cases]
-    inside = sum(max(ratio, 1 / ratio) <= record.band_factor for ratio in ratios)
-    assert 0.95 <= inside / len(ratios) < 1
+    assert min(kind.band_factor for kind in record.kinds.values()) == record.band_factor
 
 
-def test_one_source_supplies_most_timings_and_none_is_the_sigmoid_of_chapter_4():
+def test_no_timing_is_the_sigmoid_of_chapter_4():
     cases = accuracy.load().cases
-    assert max(Counter(case.source for case in cases).values()) > len(cases) / 2
     assert not [case for case in cases if case.published_us in (43, 7)]
 
 

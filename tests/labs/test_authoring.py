@@ -1,5 +1,7 @@
 """The markers, and the kinds of exercise that need more than a launcher."""
 
+import itertools
+
 import pytest
 
 import npulab
@@ -34,7 +36,16 @@ def test_a_block_left_open_is_an_error_and_not_a_leak():
 
 
 def test_the_time_margin_is_wider_than_the_models_error():
-    assert accuracy.load().band_factor < ESTIMATED_MARGIN
+    # A mark compares two kernels on one problem, so what counts is the error of their ratio.
+    cases = [case for case in accuracy.load().cases if case.sweep]
+    errors = [
+        (a.held_out_us / b.held_out_us) / (a.published_us / b.published_us)
+        for a, b in itertools.combinations(cases, 2)
+        if a.sweep == b.sweep
+    ]
+    assert sum(1 / ESTIMATED_MARGIN < error < ESTIMATED_MARGIN for error in errors) > 0.9 * len(
+        errors
+    )
 
 
 def trace(launches=1, **fields):
