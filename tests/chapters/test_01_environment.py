@@ -1,6 +1,5 @@
 """The set-up chapter agrees with what the project installs."""
 
-import json
 import re
 import subprocess
 
@@ -8,6 +7,7 @@ import pytest
 import torch
 
 import npulab
+from npulab.bootstrap import stacks
 from npulab.course import content, notebooks
 
 PAGE = content.find_page("01_environment")
@@ -18,13 +18,11 @@ def prose(request):
     return "\n".join(c.source for c in notebooks.cells(PAGE, request.param) if c.kind == "markdown")
 
 
-def test_the_commands_by_hand_install_the_row_that_the_bootstrap_would(prose, root):
-    table = json.loads((root / "utils/npulab/data/versions.json").read_text())
-    release = table["triton_ascend"][0]
-    pair = next(row for row in table["cann"] if row["version"] == release["cann"][0])["pairs"][0]
-    assert f"torch=={pair['torch']}+cpu " in prose
-    assert f"torch_npu=={pair['torch_npu']} triton-ascend=={release['version']} " in prose
-    assert f"CANN {release['cann'][0]}" in prose
+def test_the_commands_by_hand_install_the_row_that_the_bootstrap_would(prose):
+    stack = stacks.RECOMMENDED
+    assert f"torch=={stacks.torch_of(stack.torch_npu[0])}+cpu " in prose
+    assert f"torch_npu=={stack.torch_npu[0]} triton-ascend=={stack.triton_ascend[0]} " in prose
+    assert f"CANN {stack.cann[0]}" in prose and " ".join(stack.index_options) in prose
 
 
 def test_the_docker_commands_are_those_of_the_manual(prose, root):
@@ -37,7 +35,7 @@ def test_the_docker_commands_are_those_of_the_manual(prose, root):
 
 
 def test_the_variables_are_ones_that_the_bootstrap_reads(prose, root):
-    bootstrap = "".join(path.read_text() for path in (root / "utils/bootstrap").glob("*.py"))
+    bootstrap = "".join(path.read_text() for path in (root / "utils/npulab/bootstrap").glob("*.py"))
     names = set(re.findall(r"NPULAB_[A-Z_]+", prose))
     assert names and all(f'"{name}"' in bootstrap for name in names)
 

@@ -135,7 +135,7 @@ def test_ub_findings_name_the_buffers_and_their_lines(rule):
     (finding,) = findings(FAULTY[rule])
     assert finding.line == 7
     assert "20480 × float32 (2 × 80 KiB, kernel.py:7), 8192 × int8" in finding.message
-    assert ("CANN 8.5.0" in finding.message) == (rule == "double-buffering-lost")
+    assert ("CANN 8.5 and 9.0" in finding.message) == (rule == "double-buffering-lost")
 
 
 def test_an_overrun_says_how_far_and_comes_first():
