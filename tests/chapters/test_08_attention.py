@@ -108,3 +108,12 @@ def test_a_square_masked_tile_makes_both_vector_cores_load_everything(page):
 
     assert loaded_over_stored(32) == 1
     assert loaded_over_stored(64) > 1.5
+
+
+def test_a_cube_vector_launch_option_reaches_the_estimate_through_the_program(page):
+    attention = partial(page.flash_attention, *[empty(1, 20, 1024, 128)] * 3, BLOCK_M=64)
+    plain, shallow = (
+        npulab.profile(attention, values=False, BLOCK_N=128, **options).duration_us
+        for options in ({}, {"set_workspace_multibuffer": 2})
+    )
+    assert abs(shallow / plain - 1) > 0.1
