@@ -15,6 +15,7 @@ from npulab.compiler import choice, compile_launch, toolchain
 from npulab.compiler.fit import add_largest_fit
 from npulab.engine import worker
 from npulab.errors import CompileError, InputError, MemoryOverflow
+from npulab.launching import later_releases
 
 CHIP = find_chip("Ascend910B3")
 X = torch.empty(1_000_000)
@@ -30,7 +31,8 @@ def test_flags_are_those_of_the_vendors_driver():
 
     source = inspect.getsource(compiler.linalg_to_bin_enable_npu_compile_A2_A3)
     pairs = re.findall(r'metadata\["(\w+)"\]\s+if \w+ is not None:\s+[^"]+"--([\w-]+)=', source)
-    assert dict(pairs) == toolchain.OPTION_FLAGS
+    later = later_releases.COMPILER_OPTIONS
+    assert dict(pairs) == {o: f for o, f in toolchain.OPTION_FLAGS.items() if o not in later}
 
 
 def test_a_looped_tile_is_double_buffered():

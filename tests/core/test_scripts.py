@@ -88,7 +88,6 @@ def test_a_script_that_runs_but_is_wrong_gets_a_finding(capfd, case, rule):
         ("x = 1\ndef f(:\n", 1, "s.py:2: The script raised SyntaxError"),
         ("import sys\nsys.exit(3)\n", 1, "s.py:2: The script exited with 3"),
         ("import no_such_package\n", 2, "s.py:1: The script raised ModuleNotFoundError"),
-        ("import triton.language.extra.cann.extension\n", 1, "3.2.1 moved"),
         ("import triton\n@triton.jit\ndef k(p):\n    pass\n", 2, "s.py:3: The script ran to its"),
     ],
 )
@@ -174,9 +173,9 @@ def test_a_fault_in_a_test_function_is_the_scripts(capfd, tmp_path):
     ],
     ids=["do_bench", "profiler"],
 )
-def test_a_timer_is_refused_and_its_launches_are_profiled(capfd, tmp_path, timing):
+def test_a_timed_launch_is_profiled_once(capfd, tmp_path, timing):
     status, document = profiled(capfd, tmp_path, KERNEL + timing)
-    assert (status, document["error"]["fault"], len(document["profiles"])) == (2, "not-emulated", 1)
+    assert (status, "error" in document, len(document["profiles"])) == (0, False, 1)
 
 
 def test_missing_arguments_point_to_the_double_dash(capfd, tmp_path):

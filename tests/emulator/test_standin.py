@@ -96,15 +96,10 @@ def test_what_needs_a_board_is_refused_at_the_callers_line():
 
     x = torch.ones(1, 1, 2, 2, device="npu")
     for call in (
-        lambda: torch_npu.npu_rms_norm(x, x),
-        lambda: torch.ops.npu.npu_rms_norm(x, x),
+        lambda: torch_npu.npu_ffn(x, x),
+        lambda: torch.ops.npu.npu_ffn(x, x),
         lambda: torch_npu.npu_fusion_attention(x, x, x, 1, "BNSD", keep_prob=0.5),
-        lambda: torch_npu.profiler.profile().stop(),
         lambda: LinearQuant(2, 2),
-        lambda: torch.npu.max_memory_allocated(),
-        lambda: torch.npu.Event(enable_timing=True).elapsed_time(torch.npu.Event()),
-        lambda: triton.testing.do_bench(x.neg),
-        lambda: triton.testing.do_bench_npu(x.neg),
     ):
         with pytest.raises(SetupError, match="needs an Ascend board") as caught:
             call()

@@ -271,6 +271,8 @@ class Profile:
     # A new field goes last, since a program may give these by position.
     # Whether `duration_us` finds the inputs in L2 as a repeat leaves them, or L2 was cleared first.
     l2: Literal["warm", "cold"] | None = None
+    # From the short JSON: the detail is gone, and the findings are kept as they were saved.
+    abridged: bool | None = None
 
     # Estimates only. The time with L2 cleared first, which is how `msprof op` measures.
     cold_us: float | None = None

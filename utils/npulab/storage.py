@@ -14,6 +14,7 @@ from npulab.results import Finding, Profile, Trace, as_trace, transfer_floor_of
 from npulab.system.files import refuse_newer, write_atomically
 
 FORMAT = 1
+_DETAIL = ("timeline", "cores", "lines", "buffers", "transfers", "scalar_loops")
 
 
 @functools.cache
@@ -49,6 +50,22 @@ def _is_present(owner: object, name: str, item: object) -> bool:
 
 def to_document(result: Profile | Trace) -> dict[str, Any]:
     return {"format": FORMAT, **plain(as_trace(result))}
+
+
+def to_short_document(result: Profile | Trace) -> dict[str, Any]:
+    """The figures and the findings. With the detail goes the means to find those again, so
+    `abridged` tells a reader to keep them."""
+    trace = as_trace(result)
+    profiles = tuple(map(_abridged, trace.profiles))
+    return to_document(dataclasses.replace(trace, profiles=profiles))
+
+
+def _abridged(profile: Profile) -> Profile:
+    # The `def`, and what it takes to show a finding's line and to accept it there.
+    wanted = {(f.file, f.line - up) for f in profile.findings if f.line for up in (0, 1)}
+    source = [at for n, at in enumerate(profile.source) if not n or (at.file, at.line) in wanted]
+    dropped: dict[str, Any] = dict.fromkeys(_DETAIL, ())
+    return dataclasses.replace(profile, **dropped, origins={}, source=tuple(source), abridged=True)
 
 
 @functools.cache

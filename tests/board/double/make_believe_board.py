@@ -38,6 +38,8 @@ state = SimpleNamespace(device=0, poisoned=False, profiled=None)
 def plug_in(patch):
     """`patch` is setattr, or pytest's undoable one."""
     standin.install()
+    for home, name, real in standin.compiling.REPLACED:
+        patch(home, name, real)
     patch(triton.runtime.driver, "active", BoardDriver())
     # Triton loads its back end as a module of its own, which has this name for the driver's.
     triton.backends.backends["ascend"].compiler.add_stages.__globals__["NPUUtils"] = Utilities

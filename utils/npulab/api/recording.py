@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -21,24 +22,26 @@ from npulab.targets.support.protocol import Outcome
 class Recording:
     """With `only`, launches of other kernels run but are not profiled."""
 
-    def __init__(self, *, values: bool = True, only: str | None = None) -> None:
-        self.values, self.only = values, only
+    def __init__(
+        self, *, values: bool = True, only: str | None = None, strays: capture.Strays = "rows"
+    ) -> None:
+        self.values, self.only, self._strays = values, only, strays
         # Where each kernel that ran is defined, by name.
         self.kernels: dict[str, str] = {}
         # An estimate is made at once. A launch for a device waits, to be measured with the rest.
         self._entries: list[Profile | Launch] = []
         self._hazards: dict[int, list[Finding]] = {}
+        self._strays_elsewhere: dict[object, Finding] = {}
         self._untimed: list[Untimed] = []
         self._copies: dict[Target, dict[str, Launch]] = {}
         self._following: dict[Target, Callable[[Launch], Outcome]] = {}
-        # Held so that a freed tensor's identity is not given to another.
-        self._storages: list[Any] = []
+        self._storages = _Storages()
 
     @contextlib.contextmanager
     def watching(self, *, operators: bool = False) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             stack.enter_context(resolver.current().target.turn())
-            watcher = capture.Watcher(self._before, self._after, self.values)
+            watcher = capture.Watcher(self._before, self._after, self.values, self._strays)
             stack.enter_context(capture.watching(watcher))
             if operators:
                 from npulab.launching.operators import OperatorLog
@@ -53,12 +56,12 @@ class Recording:
         return self.only in (None, launch.name)
 
     def _before(self, launch: Launch) -> None:
-        self.kernels.setdefault(launch.name, str(launch.source[0]))
-        target = resolver.current().target
+        if launch.name not in self.kernels:
+            self.kernels[launch.name] = str(launch.source[0])
+        target, launch = resolver.current().target, self._storages.numbered(launch)
         target.check(launch)
         if self._wanted(launch):
             self._entries.append(self._entry(target, launch))
-            self._storages += _weak_storages(launch)
 
     def _entry(self, target: Target, launch: Launch) -> Profile | Launch:
         if target.estimates:
@@ -75,6 +78,10 @@ class Recording:
     def _after(self, launch: Launch, hazards: list[Finding]) -> None:
         if self._wanted(launch):
             self._hazards[len(self._entries) - 1] = hazards
+        else:
+            # No profile will show them, and a run that went on must not pass for sound.
+            for stray in (hazard for hazard in hazards if hazard.severity == "error"):
+                self._strays_elsewhere.setdefault((stray.file, stray.line), stray)
 
     @our_work()
     def finish(self, output: Any = None) -> Trace:
@@ -87,7 +94,8 @@ class Recording:
             profile = entry if isinstance(entry, Profile) else _or_raise(measured[id(entry)])
             findings = (*profile.findings, *self._hazards.get(index, ()))
             profiles.append(dataclasses.replace(profile, findings=findings))
-        trace = diagnose(Trace(number_storages(profiles), tuple(self._untimed)))
+        elsewhere = tuple(self._strays_elsewhere.values())
+        trace = diagnose(Trace(number_storages(profiles), tuple(self._untimed), elsewhere))
         return dataclasses.replace(trace, output=output)
 
 
@@ -97,10 +105,26 @@ def _or_raise(outcome: Outcome) -> Profile:
     return outcome
 
 
-def _weak_storages(launch: Launch) -> list[Any]:
-    from torch.multiprocessing.reductions import StorageWeakRef
+class _Storages:
+    """Gives each storage a number that no later one gets, as an address would be."""
 
-    return [StorageWeakRef(v.untyped_storage()) for v in launch.arguments.values() if is_tensor(v)]
+    def __init__(self) -> None:
+        self._alive: dict[int, tuple[Any, int]] = {}
+        self._numbers = itertools.count()
+
+    def numbered(self, launch: Launch) -> Launch:
+        from torch.multiprocessing.reductions import StorageWeakRef
+
+        for name, identity in launch.storages.items():
+            if identity not in self._alive:
+                # Even a weak reference, if kept, stops malloc from reusing the memory beside it.
+                self._alive = {
+                    key: held for key, held in self._alive.items() if not held[0].expired()
+                }
+                reference = StorageWeakRef(launch.arguments[name].untyped_storage())
+                self._alive[identity] = reference, next(self._numbers)
+        numbers = {name: self._alive[identity][1] for name, identity in launch.storages.items()}
+        return dataclasses.replace(launch, storages=numbers)
 
 
 def number_storages(profiles: list[Profile]) -> tuple[Profile, ...]:

@@ -4,10 +4,13 @@ import argparse
 import dataclasses
 import fnmatch
 import json
+import math
 import sys
 from pathlib import Path
 
 from npulab import chips, msprof, report, storage
+from npulab.api import gate
+from npulab.commands import options
 from npulab.diagnose import diagnose
 from npulab.errors import InputError
 from npulab.language import _
@@ -28,6 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     form("--html", type=Path, metavar="F", help=_("write the report as one HTML page"))
     form("--markdown", type=Path, metavar="F", help=_("write the report as Markdown"))
     add("--against", type=Path, metavar="BEFORE", help=_("show an earlier profile beside it"))
+    options.add_short(parser)
+    options.add_fail_on(parser)
+    add(
+        "--max-slowdown",
+        type=float,
+        metavar="RATIO",
+        help=_("with --against: exit with status 1 past this ratio of total times, such as 1.1"),
+    )
     add("--kernel", metavar="NAME", help=_("keep one kernel's launches: a name, prefix or glob"))
     add("--chip", help=_("the chip that it ran on, which the profiler's files do not say"))
     add("--perfetto", type=Path, metavar="F", help=_("also write the timeline for Perfetto"))
@@ -37,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     outputs = [path for path in (args.html, args.markdown, args.perfetto, args.csv) if path]
     _check_outputs(outputs, [path for path in (args.path, args.against) if path])
+    _check_flags(args)
     chip = chips.find_chip(args.chip).name if args.chip else None
     with without_garbage_collection() as spared:
         trace = _read(args.path, args.kernel, chip)
@@ -44,7 +56,23 @@ def run(args: argparse.Namespace) -> int:
         if len(trace) > LARGE_TRACE:
             spared.append(trace)
         _render(args, trace, before)
+        if args.fail_on:
+            findings = gate.Gate(args.fail_on)
+            findings.see_trace(diagnose(trace))
+            findings.close()
+        if args.max_slowdown and before is not None:
+            gate.check_slowdown(trace, before, args.max_slowdown)
     return 0
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    if args.short and (args.html or args.markdown):
+        raise InputError(_("--short is a form of the JSON."), _("Leave it out for a page."))
+    if args.max_slowdown is not None and not (args.against and 0 < args.max_slowdown < math.inf):
+        raise InputError(
+            _("--max-slowdown needs an earlier profile and a ratio above 0."),
+            _("Write it as `--against before.json --max-slowdown 1.1`."),
+        )
 
 
 def _render(args: argparse.Namespace, trace: Trace, before: Trace | None) -> None:
@@ -58,10 +86,11 @@ def _render(args: argparse.Namespace, trace: Trace, before: Trace | None) -> Non
         _write(args.html, report.html(trace, before))
     elif args.markdown:
         _write(args.markdown, report.markdown(trace, before))
-    elif args.json:
-        document = storage.to_document(diagnose(trace))
+    elif args.json or args.short:
+        written = storage.to_short_document if args.short else storage.to_document
+        document = written(diagnose(trace))
         if before is not None:
-            document["before"] = storage.to_document(diagnose(before))
+            document["before"] = written(diagnose(before))
         print_json(document)
         for note in trace.notes:
             print(note, file=sys.stderr)

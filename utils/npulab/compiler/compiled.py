@@ -1,7 +1,7 @@
 """A launch's kernel at each stage of Huawei's compiler."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from npulab.chips import Chip
@@ -9,11 +9,16 @@ from npulab.compiler import choice, diagnostics, locations, memory, stages
 from npulab.compiler.toolchain import Toolchain
 from npulab.errors import InputError, our_work
 from npulab.language import _
+from npulab.launching import later_releases
 from npulab.launching.launch import Launch
 from npulab.results import Buffer, KernelKind
+from npulab.system.cache import cache_folder
 
 _GENERIC_FORM = ["--mlir-print-op-generic", "--mlir-print-debuginfo"]
 _ACCESS = {"0": "read", "1": "write", "2": "both"}
+# A loop repeats its launches, and the cache on disk takes milliseconds to answer.
+_recent: dict[Any, "Compiled"] = {}
+_MOST_RECENT = 128
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,10 +105,23 @@ class Compiled:
 def compile_launch(launch: Launch, chip: Chip, cann: str | None = None) -> Compiled:
     """Raises CompileError, or its kind MemoryOverflow. Safe to call from several threads."""
     tools = choice.find(cann)
+    code = (launch.functions, launch.signature, launch.constants, launch.divisible_by_16)
+    key = (repr((code, launch.options, stages.variables())), chip, tools, cache_folder("compiler"))
+    if (known := _recent.get(key)) is None:
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        # Without the arguments, or their tensors would never be freed.
+        known = _recent[key] = _compile(replace(launch, arguments={}), chip, tools)
+    return replace(known, launch=launch)
+
+
+def _compile(launch: Launch, chip: Chip, tools: Toolchain) -> Compiled:
     version = tools.version
     front = stages.front_end(launch.program(), chip)
     if "failure" in front:
-        raise diagnostics.refusal(launch, front, front["failure"]["text"], (), version)
+        said = front["failure"]["text"]
+        refusal = diagnostics.refusal(launch, front, said, (), version)
+        raise later_releases.lack_in(said, refusal.location) or refusal
     back = stages.back_end(front, chip, tools, _GENERIC_FORM)
     buffers = memory.buffers_of(back["memory"], launch)
     if "planned" in back:

@@ -10,6 +10,7 @@ from typing import Any
 
 from npulab.compiler.locations import stand_in_file
 from npulab.errors import KernelError
+from npulab.launching import later_releases
 from npulab.launching.kernel_source import FunctionSource, Rebuilt
 
 
@@ -37,12 +38,15 @@ def _stages(
     from triton.backends.compiler import GPUTarget
     from triton.compiler import ASTSource
 
+    later_releases.install()
     rebuilt = Rebuilt(sources, [stand_in_file(number) for number in range(len(sources))])
     target = GPUTarget("npu", chip_name, 0)
     backend = ascend.AscendBackend(target)
     wanted = {name: rebuilt.decode(value) for name, value in program["options"].items()}
     options = backend.parse_options(wanted | {"debug": False})
-    for name in wanted.keys() - vars(options).keys():
+    passed_over = {*later_releases.LACKED_OPTIONS, *later_releases.IDLE_OPTIONS}
+    later = {name: wanted[name] for name in later_releases.COMPILER_OPTIONS if name in wanted}
+    for name in wanted.keys() - vars(options).keys() - passed_over - later.keys():
         yield {"failure": {"text": f"Keyword argument {name} was specified but unrecognised"}}
         return
 
@@ -68,7 +72,7 @@ def _stages(
     linalg = ascend.ttir_to_linalg(module, metadata, options, named_ops=True)
     linalg, metadata = ascend._parse_linalg_metadata(linalg, metadata)
     chosen = {name: value for name, value in vars(options).items() if isinstance(value, int | str)}
-    yield {"linalg": linalg, "options": chosen}
+    yield {"linalg": linalg, "options": chosen | later}
 
 
 def _describe(error: BaseException, sources: tuple[FunctionSource, ...]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from npulab.compiler import diagnostics, memory, toolchain
 from npulab.compiler.toolchain import Toolchain
 from npulab.engine import worker
 from npulab.errors import SetupError
-from npulab.launching import kernel_source
+from npulab.launching import kernel_source, later_releases
 from npulab.system import cache
 
 # These change the code that the front end emits, so they travel with each request.
@@ -38,7 +38,7 @@ _CONTROL = {
 
 
 def front_end(program: dict[str, Any], chip: Chip) -> dict[str, Any]:
-    key = [TRITON_ASCEND, program, chip.name, _variables()]
+    key = [TRITON_ASCEND, program, chip.name, variables()]
     return _remembered(key, lambda: _lower(program, chip.name), None)
 
 
@@ -60,7 +60,7 @@ def require_working_tools(tools: Toolchain | None) -> None:
         raise toolchain.broken(log)
 
 
-def _variables() -> dict[str, str]:
+def variables() -> dict[str, str]:
     return {name: os.environ.get(name, "0") for name in _FRONT_END_VARIABLES}
 
 
@@ -69,7 +69,7 @@ def _lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
         "npulab.compiler.frontend:lower",
         program,
         chip_name,
-        variables={**_variables(), language.VARIABLE: language.current()},
+        variables={**variables(), language.VARIABLE: language.current()},
         timeout_s=toolchain.TIME_LIMIT_S,
     )
     if answer.timed_out:
@@ -87,7 +87,8 @@ def _lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
 def _our_code() -> str:
     """That which stands between a launch and the compilers."""
     here = Path(__file__).parent
-    ours = (here / "frontend.py", here / "toolchain.py", Path(kernel_source.__file__))
+    ours = [here / "frontend.py", here / "toolchain.py"]
+    ours += [Path(str(module.__file__)) for module in (kernel_source, later_releases)]
     return hashlib.sha256(b"".join(path.read_bytes() for path in ours)).hexdigest()
 
 

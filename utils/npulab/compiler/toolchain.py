@@ -42,6 +42,9 @@ OPTION_FLAGS = {
     "tile_mix_cube_loop": "tile-mix-cube-loop",
     "limit_auto_multi_buffer_of_local_buffer": "limit-auto-multi-buffer-of-local-buffer",
     "disable_auto_inject_block_sync": "disable-auto-inject-block-sync",
+    # After triton-ascend 3.2.0.
+    "enable_ubuf_saving": "enable-ubuf-saving",
+    "disable_size_align_for_cast": "disable-size-align-for-cast",
 }
 _ALWAYS = (
     "--enable-hfusion-compile=true",

@@ -664,6 +664,17 @@ out-of-bounds:
     - 访问越界
     - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在主机上，或掩码不是简单的边界条件，编译后读入了整个分块。启动是异步的，回溯指向的可能是后面的某一行。
     - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
+past-the-view:
+  area: run
+  chapter: 11
+  en:
+    - A kernel goes past the view that it was given
+    - It was passed one row, such as `t[0]`, and goes on into the rest of `t`. That is sound where the row only stands for the first address, and a fault where a mask is missing.
+    - If it is meant, pass the whole tensor. If not, mask the lanes past the end.
+  zh:
+    - 核函数越过了传入的视图
+    - 传入的是其中一行（如 `t[0]`），核函数却继续访问了 `t` 的其余部分。若这一行只是用来表示首地址，则没有问题；若是漏了掩码，就是错误。
+    - 如果是有意为之，请传入整个张量；否则用掩码屏蔽末尾之后的元素。
 mask-lower-bound:
   area: run
   pattern: 'expected offsets to be non-negative'
@@ -818,11 +829,11 @@ not-emulated:
   chapter: 1
   en:
     - This needs a board
-    - Fused torch_npu operators and the profiler are CANN's own code, which the emulator does not have.
+    - Most of torch_npu's fused operators are CANN's own code, which the emulator does not have. Nor has it what came after triton-ascend 3.2.0 and needs a later front end.
     - Write the reference with plain torch operators, or run this part on a board.
   zh:
     - 这一步需要板卡
-    - torch_npu 的融合算子和剖析工具都是 CANN 自己的实现，模拟器里没有。
+    - torch_npu 的融合算子大多是 CANN 自己的实现，模拟器里没有；triton-ascend 3.2.0 之后新增、需要更新前端的功能也没有。
     - 用普通的 torch 算子写参考实现，或把这部分放到板卡上运行。
 
 # Profiling

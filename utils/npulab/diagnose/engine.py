@@ -29,8 +29,15 @@ def diagnose(trace: Trace | Profile) -> Trace:
 
 def diagnose_kinds(trace: Trace, kinds: list[LaunchGroup]) -> Trace:
     profiles = list(trace.profiles)
+    # A loop's estimates share their parts, so a repeat is told at once and examined once.
+    examined: dict[int, tuple[Profile, Profile]] = {}
     for position in _to_examine(profiles, kinds):
-        profiles[position] = _examine(profiles[position])
+        profile = profiles[position]
+        earlier, result = examined.get(id(profile.pipes), (None, profile))
+        if (likeness := _wherever_stored(profile)) != earlier:
+            result = _examine(profile)
+            examined[id(profile.pipes)] = likeness, result
+        profiles[position] = replace(result, tensors=profile.tensors)
     found = _foreign(trace.run_findings)
     if not any(kind.launches[0].on_gpu for kind in kinds):
         run = Run(kinds, *activity(trace.profiles))
@@ -60,11 +67,23 @@ def _to_examine(profiles: list[Profile], kinds: list[LaunchGroup]) -> Iterable[i
     return chosen
 
 
+def _wherever_stored(profile: Profile) -> Profile:
+    """Of its tensors' memory, only which of them share it."""
+    places = [use.storage for use in profile.tensors]
+    uses = (
+        u if u.storage is None else replace(u, storage=places.index(u.storage))
+        for u in profile.tensors
+    )
+    return replace(profile, tensors=tuple(uses))
+
+
 def _foreign(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.rule not in RULE_IDS]
 
 
 def _examine(profile: Profile) -> Profile:
+    if profile.abridged:
+        return profile
     case, found = Case(profile), _foreign(profile.findings)
     if not profile.on_gpu:
         slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))

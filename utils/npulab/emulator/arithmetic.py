@@ -9,11 +9,12 @@ import triton.language as tl
 from triton._C.libtriton import ir
 from triton.runtime.interpreter import InterpreterBuilder
 
-from npulab.emulator import libdevice
+from npulab.emulator import lattices, libdevice
 from npulab.emulator.hazards import COUNT, INEXACT, WRAPPED, cause_here
 from npulab.emulator.values import (
     ARRAY_TYPES,
     Value,
+    compact,
     converted,
     marks_through,
     merged_marks,
@@ -61,10 +62,22 @@ def _integer(operation: Any, grow: Callable[[int, int], int]) -> Callable[..., V
     return create
 
 
+def _both_whole(left: Value, right: Value) -> Value | None:
+    """A mask of rows and one of columns that hide nothing, as in all but a grid's last tiles."""
+    for side in (left, right):
+        if side.marks or side.fill or side.data.dtype is not _BOOL or 0 not in side.data.strides:
+            return None
+        if np.count_nonzero(lanes := compact(side.data)) < lanes.size:
+            return None
+    return Value(left.data, left.dtype) if left.shape == right.shape else None
+
+
 def _bitwise(operation: Any, deciding: bool | None = None) -> Callable[..., Value]:
     """A boolean operand that is sound and `deciding` settles the lane, whatever the other is."""
 
     def create(builder: Any, left: Value, right: Value) -> Value:
+        if deciding is False and (whole := _both_whole(left, right)):
+            return whole
         result: Value = builder.binary_op(left, right, operation)
         if result.marks and result.data.dtype is not _BOOL:
             # Code that goes on to pick bits, such as a hash, wraps on purpose.
@@ -91,6 +104,9 @@ def _high_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     unsigned, wide = f"u{left.itemsize}", np.uint64 if left.itemsize < 8 else object
     product = left.view(unsigned).astype(wide) * right.view(unsigned).astype(wide)
     return (product >> 8 * left.itemsize).astype(unsigned).view(left.dtype)
+
+
+_add = _integer(np.add, operator.add)
 
 
 class Arithmetic(InterpreterBuilder):
@@ -136,7 +152,9 @@ class Arithmetic(InterpreterBuilder):
         data = operation(*(widened(operand.data) for operand in operands))
         return Value(converted(data, ARRAY_TYPES[dtype.name]), dtype, merged_marks(operands))
 
-    create_add = _integer(np.add, operator.add)
+    def create_add(self, left: Value, right: Value) -> Value:
+        return lattices.summed(left, right) or _add(self, left, right)
+
     create_sub = _integer(np.subtract, operator.add)
     create_mul = _integer(np.multiply, operator.mul)
     create_and = _bitwise(np.bitwise_and, deciding=False)

@@ -11,6 +11,7 @@ import triton.language as tl
 from triton._C.libtriton import ir
 from triton.runtime.interpreter import InterpreterOptions
 
+from npulab.emulator import lattices
 from npulab.emulator.hazards import INEXACT, Hazards
 from npulab.emulator.memory import Memory, addresses, element_type
 from npulab.emulator.races import program_id
@@ -68,8 +69,22 @@ class Window:
     offsets: list[Value]
     sizes: list[int]
 
+    def _whole(self, checked_axes: Any) -> Value | None:
+        """Its pointers, if none is masked off or suspect."""
+        starts, steps = ([v.data.item() for v in part] for part in (self.offsets, self.strides))
+        ends = {axis: self.shape[axis].data.item() - self.sizes[axis] for axis in checked_axes}
+        if any(not 0 <= starts[axis] <= end for axis, end in ends.items()):
+            return None
+        if merged_marks([self.base, *self.strides, *self.offsets]):
+            return None
+        start = self.base.data.item() + sum(a * b for a, b in zip(starts, steps, strict=True))
+        form = start, tuple(steps)
+        return lattices.of(form, tuple(map(int, self.sizes)), self.base, self.base.data.dtype)
+
     def lanes(self, checked_axes: Any) -> tuple[Value, Value | None]:
         """Its pointers, and the mask of those within `shape` on the checked axes."""
+        if whole := self._whole(checked_axes):
+            return whole, None
         offsets, inside = self.base.data, None
         for axis, size in enumerate(self.sizes):
             start, limit = self.offsets[axis].data.item(), self.shape[axis].data.item()
@@ -110,6 +125,8 @@ class Builder(Tiles):
         return Value.scalar(self.grid_dim[axis], tl.int32)
 
     def create_addptr(self, pointer: Value, offset: Value) -> Value:
+        if lattice := lattices.summed(pointer, offset):
+            return lattice
         marks = merged_marks((pointer, offset)) if pointer.marks or offset.marks else None
         # The compiler works out an address that involves a division in exact scalar code.
         marks = marks and {cause: on for cause, on in marks.items() if cause.rule != INEXACT}

@@ -2,7 +2,6 @@
 
 import ast
 import traceback
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,16 @@ import triton.language as tl
 from triton.compiler.errors import CompilationError
 
 from npulab import faults
-from npulab.emulator import limits
+from npulab.emulator import limits, threads
 from npulab.emulator.builder import Builder
-from npulab.emulator.regions import Region
+from npulab.emulator.regions import Leeway, Region
 from npulab.emulator.rewrite import is_kernel_frame
 from npulab.emulator.runtime import Runtime
 from npulab.emulator.unsupported import RuleBroken
 from npulab.emulator.values import ARRAY_TYPES, Value
 from npulab.errors import CompileError, NpulabError, not_the_kernels
 from npulab.language import _
+from npulab.launching import later_releases
 from npulab.launching.kernel_source import Rebuilt
 from npulab.launching.launch import Launch
 from npulab.launching.tensors import is_tensor
@@ -39,20 +39,21 @@ class LanguageError(CompileError, CompilationError):
     __reduce__ = Exception.__reduce__
 
 
-def execute(
-    function: Any, launch: Launch, values: dict[str, Any], on_host: Sequence[str] = ()
-) -> list[Finding]:
-    """`on_host` names the tensors that a board could not reach."""
+def execute(function: Any, launch: Launch, values: dict[str, Any], leeway: Leeway) -> list[Finding]:
     builder = Builder(launch.grid)
-    if on_host:
-        builder.hazards.host_tensors(list(on_host), launch.call_site or launch.source[0])
-    _run(builder, function, launch, values)
+    builder.memory.leeway, builder.memory.source = leeway, lambda: launch.source
+    if leeway.on_host:
+        builder.hazards.host_tensors(list(leeway.on_host), launch.call_site or launch.source[0])
+    try:
+        _run(builder, function, launch, values)
+    finally:
+        builder.memory.release()
     return builder.hazards.findings
 
 
-def execute_rebuilt(launch: Launch, on_host: Sequence[str]) -> list[Finding]:
+def execute_rebuilt(launch: Launch, leeway: Leeway) -> list[Finding]:
     function, values = _rebuilt(launch)
-    return execute(function, launch, values, on_host)
+    return execute(function, launch, values, leeway)
 
 
 def accesses(launch: Launch) -> list[Access]:
@@ -64,6 +65,7 @@ def accesses(launch: Launch) -> list[Access]:
 
 
 def _rebuilt(launch: Launch) -> tuple[Any, dict[str, Any]]:
+    later_releases.install()
     rebuilt = Rebuilt(launch.functions)
     return rebuilt.kernel, {name: rebuilt.decode(v) for name, v in launch.constants.items()}
 
@@ -75,7 +77,7 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
         kernel = Runtime(builder, clock).function(function)
         arguments = {name: _parameter(builder, launch, name, values) for name in function.arg_names}
         # Infinities, NaNs and wrapped integers are results on a chip, not events.
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), threads.one_launch():
             for number in clock.paced(range(launch.blocks if min(launch.grid) > 0 else 0)):
                 builder.start_program(number)
                 kernel(**arguments)
@@ -87,6 +89,8 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
         raise limits.too_large(_("This machine ran out of memory for the launch.")) from None
     except Exception as error:
         reason = str(error) or type(error).__name__
+        if lack := later_releases.lack_in(reason, _location(launch, error, None)):
+            raise lack from None
         known = next(iter(faults.recognise(reason)), None)
         failure = LanguageError(
             _("Triton cannot run this line: {reason}", reason=reason),

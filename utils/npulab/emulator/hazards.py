@@ -8,6 +8,8 @@ import numpy as np
 
 from npulab.emulator.rewrite import kernel_line
 from npulab.emulator.values import Cause, Value
+from npulab.errors import KernelError
+from npulab.figures.wording import sentences
 from npulab.language import _
 from npulab.results import Finding, Location, Severity
 
@@ -20,6 +22,7 @@ FILL = "mask-wrong-other"
 COUNT = "narrow-sum"
 TICKET = "atomic-return"
 PAST_TILE = "out-of-bounds"
+WALK = "past-the-view"
 _DEBUGGING_CHAPTER = 11
 
 
@@ -127,6 +130,30 @@ class Hazards:
                 offset=offset,
             ),
             _("Keep the mask, and make the index safe too, as in tl.where(mask, index, 0)."),
+        )
+
+    def stray(self, error: KernelError) -> None:
+        at = error.location
+        rule = error.fault or PAST_TILE
+        cause = Cause(rule, at.file, at.line) if at else cause_here(rule)
+        if cause not in self._found or self._found[cause].severity != "error":
+            going_on = _("The run went on: such lanes read 0 and write nothing.")
+            self._add(cause, "error", sentences(error.message, going_on), error.fix)
+
+    def walk(self, name: str, offset: int, count: int) -> None:
+        if (cause := cause_here(WALK)) in self._found:
+            return
+        self._add(
+            cause,
+            "warning",
+            _(
+                "{name} is a view of {count} elements, and the kernel goes on to offset {offset}, "
+                "in the rest of the tensor that it was cut from.",
+                name=name,
+                count=count,
+                offset=offset,
+            ),
+            _("If that is meant, pass the whole tensor. If not, mask the lanes past the end."),
         )
 
     def race(self, first: object, second: object, name: str, offset: int, harmless: bool) -> None:

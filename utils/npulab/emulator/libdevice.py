@@ -5,16 +5,16 @@ The rest of libdevice is written in Triton, and is interpreted like any other co
 
 import math
 import re
-import sys
 from typing import Any
 
 import numpy as np
 
+from npulab.emulator.threads import lone_torch
 from npulab.emulator.unsupported import not_emulated
 
 
 def erf(x: np.ndarray) -> np.ndarray:
-    if not (torch := sys.modules.get("torch")):
+    if not (torch := lone_torch()):
         return np.asarray(np.frompyfunc(math.erf, 1, 1)(x), x.dtype)
     return np.asarray(torch.erf(torch.from_numpy(np.array(x))).numpy())
 

@@ -1,6 +1,6 @@
 """Loads, stores and atomics. Every lane is checked before any is read or written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,16 +16,26 @@ from npulab.emulator.hazards import (
     cause_here,
     explain,
 )
+from npulab.emulator.lattices import Lattice
 from npulab.emulator.races import Writers
-from npulab.emulator.regions import Region, region_at
+from npulab.emulator.regions import Leeway, Region, region_at
 from npulab.emulator.rewrite import kernel_line
-from npulab.emulator.values import STORED_TYPES, Value, from_stored, marks_through, to_stored
+from npulab.emulator.values import (
+    STORED_TYPES,
+    Value,
+    compact,
+    from_stored,
+    marks_through,
+    to_stored,
+)
 from npulab.errors import KernelError
 from npulab.language import _
-from npulab.results import Access, Location
+from npulab.launching.accepted import is_accepted
+from npulab.results import Access, Finding, Location
 
 # A region, the offsets into it, and the lanes that they come from (None: all, in their shape).
 Part = tuple[Region, np.ndarray, Any]
+_NEAR_BYTES = 2**20
 
 
 def element_type(pointer: Value) -> np.dtype:
@@ -47,19 +57,48 @@ class Memory:
         self._hazards = hazards
         self.writers = Writers(grid, hazards)
         self.program = (0, 0, 0)
+        self.leeway = Leeway()
+        self.source: Callable[[], Sequence[Location]] = tuple
+
+    def release(self) -> None:
+        for region in self.regions:
+            region.release()
+        self.writers.release()
+        self.source = tuple
+
+    def stray(self, error: KernelError) -> None:
+        """Raises it, unless the run is to go on or its line accepts it."""
+        file, line = (error.location.file, error.location.line) if error.location else kernel_line()
+        if self.leeway.strays != "go on":
+            finding = Finding(error.fault or "", "error", "", line=line, file=file)
+            if self.leeway.strays == "stop" or not is_accepted(finding, self.source()):
+                raise error
+        self._hazards.stray(error)
+
+    def _strided(self, pointer: Lattice, dtype: np.dtype) -> np.ndarray | None:
+        """A whole tile, where its corners show that there is nothing to report."""
+        home = pointer.home
+        if home is None or self.accesses is not None or not home.holds_all(pointer, dtype.itemsize):
+            return None
+        if self.writers.has_written(home, dtype, pointer):
+            return None
+        return pointer.within(home.array(dtype)).copy()
 
     def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
         dtype, active = element_type(pointer), _active(mask)
-        parts = self._reach(pointer, mask, active, "read")
         element = pointer.dtype.element_ty
+        is_plain = type(pointer) is Lattice and active is None and not (mask and mask.marks)
+        if is_plain and (whole := self._strided(pointer, dtype)) is not None:  # type: ignore[arg-type]
+            return Value(from_stored(whole, element), element)
+        parts = self._reach(pointer, mask, active, "read")
         if active is not None and (first := _gathered_below(pointer)) is not None:
             self._hazards.gather_below(pointer.home.name, first)
         if len(parts) == 1 and parts[0][2] is None:
             data = from_stored(parts[0][0].array(dtype).take(parts[0][1]), element)
         else:
             data = from_stored(np.zeros(pointer.data.shape, dtype), element)
-            if other is not None:
-                data[...] = other.data
+            if other is not None and active is not None:
+                np.copyto(data, other.data, "unsafe", ~active)
             for region, offsets, lanes in parts:
                 data[lanes] = from_stored(region.array(dtype).take(offsets), element)
         result = Value(data, element)
@@ -126,14 +165,31 @@ class Memory:
             offsets = pointer.data if active is None else pointer.data[active]
             parts = [(pointer.home, offsets, active)]
         item_bytes = element_type(pointer).itemsize
-        for region, offsets, lanes in parts:
+        for number, (region, offsets, _lanes) in enumerate(parts):
             outside = region.outside(offsets, item_bytes) if offsets.size else None
             if outside is not None:
-                raise self._out_of_bounds(pointer, (region, offsets, lanes), outside, direction)
+                parts[number] = self._strayed(pointer, parts[number], outside, direction)
             if self.accesses is not None:
                 masked_off = () if active is None or not pointer.home else pointer.data[~active]
                 self._note(region, direction, offsets, np.asarray(masked_off))
         return parts
+
+    def _strayed(self, pointer: Value, part: Part, outside: np.ndarray, direction: str) -> Part:
+        """The lanes that can be served all the same."""
+        region, offsets, lanes = part
+        item_bytes, reachable = element_type(pointer).itemsize, region
+        if self.leeway.strays != "stop" and region.name in self.leeway.rows:
+            reachable, count = region.onward(self.regions), region.bytes // item_bytes
+            walked = (offsets >= count) & (offsets < reachable.bytes // item_bytes)
+            if walked.any():
+                self._hazards.walk(region.name, int(offsets[walked][0]), count)
+            outside = outside & ~walked
+        if not outside.any():
+            return reachable, offsets, lanes
+        self.stray(self._out_of_bounds(pointer, part, outside, direction))
+        kept = np.ones(pointer.data.shape, bool) if lanes is None else lanes.copy()
+        kept[kept.copy()] = ~outside.ravel()
+        return reachable, offsets[~outside], kept
 
     def _find_homes(self, pointer: Value, active: Any, direction: str) -> list[Part]:
         """For pointers made from integers, or chosen lane by lane from two tensors."""
@@ -144,21 +200,28 @@ class Memory:
             known = (region for region in self.regions if region.holds(address))
             if (region := next(known, None)) is None:
                 if (region := region_at(address)) is None:
-                    raise KernelError(
-                        _(
-                            "Program {program} uses the address {address}, which is in no tensor.",
-                            program=self.program,
-                            address=hex(address),
-                        ),
-                        _("Check the offsets and the mask, and that the tensor is still alive."),
-                        fault="out-of-bounds",
-                    )
+                    self.stray(self._in_no_tensor(address))
+                    # Looking for a tensor is slow, so all its neighbours go with it.
+                    inside = [region.holds(wanted) for region in self.regions]
+                    left &= np.any(inside, 0) | (np.abs(wanted - address) > _NEAR_BYTES)
+                    continue
                 self.regions.append(region)
             lanes = left & region.holds(wanted)
             offsets = (wanted[lanes] - region.address) // element_type(pointer).itemsize
             parts.append((region, offsets, lanes))
             left &= ~lanes
         return parts
+
+    def _in_no_tensor(self, address: int) -> KernelError:
+        return KernelError(
+            _(
+                "Program {program} uses the address {address}, which is in no tensor.",
+                program=self.program,
+                address=hex(address),
+            ),
+            _("Check the offsets and the mask, and that the tensor is still alive."),
+            fault="out-of-bounds",
+        )
 
     def _out_of_bounds(self, pointer: Value, part: Part, outside: Any, direction: str) -> Any:
         region, offsets, lanes = part
@@ -177,6 +240,12 @@ class Memory:
                 strides=region.strides,
             )
             fix = _("Pass the tensor's strides and use them, or call .contiguous() first.")
+        elif offset < 0:
+            why = _("That is before the tensor's first element.")
+            fix = _(
+                "Mask the lanes before the start, as in mask=offsets >= 0. A later tl.where drops "
+                "the value, but not the access."
+            )
         else:
             why = _("The tensor spans {count} elements.", count=count)
             fix = _("Mask the lanes past the end, as in mask=offsets < n, and check the grid.")
@@ -203,7 +272,7 @@ class Memory:
 
 def _active(mask: Value | None) -> np.ndarray | None:
     """None where every lane is on."""
-    if mask is None or np.count_nonzero(mask.data) == mask.data.size:
+    if mask is None or np.count_nonzero(lanes := compact(mask.data)) == lanes.size:
         return None
     return mask.data.astype(bool, copy=False)
 

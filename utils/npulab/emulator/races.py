@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from npulab.emulator.hazards import Hazards
+from npulab.emulator.lattices import Lattice
 from npulab.emulator.regions import Region
 
 Grid = tuple[int, int, int]
@@ -44,6 +45,14 @@ class Writers:
         if not np.count_nonzero(earlier):
             return None
         return (earlier != 0) & (np.abs(earlier) != self._me)
+
+    def has_written(self, region: Region, dtype: np.dtype, tile: Lattice) -> bool:
+        if (region.storage_address, dtype.itemsize) not in self._tables:
+            return False
+        return bool(np.count_nonzero(tile.within(self._table(region, dtype.itemsize))))
+
+    def release(self) -> None:
+        self._tables.clear()
 
     def claim(self, region: Region, dtype: np.dtype, offsets: np.ndarray, data: Any) -> None:
         """Called just before `data` is stored, or with None before an atomic."""

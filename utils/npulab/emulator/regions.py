@@ -1,15 +1,28 @@
 """The memory behind a tensor argument, and which of it a kernel may touch."""
 
+import copy
 import ctypes
 import functools
 import gc
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from npulab.errors import KernelError, SetupError
 from npulab.language import _
+
+
+class Leeway(NamedTuple):
+    """What a launch may get away with, and what the host knows of its tensors."""
+
+    # As `Strays` in launching/capture.py.
+    strays: str = "stop"
+    # The arguments that are rows of a larger tensor.
+    rows: Sequence[str] = ()
+    # Those that a board could not reach.
+    on_host: Sequence[str] = ()
 
 
 class Region:
@@ -54,11 +67,33 @@ class Region:
             return gaps if gaps.any() else None
         return None
 
+    def holds_all(self, tile: Any, item_bytes: int) -> bool:
+        """Of a Lattice."""
+        if tile.lowest < 0 or tile.highest >= self.bytes // item_bytes:
+            return False
+        if not self.has_gaps:
+            return True
+        return item_bytes == self._element_bytes and bool(tile.within(self._elements).all())
+
     @functools.cached_property
     def _elements(self) -> np.ndarray:
         elements = np.zeros(self.bytes // self._element_bytes, bool)
         np.lib.stride_tricks.as_strided(elements, self.shape, self.strides)[...] = True
         return elements
+
+    def onward(self, neighbours: list["Region"]) -> "Region":
+        """This and the rest of its storage, up to the next argument that lies there."""
+        end = self.storage_address + self.storage_bytes
+        starts = (n.address for n in neighbours if self.address + self.bytes <= n.address < end)
+        longer = copy.copy(self)
+        longer.bytes, longer._arrays = min(starts, default=end) - self.address, {}
+        longer.has_gaps = False
+        return longer
+
+    def release(self) -> None:
+        """The interpreter's objects refer to each other, and would hold the memory for long."""
+        self._storage = None
+        vars(self).pop("_elements", None)
 
     def holds(self, address: Any) -> Any:
         return (address >= self.address) & (address < self.address + self.bytes)

@@ -13,11 +13,13 @@ import numpy as np
 
 from npulab import engine, language
 from npulab.emulator.limits import SECONDS_VARIABLE, check_size
+from npulab.emulator.regions import Leeway
 from npulab.engine import worker
 from npulab.errors import CompileError, NpulabError, SetupError
 from npulab.language import _
+from npulab.launching.capture import KernelCall
 from npulab.launching.launch import Launch
-from npulab.launching.tensors import bytes_of, is_tensor, storage_id
+from npulab.launching.tensors import bytes_of, is_row, is_tensor, storage_id
 from npulab.results import Access, Finding
 
 
@@ -65,8 +67,8 @@ def hazards(launch: Launch) -> list[Finding]:
     if engine.is_host():
         from npulab.emulator import executor
 
-        return executor.execute_rebuilt(launch.copied_to("cpu"), [])
-    return list(_ask(launch, [])["hazards"])
+        return executor.execute_rebuilt(launch.copied_to("cpu"), Leeway())
+    return list(_ask(launch, Leeway())["hazards"])
 
 
 def accesses(launch: Launch) -> list[Access]:
@@ -78,23 +80,24 @@ def accesses(launch: Launch) -> list[Access]:
     return list(_ask(launch, None)["accesses"])
 
 
-def execute(
-    function: Any, launch: Launch, values: dict[str, Any], on_host: list[str]
-) -> list[Finding]:
+def execute(call: KernelCall, on_host: list[str]) -> list[Finding]:
     """Runs the kernel on its tensors, and gives the hazards."""
+    launch = call.launch
+    rows = [name for name, value in launch.arguments.items() if is_tensor(value) and is_row(value)]
+    leeway = Leeway(call.strays, rows, on_host)
     if engine.is_host():
         from npulab.emulator import executor
 
-        return executor.execute(function, launch, values, on_host)
+        return executor.execute(call.function, launch, call.values, leeway)
     import torch
 
-    answer = _ask(launch, on_host)
+    answer = _ask(launch, leeway)
     for name, content in answer["changed"].items():
         bytes_of(launch.arguments[name]).copy_(torch.frombuffer(content, dtype=torch.uint8))
     return list(answer["hazards"])
 
 
-def _ask(launch: Launch, on_host: list[str] | None) -> dict[str, Any]:
+def _ask(launch: Launch, leeway: Leeway | None) -> dict[str, Any]:
     check_size(launch)
     storages: dict[int, _Storage] = {}
 
@@ -107,7 +110,7 @@ def _ask(launch: Launch, on_host: list[str] | None) -> dict[str, Any]:
     arguments = {name: plain(v) if is_tensor(v) else v for name, v in launch.arguments.items()}
     variables = {name: os.environ.get(name, "") for name in (language.VARIABLE, SECONDS_VARIABLE)}
     sent = dataclasses.replace(launch, arguments=arguments)
-    answer = worker.ask(f"{__name__}:in_the_engine", sent, on_host, variables=variables)
+    answer = worker.ask(f"{__name__}:in_the_engine", sent, leeway, variables=variables)
     if answer.status is not None:
         raise SetupError(
             _("npulab's engine ended with status {status}.", status=answer.status),
@@ -120,8 +123,8 @@ def _ask(launch: Launch, on_host: list[str] | None) -> dict[str, Any]:
     return answer.parts
 
 
-def in_the_engine(launch: Launch, on_host: list[str] | None) -> Iterator[dict[str, Any]]:
-    """With no `on_host`, the accesses."""
+def in_the_engine(launch: Launch, leeway: Leeway | None) -> Iterator[dict[str, Any]]:
+    """With no `leeway`, the accesses."""
     from npulab.emulator import executor
 
     names = {id(v.storage): name for name, v in launch.arguments.items() if is_tensor(v)}
@@ -129,10 +132,10 @@ def in_the_engine(launch: Launch, on_host: list[str] | None) -> Iterator[dict[st
     before = {name: bytes(content) for name, content in memory.items()}
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
-            if on_host is None:
+            if leeway is None:
                 answer: dict[str, Any] = {"accesses": executor.accesses(launch)}
             else:
-                answer = {"hazards": executor.execute_rebuilt(launch, on_host)}
+                answer = {"hazards": executor.execute_rebuilt(launch, leeway)}
                 answer["changed"] = {n: now for n, now in memory.items() if now != before[n]}
         except executor.LanguageError as error:
             # Its class derives from one of this Triton's, which the host may lack.

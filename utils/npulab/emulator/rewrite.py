@@ -212,6 +212,10 @@ class _Rewriter(ast.NodeTransformer):
         node.body = [self.visit(statement) for statement in node.body]
         return node
 
+    def visit_With(self, node: ast.With) -> Any:
+        refusal = _ask(node, "refuse", "unsupported AST node type: With")
+        return ast.copy_location(ast.Expr(refusal), node)
+
     def visit_While(self, node: ast.While) -> Any:
         """Becomes a `for` over turns, which the runtime stops handing out if there is no end."""
         self.generic_visit(node)

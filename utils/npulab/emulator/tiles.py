@@ -5,11 +5,19 @@ from typing import Any
 import numpy as np
 import triton.language as tl
 
-from npulab.emulator import reductions
+from npulab.emulator import reductions, threads
 from npulab.emulator.arithmetic import Arithmetic
 from npulab.emulator.hazards import PAST_TILE, cause_here
-from npulab.emulator.memory import addresses, element_type
-from npulab.emulator.values import Value, converted, marks_through, rounded, splat, widened
+from npulab.emulator.memory import Memory, addresses, element_type
+from npulab.emulator.values import (
+    Value,
+    broadcast,
+    converted,
+    marks_through,
+    rounded,
+    splat,
+    widened,
+)
 from npulab.errors import KernelError
 from npulab.language import _
 
@@ -67,6 +75,7 @@ def _assembled(move: Any, left: Value, right: Value) -> Value:
 class Tiles(Arithmetic):
     call_combiner: reductions.Caller
     pending: reductions.Pending
+    memory: Memory
 
     def create_make_range(self, start: int, stop: int) -> Value:
         return Value(np.arange(*_numbers([start, stop]), dtype=np.int32), tl.int32)
@@ -77,7 +86,7 @@ class Tiles(Arithmetic):
         return scalar.rearranged(splat, shape)
 
     def create_broadcast(self, tile: Value, shape: Any) -> Value:
-        return tile.rearranged(np.broadcast_to, shape)
+        return tile.rearranged(broadcast, shape)
 
     def create_expand_dims(self, tile: Value, axis: int) -> Value:
         shape = tile.data.shape
@@ -110,7 +119,11 @@ class Tiles(Arithmetic):
 
     def create_extract_slice(self, tile: Value, offsets: Any, sizes: Any, strides: Any) -> Value:
         tile = _extended(tile, offsets, sizes, strides)
-        part = tile.rearranged(np.ndarray.__getitem__, _window(tile, offsets, sizes, strides))
+        try:
+            part = tile.rearranged(np.ndarray.__getitem__, _window(tile, offsets, sizes, strides))
+        except KernelError as error:
+            self.memory.stray(error)
+            return tile.rearranged(lambda lanes: np.zeros(_numbers(sizes), lanes.dtype))
         # A stride of 0 repeats one element.
         return self.create_broadcast(part, _numbers(sizes)) if 0 in _numbers(strides) else part
 
@@ -120,7 +133,11 @@ class Tiles(Arithmetic):
             whole[_window(tile, *window)] = piece
             return whole
 
-        return _assembled(insert, tile, part)
+        try:
+            return _assembled(insert, tile, part)
+        except KernelError as error:
+            self.memory.stray(error)
+            return tile
 
     def create_extract_scalar(self, tile: Value, index: list[Value]) -> Value:
         ones = [1] * len(index)
@@ -129,8 +146,9 @@ class Tiles(Arithmetic):
     def create_gather(self, tile: Value, index: Value, axis: int) -> Value:
         outside = (index.data < 0) | (index.data >= tile.data.shape[axis])
         if outside.any():
-            raise _outside_tile(int(index.data[outside][0]), tile.data.shape)
-        result = tile.rearranged(np.take_along_axis, index.data, axis)
+            self.memory.stray(_outside_tile(int(index.data[outside][0]), tile.data.shape))
+        result = tile.rearranged(np.take_along_axis, np.where(outside, 0, index.data), axis)
+        result.data[outside] = 0
         for cause, lanes in (index.marks or {}).items():
             result.mark(cause, lanes)
         return result
@@ -150,17 +168,15 @@ class Tiles(Arithmetic):
     def create_dot(self, left: Value, right: Value, total: Value, *precision: Any) -> Value:
         if total.dtype.is_int():
             # Exact for int8, and BLAS is far quicker than NumPy's integer product.
-            product = (left.data.astype(np.float64) @ right.data.astype(np.float64)).astype(int)
+            product = threads.product(*(x.data.astype(float) for x in (left, right))).astype(int)
         else:
-            product = widened(rounded(left.data, left.dtype)) @ widened(
-                rounded(right.data, right.dtype)
-            )
+            product = threads.product(*(widened(rounded(x.data, x.dtype)) for x in (left, right)))
         marks = marks_through(
             lambda a, b, c: a.any(-1, keepdims=True) | b.any(-2, keepdims=True) | c,
             *(left, right, total),
         )
-        data = converted(product + widened(total.data), total.data.dtype)
-        return Value(data, total.dtype, marks)
+        product += widened(total.data)
+        return Value(converted(product, total.data.dtype), total.dtype, marks)
 
     def create_dot_scaled(self, *args: Any) -> Value:
         """Each scale is a power of two, shared by a run of elements along the inner axis."""

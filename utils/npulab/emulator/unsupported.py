@@ -14,9 +14,11 @@ def not_emulated(name: str, fix: str = "") -> SetupError:
     )
 
 
-def no_timing(name: str) -> SetupError:
-    fix = _("CPU time says nothing of an NPU. Use npulab.profile or `npulab profile` instead.")
-    return not_emulated(name, fix)
+def require(operator: str, **written: bool) -> None:
+    """Refuses the first of an operator's arguments whose value its stand-in does not cover."""
+    for name, is_written in written.items():
+        if not is_written:
+            raise not_emulated(f"torch_npu.{operator}({name}=…)")
 
 
 class RuleBroken(TypeError):

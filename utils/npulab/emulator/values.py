@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from triton._C.libtriton import ir
+
+from npulab.emulator.threads import as_torch, lone_torch
 
 # By the name of Triton's scalar type. The chip has no bf16 arithmetic: its compiler works in
 # float32 and rounds only at a cast, a select, a dot or a store. So does the emulator.
@@ -19,12 +20,15 @@ ARRAY_TYPES: dict[str, np.dtype] = {
 }
 STORED_TYPES = {**ARRAY_TYPES, "bf16": np.dtype(np.uint16)}
 _WORTH_TORCH = 2048
+_WHOLE, _FIRST = slice(None), slice(1)
 
 
 def to_stored(data: np.ndarray, dtype: Any) -> np.ndarray:
     """As memory holds it. A bf16 is the upper half of a float32, rounded to the nearest even."""
     if dtype.name != "bf16":
         return data
+    if data.size >= _WORTH_TORCH and (torch := lone_torch()):
+        return np.asarray(as_torch(torch, data).bfloat16().view(torch.uint16).numpy())
     bits = np.where(data == data, data, np.float32("nan")).view(np.uint32)
     return ((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16).astype(np.uint16)
 
@@ -72,9 +76,13 @@ class Value:
             value.bound = abs(number)
         return value
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape
+
     def magnitude(self) -> int:
         if self.bound is None:
-            self.bound = max(int(self.data.max()), -int(self.data.min()))
+            self.bound = max(int((lanes := compact(self.data)).max()), -int(lanes.min()))
         return self.bound
 
     def rearranged(self, move: Callable[..., np.ndarray], *args: Any) -> Value:
@@ -132,11 +140,29 @@ def shared_fill(left: Value, right: Value) -> tuple[Cause, np.ndarray] | None:
 
 def converted(data: np.ndarray, array_type: np.dtype) -> np.ndarray:
     """As `astype`. NumPy does fp16 in software, up to 500 times slower than a host's torch."""
-    torch = sys.modules.get("torch")
-    if not torch or data.size < _WORTH_TORCH or {data.dtype.char, array_type.char} != {"e", "f"}:
+    if data.size < _WORTH_TORCH or data.dtype == array_type:
         return data.astype(array_type, copy=False)
-    tensor = torch.from_numpy(data if data.flags.carray else data.copy())
+    if not any(data.strides):
+        return splat(compact(data).astype(array_type), data.shape)
+    if {data.dtype.char, array_type.char} != {"e", "f"} or not (torch := lone_torch()):
+        return data.astype(array_type)
+    tensor = as_torch(torch, data)
     return np.asarray((tensor.half() if array_type.char == "e" else tensor.float()).numpy())
+
+
+def compact(data: np.ndarray) -> np.ndarray:
+    """Without the repeats of a broadcast."""
+    if 0 not in data.strides:
+        return data
+    return data[tuple([_WHOLE if stride else _FIRST for stride in data.strides])]
+
+
+def broadcast(data: np.ndarray, shape: Any) -> np.ndarray:
+    """As `np.broadcast_to`, at a fifth of its cost."""
+    if not data.flags.c_contiguous or data.ndim != len(shape):
+        return np.broadcast_to(data, shape)
+    strides = [stride * (size > 1) for stride, size in zip(data.strides, data.shape, strict=True)]
+    return np.ndarray(shape, data.dtype, data, 0, strides)
 
 
 def widened(data: np.ndarray) -> np.ndarray:

@@ -48,6 +48,7 @@ class _Worker:
         environment = os.environ | {
             "TRITON_DISABLE_LINE_INFO": "0",
             "TRITON_INTERPRET": "0",
+            "OPENBLAS_NUM_THREADS": "1",
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, paths)),
         }
         self.owner = os.getpid()

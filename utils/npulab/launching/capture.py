@@ -12,8 +12,8 @@ import operator
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from npulab import session
 from npulab.errors import KernelError, our_work
@@ -30,6 +30,9 @@ _KINDS = {"int": "i", "uint": "u", "float": "fp", "fp": "fp", "bfloat": "bf", "b
 _OTHER_DTYPES = {"bool": "int1", "float8_e4m3fn": "fp8e4nv", "float8_e5m2": "fp8e5"}
 # The methods in which Triton's autotuners, across releases, time their trial launches.
 _TRIAL_METHODS = ("_bench", "_batch_bench", "_batch_benchmark", "_profile")
+# What the emulator does at an access outside a tensor. It stops, except that "rows" lets a kernel
+# walk from `t[0]` through the rest of `t`, and "go on" makes any such access a finding.
+Strays = Literal["stop", "rows", "go on"]
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Watcher:
     after: Callable[[Launch, list[Finding]], None] = lambda launch, hazards: None
     # False: the kernel does not run, and its outputs keep whatever they held.
     values: bool = True
+    strays: Strays = "rows"
 
 
 class Runner:
@@ -72,6 +76,8 @@ class KernelCall:
     # Of every parameter, constexprs too.
     values: dict[str, Any]
     on_device: Callable[[], Any]
+    again: Callable[[], Any] = lambda: None
+    strays: Strays = "rows"
 
 
 @dataclass
@@ -81,6 +87,8 @@ class _State:
 
 
 _state = _State()
+# The stand-in's clock and graphs: told of each launch before it runs, but not of a trial.
+taps: list[Callable[[KernelCall], None]] = []
 
 
 def runner() -> Runner:
@@ -118,8 +126,12 @@ def unwatched() -> Iterator[None]:
 def launches_of(call: Callable[[], object]) -> list[Launch]:
     """The launches that `call` would make. No kernel runs and nothing is copied."""
     launches: list[Launch] = []
-    with watching(Watcher(launches.append, values=False), alone=True):
-        call()
+    tapping, taps[:] = list(taps), []
+    try:
+        with watching(Watcher(launches.append, values=False), alone=True):
+            call()
+    finally:
+        taps[:] = tapping
     return launches
 
 
@@ -144,7 +156,8 @@ def install() -> None:
             if warmup:
                 values, grid = _without_mocks(values), (1,)
             launch = _describe(self, values, options, _resolve_grid(grid, values))
-            call = KernelCall(self, launch, values, on_device)
+            again = functools.partial(run, self, *args, grid=launch.grid, warmup=False, **kwargs)
+            call = KernelCall(self, launch, values, on_device, again)
             return now.warm_up(call) if warmup else _handle(now, call, args, kwargs)
         finally:
             _state.inside_launch = False
@@ -165,12 +178,16 @@ def _handle(now: Runner, call: KernelCall, args: tuple, kwargs: dict[str, Any]) 
     with our_work():
         for watcher in watchers:
             watcher.before(call.launch)
+        for tap in taps:
+            tap(call)
     result, hazards = None, list[Finding]()
     if all(watcher.values for watcher in watchers):
         # On a device, Triton calls these itself.
         for hook in call.function.pre_run_hooks if now.emulated else ():
             hook(*args, **kwargs)
-        result, hazards = now.run(call)
+        wishes = {watcher.strays for watcher in watchers}
+        strays: Strays = "stop" if "stop" in wishes else "go on" if "go on" in wishes else "rows"
+        result, hazards = now.run(replace(call, strays=strays))
     with our_work():
         for watcher in watchers:
             watcher.after(call.launch, hazards)

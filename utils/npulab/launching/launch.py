@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import hashlib
 import json
 import math
@@ -69,6 +70,17 @@ class Launch:
             "divisible_by_16": self.divisible_by_16,
             "options": self.options,
         }
+
+    @functools.cached_property
+    def likeness(self) -> str:
+        """As `fingerprint`, at a fraction of its cost, for text that stands in the same place."""
+        layouts = [
+            (*layout_of(v), v.untyped_storage().nbytes(), v.is_meta) if is_tensor(v) else v
+            for v in self.arguments.values()
+        ]
+        sharing = [list(self.storages.values()).index(s) for s in self.storages.values()]
+        code = (self.functions, self.signature, self.constants, self.divisible_by_16, self.options)
+        return repr((code, self.grid, layouts, sharing, self.descriptors))
 
     def fingerprint(self) -> str:
         """Equal for launches of the same code on the same shapes. Tensors' values are left out."""

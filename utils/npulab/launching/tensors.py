@@ -8,6 +8,18 @@ def is_tensor(value: object) -> bool:
     return hasattr(value, "untyped_storage")
 
 
+def is_row(tensor: Any) -> bool:
+    """Whether it is one of the equal parts of a larger tensor, as `t[0]` and `t[:1]` are."""
+    size, whole = tensor.numel() * tensor.element_size(), tensor.untyped_storage().nbytes()
+    if not 0 < size < whole or whole % size:
+        return False
+    if getattr(tensor, "is_selected", False):
+        return True
+    if (base := tensor._base) is None:
+        return bool(tensor.is_inference())  # Such a view does not know its base.
+    return bool(base.dim() != tensor.dim() or (tensor.dim() > 1 and len(tensor) == 1))
+
+
 def storage_id(tensor: Any) -> int:
     return int(tensor.untyped_storage()._cdata)
 

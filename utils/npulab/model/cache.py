@@ -15,6 +15,10 @@ from npulab.model.workload import Workload
 from npulab.results import Profile
 from npulab.system import cache
 
+# A loop repeats its launches, and an entry on disk takes milliseconds to read.
+_recent: dict[Path, tuple[str, list[list[int]], tuple[Profile, list[Reach]]]] = {}
+_MOST_RECENT = 128
+
 
 @functools.cache
 def _model_digest() -> str:
@@ -46,9 +50,16 @@ def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:
 
 def read(entry: Path, arguments: Sequence[Any]) -> tuple[Profile, list[Reach]] | None:
     """None if there is no entry, or it was made from other values."""
+    known = _recent.get(entry)
+    if known and known[0] == _values_digest(arguments, known[1]):
+        return known[2]
     saved = cache.recall(entry)
     if saved and saved["values"] == _values_digest(arguments, saved["consulted"]):
-        return storage.from_document(saved)[0], [Reach(*each) for each in saved["reaches"]]
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        found = storage.from_document(saved)[0], [Reach(*each) for each in saved["reaches"]]
+        _recent[entry] = saved["values"], saved["consulted"], found
+        return found
     return None
 
 

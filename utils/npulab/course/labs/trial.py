@@ -142,7 +142,9 @@ class Trial:
 
         With `rehearse`, each first runs in the emulator, which sees hazards that a board hides.
         """
-        watcher = capture.Watcher(lambda launch: None, lambda launch, h: self.hazards.extend(h))
+        watcher = capture.Watcher(
+            lambda launch: None, lambda launch, h: self.hazards.extend(h), strays="stop"
+        )
         for launch in self.launches:
             if rehearse:
                 # What only the emulator cannot do is no fault of the kernel.

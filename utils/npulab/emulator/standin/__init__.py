@@ -1,10 +1,12 @@
 """Stands in for all that a script expects around its kernels: the device, torch_npu, a driver."""
 
-from npulab.emulator.standin import autotune, driver, modules, tensors
+import functools
+
+from npulab.emulator.standin import autotune, compiling, driver, modules, platform, tensors, timers
+from npulab.launching import later_releases
 
 
+@functools.cache
 def install() -> None:
-    modules.install()
-    tensors.install()
-    driver.install()
-    autotune.install()
+    for part in (later_releases, modules, tensors, timers, driver, autotune, compiling, platform):
+        part.install()

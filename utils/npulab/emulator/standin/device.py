@@ -8,12 +8,21 @@ from typing import Any
 
 import torch
 
-from npulab.emulator.unsupported import no_timing
+from npulab.emulator.standin.graphs import (
+    NPUGraph,
+    graph,
+    graph_pool_handle,
+    is_current_stream_capturing,
+)
+from npulab.emulator.standin.timers import Event
 from npulab.session import chip
 
 __all__ = [
     "Event",
+    "ExternalEvent",
+    "NPUGraph",
     "Stream",
+    "can_device_access_peer",
     "current_device",
     "current_stream",
     "default_stream",
@@ -26,16 +35,28 @@ __all__ = [
     "get_device_name",
     "get_device_properties",
     "get_rng_state",
+    "get_rng_state_all",
+    "get_soc_version",
+    "graph",
+    "graph_pool_handle",
     "init",
+    "initial_seed",
+    "ipc_collect",
     "is_available",
     "is_bf16_supported",
+    "is_current_stream_capturing",
     "is_initialized",
+    "is_jit_compile_false",
     "manual_seed",
     "manual_seed_all",
+    "seed",
+    "seed_all",
     "set_compile_mode",
     "set_device",
     "set_option",
+    "set_per_process_memory_fraction",
     "set_rng_state",
+    "set_rng_state_all",
     "set_stream",
     "stream",
     "synchronize",
@@ -43,6 +64,12 @@ __all__ = [
 # The device types that mean the emulated NPU.
 NAMES = {"npu"}
 _MIB = 2**20
+# As `SocVersion` in torch_npu's NpuVariables.h counts them.
+_SOC_VERSIONS = {
+    f"Ascend910{name}": number
+    for first, names in ((220, "B1 B2 B2C B3 B4"), (250, "_9391 _9392 _9381 _9382 _9372 _9362"))
+    for number, name in enumerate(names.split(), first)
+}
 
 
 def is_npu(target: Any) -> bool:
@@ -55,7 +82,7 @@ def is_available(*args: Any, **kwargs: Any) -> bool:
     return True
 
 
-is_initialized = is_bf16_supported = is_available
+is_initialized = is_bf16_supported = is_jit_compile_false = can_device_access_peer = is_available
 
 
 def device_count() -> int:
@@ -80,6 +107,10 @@ def get_device_properties(device: Any = None) -> SimpleNamespace:
     )
 
 
+def get_soc_version() -> int:
+    return _SOC_VERSIONS[chip().name]
+
+
 def get_device_limit(device: Any = None) -> dict[str, int]:
     return {"cube_core_num": chip().cube_cores, "vector_core_num": chip().vector_cores}
 
@@ -93,6 +124,7 @@ def synchronize(*args: Any, **kwargs: Any) -> None:
 
 
 init = empty_cache = set_device = set_stream = set_compile_mode = set_option = synchronize
+ipc_collect = set_per_process_memory_fraction = synchronize
 
 
 def manual_seed(seed: int) -> None:
@@ -100,6 +132,8 @@ def manual_seed(seed: int) -> None:
 
 
 manual_seed_all = manual_seed
+initial_seed = torch.default_generator.initial_seed
+seed = seed_all = torch.default_generator.seed
 
 
 def get_rng_state(device: Any = None) -> Any:
@@ -110,6 +144,14 @@ def set_rng_state(state: Any, device: Any = None) -> None:
     torch.set_rng_state(state)
 
 
+def get_rng_state_all() -> list[Any]:
+    return [get_rng_state()]
+
+
+def set_rng_state_all(states: Any) -> None:
+    set_rng_state(next(iter(states)))
+
+
 def device(which: Any) -> contextlib.AbstractContextManager[None]:
     return contextlib.nullcontext()
 
@@ -117,15 +159,7 @@ def device(which: Any) -> contextlib.AbstractContextManager[None]:
 stream = device_of = device
 
 
-class Event:
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        pass
-
-    record = wait = synchronize = synchronize
-    query = is_available
-
-    def elapsed_time(self, end: Event) -> float:
-        raise no_timing("torch.npu.Event.elapsed_time")
+ExternalEvent = Event
 
 
 class Stream(contextlib.nullcontext):
@@ -138,7 +172,9 @@ class Stream(contextlib.nullcontext):
     query = is_available
 
     def record_event(self, event: Event | None = None) -> Event:
-        return event or Event()
+        event = event or Event()
+        event.record()
+        return event
 
 
 current_stream = default_stream = Stream

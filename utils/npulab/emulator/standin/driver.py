@@ -1,18 +1,16 @@
-"""Triton's driver, for the questions that scripts ask it, and its timers, which refuse."""
+"""Triton's driver, for the questions that scripts ask it."""
 
-import contextlib
 import functools
 import importlib
-from collections.abc import Callable
 from typing import Any
 
 import torch
 import triton
 from triton.backends.compiler import GPUTarget
 
-from npulab.emulator.standin import device
-from npulab.emulator.unsupported import no_timing
+from npulab.emulator.standin import device, timers
 from npulab.session import chip
+from npulab.system import modules
 
 
 class Utilities:
@@ -54,20 +52,31 @@ class Driver:
         return triton.testing.do_bench
 
 
-def _refusing(name: str) -> Callable[..., Any]:
-    def refuse(fn: Callable[[], object], *args: Any, **kwargs: Any) -> None:
-        # Once, so that `npulab profile` has the launches that were to be timed.
-        for call in fn if isinstance(fn, list) else [fn]:
-            call()
-        raise no_timing(f"triton.testing.{name}")
+def _fill_testing(module: Any) -> None:
+    module.do_bench_npu = timers.do_bench_npu
 
-    return refuse
+
+def _fill_driver(module: Any) -> None:
+    module.NPUUtils = Utilities
+
+
+def _fill_devices(module: Any) -> None:
+    module.is_compile_on_910_95 = False
+
+
+_FILLERS = {
+    "triton.backends.ascend": modules.empty,
+    "triton.backends.ascend.driver": _fill_driver,
+    "triton.backends.ascend.testing": _fill_testing,
+    "triton.tools.get_ascend_devices": _fill_devices,
+}
 
 
 @functools.cache
 def install() -> None:
     triton.runtime.driver.set_active(Driver())
-    with contextlib.suppress(ImportError):  # Upstream Triton has no such back end.
-        importlib.import_module("triton.backends.ascend.driver").NPUUtils = Utilities  # type: ignore[attr-defined]
-    for name in ("do_bench", "do_bench_npu", "do_bench_cudagraph"):
-        setattr(triton.testing, name, _refusing(name))
+    modules.supply(_FILLERS.get)
+    # Where these are installed, their own versions would look for a board.
+    for name in ("triton.backends.ascend", "triton.backends.ascend.testing"):
+        _fill_testing(importlib.import_module(name))
+    _fill_driver(importlib.import_module("triton.backends.ascend.driver"))

@@ -12,8 +12,11 @@ from typing import Any
 import torch
 from torch.utils import backend_registration
 
-from npulab.emulator.standin import amp, attention, constructors, device, tensors
-from npulab.emulator.unsupported import no_timing, not_emulated
+from npulab.emulator.standin import amp, constructors, device, profiler, tensors
+from npulab.emulator.standin.references import OPERATORS
+from npulab.emulator.unsupported import not_emulated
+from npulab.errors import SetupError
+from npulab.language import _
 
 _PACKAGES = {
     "torch_npu",
@@ -22,11 +25,11 @@ _PACKAGES = {
     "torch_npu.contrib.transfer_to_npu",
     "torch_npu.npu",
     "torch_npu.npu.amp",
+    "torch_npu.npu.memory",
     "torch_npu.npu.utils",
     "torch_npu.profiler",
     "torch_npu.utils",
 }
-_PROFILER_SETTINGS = ("_ExperimentalConfig", "schedule", "tensorboard_trace_handler")
 
 
 def _is_probe(name: str) -> bool:
@@ -46,28 +49,33 @@ class _Missing:
         return _Missing(f"{self._name}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if self._name == "torch_npu.profiler.profile":
-            return _Profiler()
-        if self._name.removeprefix("torch_npu.profiler.") in _PROFILER_SETTINGS:
-            return self
-        refuse = no_timing if self._name.startswith("torch_npu.profiler") else not_emulated
-        raise refuse(self._name)
+        raise not_emulated(self._name)
+
+    def __mro_entries__(self, bases: Any) -> tuple[type]:
+        """A class may derive from it, and is refused only if it is used."""
+        return (type(self._name, (), {"__init__": lambda *args, **kwargs: self()}),)
 
 
-class _Profiler:
-    """Refuses only as it stops, so that `npulab profile` has the launches that were to be timed."""
+class _NoSuchOperator(SetupError, AttributeError):
+    """Code that looks before it calls is told the truth."""
 
-    def __enter__(self) -> _Profiler:
-        return self
 
-    def __exit__(self, raised: Any, *details: Any) -> None:
-        if not raised:
-            self.stop()
+class _Operators:
+    """`torch.ops.npu`: torch_npu's operators, and those that a project registers there."""
 
-    start = step = device.synchronize
+    def __init__(self, registered: Any) -> None:
+        self._registered = registered
 
-    def stop(self) -> None:
-        raise no_timing("torch_npu.profiler.profile")
+    def __getattr__(self, name: str) -> Any:
+        if name in OPERATORS:
+            return OPERATORS[name]
+        if _is_probe(name) or hasattr(self._registered, name):
+            return getattr(self._registered, name)
+        if name.lstrip("_").startswith("npu_"):
+            return _Missing(f"torch.ops.npu.{name}")
+        fix = _("It is compiled Ascend C, not Triton. Run this part on a board.")
+        refusal = not_emulated(f"torch.ops.npu.{name}", fix)
+        raise _NoSuchOperator(refusal.message, fix, location=refusal.location, fault=refusal.fault)
 
 
 class _Module(types.ModuleType):
@@ -95,14 +103,16 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         name = module.__name__.removeprefix("torch_npu")
         if name == "":
             module.__version__ = f"{torch.__version__.partition('+')[0]}+emulated"
-            module.npu_fusion_attention = attention.npu_fusion_attention
-            module.npu_rms_norm = attention.npu_rms_norm
-        elif name in (".npu", ".npu.utils"):
-            vars(module).update({member: getattr(device, member) for member in device.__all__})
+            vars(module).update(OPERATORS)
+        elif name in (".npu", ".npu.memory", ".npu.utils"):
+            vars(module).update(tensors.device_functions())
+            module.mstx = profiler.Marks
             module._is_in_bad_fork = lambda: False
             module._lazy_init = device.init
         elif name == ".npu.amp":
             module.autocast = amp.Autocast
+        elif name == ".profiler":
+            profiler.fill(module)
         elif name == "._C":
             module._npu_getCurrentRawStream = lambda index: device.Stream.npu_stream
         elif name == ".contrib.transfer_to_npu":
@@ -114,7 +124,7 @@ def install() -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] == "torch_npu"]:
         del sys.modules[name]
     sys.meta_path.insert(0, _Importer())
-    torch.ops.npu = _Missing("torch.ops.npu")
+    torch.ops.npu = _Operators(torch.ops.npu)
     # This makes torch.device("npu") valid, and the module `torch.npu`.
     module = importlib.import_module("torch_npu.npu")
     if hasattr(backend_registration, "_setup_privateuseone_for_python_backend"):

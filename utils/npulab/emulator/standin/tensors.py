@@ -10,7 +10,8 @@ from typing import Any
 
 import torch
 
-from npulab.emulator.standin import amp, constructors, device
+from npulab.emulator.standin import amp, constructors, device, statistics
+from npulab.launching.tensors import is_tensor, storage_id
 
 # torch builds nearly every new tensor from the first two of these.
 _CREATORS = (
@@ -22,6 +23,14 @@ _CREATORS = (
 )
 _RARE_ON_CPU = (torch.bool, torch.uint16, torch.uint32)
 _GET_DEVICE = torch.Tensor.device.__get__
+_COPIES = (torch.Tensor.copy_, torch.Tensor.__setitem__)
+_SELECTS = (torch.Tensor.__getitem__, torch.Tensor.select)
+_PRODUCTS = {
+    torch.nn.functional.linear,
+    torch.Tensor.__matmul__,
+    *(getattr(home, name) for home in (torch, torch.Tensor) for name in ("matmul", "mm", "bmm")),
+}
+_LARGE_OPERAND = 2**16
 _as_plain = torch._C.DisableTorchFunctionSubclass
 _torch_to = torch.Tensor.to
 _kernels = torch.library.Library("aten", "IMPL")
@@ -36,10 +45,17 @@ class NpuTensor(torch.Tensor):
         if function == _GET_DEVICE:
             return torch.device("npu", device.current_device())
         with _as_plain():
+            if function in _COPIES:
+                args = _without_overlap(args)
+            elif function in _PRODUCTS and not kwargs and _is_slow_in_half(args):
+                wide = function(*(None if arg is None else arg.float() for arg in args))
+                return _on_npu(wide.to(args[0].dtype))
             try:
                 result = function(*args, **(kwargs or {}))
             except RuntimeError as refusal:
                 result = _as_on_a_board(refusal, function, args, kwargs or {})
+            if function in _SELECTS and result.dim() < args[0].dim():
+                result.is_selected = True  # For `is_row`: a view knows only its first ancestor.
         if (args and result is args[0]) or (kwargs and "device" in kwargs):
             return result
         return _on_npu(result)
@@ -73,6 +89,24 @@ class NpuParameter(NpuTensor, torch.nn.Parameter):
     """A module's parameter after the module has moved."""
 
     __torch_function__ = vars(NpuTensor)["__torch_function__"]
+
+
+def _is_slow_in_half(args: tuple) -> bool:
+    """Most CPUs multiply such matrices 30 times faster in float32, in which a board sums too."""
+    tensors = [arg for arg in args if arg is not None]
+    dtypes = {getattr(tensor, "dtype", None) for tensor in tensors}
+    if dtypes not in ({torch.float16}, {torch.bfloat16}) or torch.is_autocast_enabled("cpu"):
+        return False
+    if torch._C._len_torch_dispatch_stack():
+        return False  # Operators are being counted, and our casts are not the script's.
+    return bool(max(tensor.numel() for tensor in tensors) >= _LARGE_OPERAND)
+
+
+def _without_overlap(args: tuple) -> tuple:
+    """Code for the device shifts a tensor within itself. The CPU would read what it just wrote."""
+    target, *rest = args
+    shared = (is_tensor(arg) and storage_id(arg) == storage_id(target) for arg in rest)
+    return target, *(a.clone() if copied else a for a, copied in zip(rest, shared, strict=True))
 
 
 def _as_on_a_board(refusal: RuntimeError, function: Any, args: tuple, kwargs: dict) -> Any:
@@ -218,14 +252,17 @@ def _really(target: Any) -> Any:
     return "cpu" if device.is_npu(target) else target
 
 
+def device_functions() -> dict[str, Any]:
+    return {name: getattr(home, name) for home in (device, statistics) for name in home.__all__}
+
+
 def follow_cuda() -> None:
     """What importing `torch_npu.contrib.transfer_to_npu` does: `cuda` comes to mean `npu`."""
     device.NAMES.add("cuda")
     torch.Tensor.cuda = torch.nn.Module.cuda = _npu
     torch.Tensor.is_cuda = torch.Tensor.is_npu
     constructors.take_cuda()
-    for name in device.__all__:
-        setattr(torch.cuda, name, getattr(device, name))
+    vars(torch.cuda).update(device_functions())
 
 
 @functools.cache

@@ -41,7 +41,6 @@
 "tl.static_assert needs a condition known at compile time": "tl.static_assert 的条件必须在编译期就能确定"
 "Index {index} lies outside a tile of shape {shape}.": "下标 {index} 超出了形状为 {shape} 的分块。"
 "Keep each index, and each offset plus its size, within the tile.": "每个下标、以及偏移加上大小，都不能超出分块。"
-"CPU time says nothing of an NPU. Use npulab.profile or `npulab profile` instead.": "CPU 上的耗时说明不了 NPU 的性能。请改用 npulab.profile 或 `npulab profile`。"
 "{name} needs an Ascend board; the emulator does not have it.": "{name} 需要昇腾板卡，模拟器不提供。"
 "Run this on a board, or write it with plain torch or Triton operations.": "请上板运行，或者改用普通的 torch 或 Triton 运算来写。"
 "The value that fills this load's masked-off lanes changes the result of a reduction, and line {line} uses it.": "这次读入给被屏蔽位置填的值改变了归约的结果，而第 {line} 行用到了这个结果。"

@@ -17,7 +17,8 @@ from npulab.chips import Chip
 from npulab.compiler import compile_launch
 from npulab.errors import CompileError, KernelError, MemoryOverflow, SetupError, our_work
 from npulab.language import _
-from npulab.launching import capture
+from npulab.launching import capture, later_releases
+from npulab.launching.accepted import is_accepted
 from npulab.launching.launch import Launch
 from npulab.launching.learner import learners_line
 from npulab.results import Finding
@@ -56,7 +57,7 @@ def _compiles(launch: Launch) -> bool:
 
 def _warn(launch: Launch, hazards: list[Finding]) -> None:
     for hazard in hazards:
-        if hazard.severity != "hint":
+        if hazard.severity != "hint" and not is_accepted(hazard, launch.source):
             checks.warn(launch, hazard)
 
 
@@ -68,22 +69,29 @@ class Emulated(capture.Runner):
     @our_work()
     def run(self, call: capture.KernelCall) -> tuple[Any, list[Finding]]:
         from npulab.emulator import remote
+        from npulab.emulator.standin.notes import note
         from npulab.emulator.standin.tensors import left_on_host
 
         launch = call.launch
-        try:
-            hazards = remote.execute(
-                call.function, launch, call.values, left_on_host(launch.arguments)
+        if unused := sorted(launch.options.keys() & later_releases.LACKED_OPTIONS):
+            note(
+                _(
+                    "triton-ascend 3.2.0, which npulab compiles with, has no option {names}. "
+                    "Verdicts and estimates are those without it.",
+                    names=", ".join(unused),
+                )
             )
+        try:
+            hazards = remote.execute(call, left_on_host(launch.arguments))
         except CompileError as error:
             if (ours := getattr(error, "if_it_compiles", None)) and _compiles(launch):
                 ours.location = error.location
                 raise ours from None
             raise
-        return self.warm_up(call), hazards
+        return self.warm_up(call), [*hazards, *checks.long_grid(launch)]
 
     def warm_up(self, call: capture.KernelCall) -> KernelHandle:
-        return KernelHandle(call.launch, session.chip())
+        return KernelHandle(call.launch, session.chip(), call.function.arg_names)
 
     @our_work()
     def rank(self, launches: list[Launch]) -> float:
@@ -99,10 +107,19 @@ class KernelHandle:
     # As Ascend's driver reports them.
     n_regs = n_spills = 0
 
-    def __init__(self, launch: Launch, chip: Chip) -> None:
-        self.name, self._launch, self._chip = launch.name, launch, chip
+    def __init__(self, launch: Launch, chip: Chip, parameters: list[str]) -> None:
+        # A script may keep this for long, and must not keep the tensors by it.
+        self._launch = replace(launch, arguments=dict.fromkeys(launch.arguments))
+        self.name, self._chip, self._parameters = launch.name, chip, parameters
         self._cann = session.cann()
         self.metadata = SimpleNamespace(name=launch.name, shared=1)
+
+    def declared(self, types: dict[str, str]) -> KernelHandle:
+        """For `triton.compile`: with these types, nothing assumed of addresses, and compiled."""
+        signature = self._launch.signature | types
+        self._launch = replace(self._launch, signature=signature, divisible_by_16=())
+        checks.checked_compile(self._launch, self._chip, self._cann)
+        return self
 
     def _init_handles(self) -> None:
         """There is no binary to load."""
@@ -110,6 +127,8 @@ class KernelHandle:
     def __getitem__(self, grid: tuple[int, ...]) -> Callable[..., None]:
         def launch(*given: Any, stream: Any = None) -> None:
             names = list(self._launch.arguments)
+            if len(given) == len(self._parameters):  # From Triton 3.3 on, with the constexprs.
+                given = tuple(v for n, v in zip(self._parameters, given, strict=True) if n in names)
             if len(given) != len(names):
                 raise KernelError(
                     _("A compiled kernel takes its arguments in order, without the constexprs."),
@@ -125,7 +144,7 @@ class KernelHandle:
     @property
     def asm(self) -> dict[str, str]:
         compiled = compile_launch(self._launch, self._chip, self._cann)
-        return {"ttir": compiled.ttir, "ttadapter": compiled.linalg}
+        return {"source": compiled.ttir, "ttir": compiled.ttir, "ttadapter": compiled.linalg}
 
     def _ipython_display_(self) -> None:
         """A launch that ends a cell shows nothing."""
