@@ -72,7 +72,7 @@ class Launcher:
     def __init__(self, source, metadata):
         self.function, self.constants = source.fn, source.constants
         defaults = {field.name: field.default for field in dataclasses.fields(ascend.NPUOptions)}
-        chosen = {name: getattr(metadata, name, None) for name in OPTION_FLAGS}
+        chosen = {name: getattr(metadata, name, None) for name in OPTION_FLAGS if name in defaults}
         self.options = {n: v for n, v in chosen.items() if v != defaults[n]}
 
     def __call__(self, x, y, z, stream, binary, packed, launch_metadata, enter, leave, *arguments):
