@@ -1,6 +1,7 @@
 import dataclasses
 import inspect
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,7 +15,7 @@ from npulab.chips import find_chip, known_chips
 from npulab.compiler import choice, compile_launch, toolchain
 from npulab.compiler.fit import add_largest_fit
 from npulab.engine import worker
-from npulab.errors import CompileError, InputError, MemoryOverflow
+from npulab.errors import CompileError, InputError, MemoryOverflow, OutOfTime
 from npulab.launching import later_releases
 
 CHIP = find_chip("Ascend910B3")
@@ -181,6 +182,19 @@ def test_a_passing_crash_of_the_compiler_is_tried_again(tmp_path, monkeypatch):
     tools = dataclasses.replace(real, compiler=flaky)
     result = toolchain.run(tools, linalg, toolchain.flags(tools, {}, CHIP.name), [])
     assert (tmp_path / "crashed").exists() and "vexp" in result["program"]
+
+
+def test_a_deadline_stops_a_running_compiler_and_leaves_no_verdict(tmp_path, monkeypatch):
+    launch = launch_of(sigmoid, X, 25000, 5000)
+    compile_launch(launch, CHIP)
+    stuck = tmp_path / "bishengir-compile"
+    stuck.write_text("#!/bin/sh\nexec sleep 600\n")
+    stuck.chmod(0o755)
+    tools = dataclasses.replace(choice.find(), compiler=stuck)
+    with monkeypatch.context() as patch, pytest.raises(OutOfTime):
+        patch.setattr(choice, "find", lambda series: tools)
+        compile_launch(launch, CHIP, deadline=time.monotonic() + 0.2)
+    assert compile_launch(launch, CHIP, deadline=0).kind == "vector"
 
 
 def test_a_cached_refusal_follows_the_language():

@@ -60,6 +60,10 @@ class SetupError(NpulabError):
     """The machine, a tool on it or npulab itself failed. It says nothing about the kernel."""
 
 
+class OutOfTime(NpulabError):
+    """The caller's deadline passed. It says nothing about the kernel or the machine."""
+
+
 class KernelError(NpulabError):
     """The learner's kernel or script is at fault."""
 

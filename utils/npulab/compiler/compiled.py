@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from npulab.chips import Chip
-from npulab.compiler import choice, diagnostics, locations, memory, stages
+from npulab.compiler import choice, clock, diagnostics, locations, memory, stages
 from npulab.compiler.toolchain import Toolchain
 from npulab.errors import InputError, our_work
 from npulab.language import _
@@ -102,16 +102,23 @@ class Compiled:
 
 
 @our_work()
-def compile_launch(launch: Launch, chip: Chip, cann: str | None = None) -> Compiled:
-    """Raises CompileError, or its kind MemoryOverflow. Safe to call from several threads."""
+def compile_launch(
+    launch: Launch, chip: Chip, cann: str | None = None, deadline: float | None = None
+) -> Compiled:
+    """Raises CompileError, or its kind MemoryOverflow. Safe to call from several threads.
+
+    At `deadline`, a value of time.monotonic(), the compiler is stopped and OutOfTime is raised.
+    What the cache holds is given even then.
+    """
     tools = choice.find(cann)
     code = (launch.functions, launch.signature, launch.constants, launch.divisible_by_16)
     key = (repr((code, launch.options, stages.variables())), chip, tools, cache_folder("compiler"))
     if (known := _recent.get(key)) is None:
         if len(_recent) >= _MOST_RECENT:
             _recent.clear()
-        # Without the arguments, or their tensors would never be freed.
-        known = _recent[key] = _compile(replace(launch, arguments={}), chip, tools)
+        with clock.until(deadline):
+            # Without the arguments, or their tensors would never be freed.
+            known = _recent[key] = _compile(replace(launch, arguments={}), chip, tools)
     return replace(known, launch=launch)
 
 

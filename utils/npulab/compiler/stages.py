@@ -10,7 +10,7 @@ from typing import Any
 from npulab import language
 from npulab.bootstrap.engine import TRITON_ASCEND
 from npulab.chips import DEFAULT_CHIP, Chip
-from npulab.compiler import diagnostics, memory, toolchain
+from npulab.compiler import clock, diagnostics, memory, toolchain
 from npulab.compiler.toolchain import Toolchain
 from npulab.engine import worker
 from npulab.errors import SetupError
@@ -70,10 +70,10 @@ def _lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
         program,
         chip_name,
         variables={**variables(), language.VARIABLE: language.current()},
-        timeout_s=toolchain.TIME_LIMIT_S,
+        timeout_s=clock.seconds_for_a_step(),
     )
     if answer.timed_out:
-        raise toolchain.took_too_long()
+        raise clock.took_too_long()
     if answer.status is not None:
         ended = {"failure": {"text": answer.log}, "crashed": toolchain.crashed(answer.status)}
         return answer.parts | ended

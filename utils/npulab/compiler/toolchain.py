@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from npulab.compiler import clock
 from npulab.errors import CompileError, SetupError
 from npulab.language import _
 from npulab.system.process import complaint_in
 
-TIME_LIMIT_S = 120
 # Version 1.2.0 now and then crashes on a mix kernel that it otherwise compiles.
 _TRIES_AFTER_CRASH = 3
 _CRASHES = (
@@ -67,14 +67,6 @@ class Toolchain:
     def is_early(self) -> bool:
         """1.0.0 prints no pass and no memory plan, and leaves the library calls to `hivmc`."""
         return _MEMORY_PLAN not in self.known_flags
-
-
-def took_too_long() -> CompileError:
-    return CompileError(
-        _("Compiling took more than {seconds} s.", seconds=TIME_LIMIT_S),
-        _("A long tl.static_range is unrolled in full: use range, or smaller tiles."),
-        fault="compile-time",
-    )
 
 
 def broken(log: str, said: str = "") -> SetupError:
@@ -170,12 +162,12 @@ def _call(folder: Path, *command: str | Path) -> dict[str, Any]:
             command,
             cwd=folder,
             capture_output=True,
-            timeout=TIME_LIMIT_S,
+            timeout=clock.seconds_for_a_step(),
             env=os.environ | variables,
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise took_too_long() from None
+        raise clock.took_too_long() from None
     # The compiler does not notice every write that fails, and leaves those files cut short.
     if not shutil.disk_usage(folder).free:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
