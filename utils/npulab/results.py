@@ -282,6 +282,8 @@ class Profile:
     argument_bytes: int | None = None
     handovers: int | None = None
     queue_us: float | None = None
+    # Whether this is one of CANN's operators, where someone has said. Otherwise its name decides.
+    library: bool | None = None
 
     @property
     def on_gpu(self) -> bool:

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     outputs = [path for path in (args.html, args.markdown, args.perfetto, args.csv) if path]
     _check_outputs(outputs, [path for path in (args.path, args.against) if path])
     _check_flags(args)
-    chip = chips.find_chip(args.chip).name if args.chip else None
+    chip = chips.any_chip(args.chip) if args.chip else None
     with without_garbage_collection() as spared:
         trace = _read(args.path, args.kernel, chip)
         before = _read(args.against, args.kernel, chip) if args.against else None

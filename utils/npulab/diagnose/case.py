@@ -3,7 +3,7 @@
 from functools import cached_property
 from statistics import fmean
 
-from npulab.chips import Chip, known_chips, match_chip
+from npulab.chips import Chip, candidates, known_chips, match_chip
 from npulab.figures import derived, wording
 from npulab.figures.pipes import COMPUTE_PIPES, pipe_label
 from npulab.language import _
@@ -34,9 +34,22 @@ class Case:
         return match_chip(self.profile.chip)
 
     @cached_property
+    def stranger(self) -> bool:
+        """The chip is named, and is none that we know: no figure of the 910B holds for it."""
+        return not candidates(self.profile.chip)
+
+    @cached_property
+    def launch_us(self) -> float:
+        """What any launch costs. On a stranger, the time in which none of this one's cores ran."""
+        if not self.stranger:
+            return LAUNCH_US
+        longest_us = max((core.time_us or 0.0 for core in self.profile.cores), default=self.core_us)
+        return max(self.duration_us - longest_us, 0.0)
+
+    @cached_property
     def core_range(self) -> tuple[int, int]:
         """The fewest and the most cores that could have taken this kernel's blocks."""
-        chips = [self.chip] if self.chip else known_chips().values()
+        chips = candidates(self.profile.chip) or known_chips().values()
         cube, vector = [c.cube_cores for c in chips], [c.vector_cores for c in chips]
         counts = cube + vector if self.profile.kind is None else cube if self.on_cube else vector
         return min(counts), max(counts)
@@ -48,6 +61,8 @@ class Case:
     @property
     def dispatch_us(self) -> float:
         """What the blocks beyond one for each core cost to start."""
+        if self.stranger:
+            return 0.0
         each_us = DISPATCH_US * (2 if self.has_long_arguments or self.profile.kind == "mix" else 1)
         return max((self.profile.block_dim or 0) - self.core_range[1], 0) * each_us
 
@@ -65,7 +80,7 @@ class Case:
     def in_family(self) -> bool:
         """Is this surely a large chip? Only those have counters for separate vector cores."""
         if self.profile.chip:
-            return self.chip is not None
+            return not self.stranger
         return any(origin.column.startswith("aiv_") for origin in self.profile.origins.values())
 
     def ratio(self, pipe: str) -> float:
@@ -100,14 +115,14 @@ class Case:
     def gain(self, saved_us: float, *remaining: str) -> float:
         """The speed-up from saving this time, held back by the floor and the `remaining` pipes."""
         work = max(self.floor_us or 0.0, 0.0, *map(self.busy_us, remaining))
-        after = max(self.duration_us - saved_us, LAUNCH_US + work)
-        return round(max(self.duration_us / after, 1.0), 2)
+        after = max(self.duration_us - saved_us, self.launch_us + work)
+        return round(max(self.duration_us / after, 1.0), 2) if after else 1.0
 
     def retiling_gain(self, gain: float) -> float:
         """Larger tiles shorten every pipe's work and save re-reads: only the ideal time is left."""
         if not (ideal_us := derived.ideal_us(self.profile)):
             return gain
-        left_us = LAUNCH_US + max(ideal_us, self.scalar_loops_us)
+        left_us = self.launch_us + max(ideal_us, self.scalar_loops_us)
         return max(round(self.duration_us / left_us, 2), gain)
 
     def severity(self, gain: float) -> Severity | None:

@@ -131,4 +131,8 @@ def _for_library(findings: list[Finding]) -> list[Finding]:
         "shape, layout or dtype, or fuse it with its neighbours in a kernel of your own."
     )
     worst = by_importance(findings)[:1]
-    return [replace(f, severity="hint", fix=fix) for f in worst if f.severity == "warning"]
+    return [
+        replace(f, severity="hint", fix=fix, expected_gain=None, chapter=None)
+        for f in worst
+        if f.severity == "warning"
+    ]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from npulab.diagnose.case import LAUNCH_US, Case
+from npulab.diagnose.case import Case
 from npulab.figures.derived import hbm_share
 from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, pipe_label
 from npulab.figures.wording import bandwidth_use, sentences, share, timed
@@ -13,6 +13,7 @@ from npulab.results import Evidence, Verdict
 KEPT_BUSY, FULL = 0.6, 0.9
 LOW_USE = 0.3
 NEAR_FLOOR = 0.7
+_CUBE_CORE_PIPES = ("cube_mte2", "mte1", "cube", "fixpipe")
 
 
 @dataclass(frozen=True)
@@ -53,19 +54,41 @@ def _at_transfer_floor(case: Case) -> bool:
     return (case.profile.transfer_floor_us or 0.0) >= FULL * case.duration_us > 0
 
 
+def busiest_worker(case: Case) -> str:
+    """Of the pipes that move data or compute, as against the scalar units that feed them."""
+    return max((*TRANSFER_PIPES, *COMPUTE_PIPES), key=case.ratio)
+
+
+def scalar_in_the_way(case: Case) -> str | None:
+    """The scalar unit that holds the kernel up, if one does.
+
+    No tensor work falls back to a cube core's scalar unit. It only issues to that core's pipes,
+    so beside one that is kept busy its bar is no fault of its own until it is full.
+    """
+    control, worker = max(SCALAR_PIPES, key=case.ratio), busiest_worker(case)
+    if case.ratio(control) < KEPT_BUSY or case.ratio(control) <= case.ratio(worker):
+        return None
+    on_cube_core = case.profile.kind == "cube" or (
+        control == "cube_scalar" and worker in _CUBE_CORE_PIPES
+    )
+    feeds = on_cube_core and case.ratio(worker) >= KEPT_BUSY and case.ratio(control) < FULL
+    return None if feeds else control
+
+
 def _by_pipes(case: Case) -> Judgement:
     """The longest bar decides, if it is long."""
-    worker = max((*TRANSFER_PIPES, *COMPUTE_PIPES), key=case.ratio)
+    worker = busiest_worker(case)
     control = max(SCALAR_PIPES, key=case.ratio)
     verdict: Verdict = "compute" if worker in COMPUTE_PIPES else "memory"
     # Loads and stores share GM's bandwidth, so their time adds up.
     moving = min(case.ratio("mte2") + case.ratio("mte3"), 1.0)
-    if case.ratio(worker) < FULL and case.ratio(control) > max(case.ratio(worker), KEPT_BUSY):
+    if case.ratio(worker) < FULL and scalar_in_the_way(case):
         verdict, reason = "latency", _busy(case, control)
     elif verdict == "compute" and case.ratio(worker) < FULL and _at_transfer_floor(case):
         verdict, reason = "memory", _floor_reason(case)
     elif case.ratio(worker) >= KEPT_BUSY:
-        reason = _busy(case, worker)
+        longer = case.ratio(control) > case.ratio(worker)
+        reason = sentences(_busy(case, worker), _busy(case, control) if longer else "")
     elif worker in ("mte2", "mte3") and moving >= max(KEPT_BUSY, case.ratio(control)):
         reason = _(
             "Loads and stores together take {share} of a core's time ({source}).",
@@ -90,7 +113,7 @@ def _busy(case: Case, pipe: str) -> str:
 
 def _but(case: Case, verdict: Verdict) -> str:
     """What the bars do not show."""
-    if 0 < case.duration_us < 2 * LAUNCH_US:
+    if 0 < case.duration_us < 2 * case.launch_us:
         time = case.time(case.duration_us)
         return _("At {time}, most of the duration is the cost of any launch.", time=time)
     if case.dispatch_us >= NEAR_FLOOR * case.duration_us > max(case.compute_us, case.floor_us or 0):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from npulab.diagnose.case import HINT_GAIN, LAUNCH_US, Case
+from npulab.diagnose.case import HINT_GAIN, Case
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
 from npulab.figures.wording import sentences, timed
 from npulab.language import _
@@ -75,11 +75,11 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
 def too_few_blocks(case: Case) -> Iterator[Finding]:
     blocks, cores = case.profile.block_dim, case.core_range[0]
     # Scalar loops are to be cured, not spread over more cores.
-    work_us = min(case.core_us, case.duration_us - LAUNCH_US) - case.scalar_loops_us
+    work_us = min(case.core_us, case.duration_us - case.launch_us) - case.scalar_loops_us
     if not blocks or blocks > FEW_BLOCKS * cores or work_us < FEW_BLOCKS_WORK_US:
         return
     # A stranger's core count is unknown, and AI CPU or communication tasks use no such cores.
-    if not case.chip and (case.profile.chip or not (case.profile.kind or case.profile.pipes)):
+    if case.stranger or not (case.chip or case.profile.kind or case.profile.pipes):
         return
     gain = case.gain(work_us * (1 - blocks / cores))
     if severity := case.severity(gain):
@@ -114,7 +114,7 @@ def _ragged_last_wave(case: Case) -> Finding | None:
         return None
     waves = math.ceil(blocks / cores)
     used = blocks / (waves * cores)
-    gain = case.gain((case.duration_us - LAUNCH_US) * (1 - used))
+    gain = case.gain((case.duration_us - case.launch_us) * (1 - used))
     if used * UNEVEN > 1 or not (severity := case.severity(gain)):
         return None
     return Finding(

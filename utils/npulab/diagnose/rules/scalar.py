@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case
-from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES
+from npulab.diagnose.verdict import busiest_worker, scalar_in_the_way
+from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
 from npulab.figures.wording import sentences, share
 from npulab.language import _
 from npulab.results import Evidence, Finding, ScalarLoop
 
-SCALAR_RATIO = 0.6
 LOOP_SHARE, LOOP_US = 0.03, 0.25
 
 # The first pattern that matches an operation's name, plain or MLIR's, gives its family.
@@ -153,9 +153,8 @@ def scalar_fallback(case: Case) -> Iterator[Finding]:
 
 
 def scalar_bound(case: Case) -> Iterator[Finding]:
-    pipe = max(SCALAR_PIPES, key=case.ratio)
-    rival = max((*COMPUTE_PIPES, *TRANSFER_PIPES), key=case.ratio)
-    if case.ratio(pipe) < SCALAR_RATIO or case.ratio(pipe) <= case.ratio(rival):
+    pipe, rival = scalar_in_the_way(case), busiest_worker(case)
+    if pipe is None:
         return
     gain = case.gain(case.busy_us(pipe), rival)
     # A simulator's table can have ratios and no duration, and then no gain can be worked out.

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from npulab.chips import known_chips
-from npulab.diagnose.case import LAUNCH_US, Case
+from npulab.diagnose.case import Case
 from npulab.diagnose.rules.padding import loads_wait_for_fills, tile_is_mostly_padding
-from npulab.diagnose.rules.scalar import SCALAR_RATIO
-from npulab.diagnose.verdict import LOW_USE
-from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES
+from npulab.diagnose.verdict import LOW_USE, busiest_worker, scalar_in_the_way
+from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
 from npulab.figures.wording import factor, sentences, share, size, timed
 from npulab.language import _
 from npulab.results import Finding
@@ -77,11 +76,11 @@ def far_from_floor(case: Case) -> Iterator[Finding]:
         slowest = min(chip.hbm_gb_per_s for chip in known_chips().values())
         floor_us = case.bytes_moved / slowest / 1e3
         caveat = _("The chip is not named, so that is for the slowest of the 910B family.")
-    if not floor_us or case.duration_us < FAR_FROM_FLOOR * (floor_us + LAUNCH_US):
+    if not floor_us or case.duration_us < FAR_FROM_FLOOR * (floor_us + case.launch_us):
         return
     if case.compute_us >= COMPUTE_BUSY * case.duration_us:
         return
-    gain = case.gain(case.duration_us - floor_us - LAUNCH_US, *COMPUTE_PIPES)
+    gain = case.gain(case.duration_us - floor_us - case.launch_us, *COMPUTE_PIPES)
     if severity := case.severity(gain):
         message = _(
             "The kernel takes {duration}, {times} the {floor} that moving its {size} needs.",
@@ -105,32 +104,52 @@ def far_from_floor(case: Case) -> Iterator[Finding]:
         )
 
 
+def _what_the_cube_waits_for(case: Case, busiest: str) -> str:
+    if case.busy_us("cube") == 0:
+        return _(
+            "The kernel holds cube cores and multiplies no matrices. Build it as a vector kernel."
+        )
+    if case.ratio(busiest) < LOW_USE:
+        return _(
+            "No other pipe is busy either, so the time goes in waits between them. Use larger "
+            "`tl.dot` tiles, so that there are fewer steps."
+        )
+    if case.profile.kind == "mix" and busiest in ("vector", "scalar", "mte2", "mte3"):
+        return _(
+            "The cube waits for the vector cores. Shorten the work between the `tl.dot` calls, and "
+            "use larger tiles so that there are fewer hand-overs."
+        )
+    if busiest == "fixpipe":
+        return _(
+            "The cube waits for FixPipe, which is busy for {share} of the time writing results "
+            "out. Write fewer and larger ones: use larger `tl.dot` tiles and longer steps along K, "
+            "and where the sum needs no other arithmetic, keep it in the cube with "
+            "`acc = tl.dot(a, b, acc)`.",
+            share=share(case.ratio(busiest)),
+        )
+    if busiest in ("scalar", "cube_scalar"):
+        return _(
+            "The cube waits for its core's scalar unit, which issues each step. Use larger "
+            "`tl.dot` tiles, so that there are fewer steps."
+        )
+    return _(
+        "The cube waits for its operands. Use larger `tl.dot` tiles, in multiples of 16 and in "
+        "float16 or bfloat16, so that each byte loaded feeds more products."
+    )
+
+
 def cube_idle(case: Case) -> Iterator[Finding]:
     if not case.on_cube or "cube" not in case.profile.pipes or case.ratio("cube") >= LOW_USE:
         return
-    if case.duration_us - LAUNCH_US < CUBE_WORK_US:
+    if case.duration_us - case.launch_us < CUBE_WORK_US:
         return
     remaining = COMPUTE_PIPES if case.floor_us else (*COMPUTE_PIPES, *TRANSFER_PIPES)
     gain = case.gain(case.duration_us, *remaining)
     if not (severity := case.severity(gain)):
         return
-    busiest = case.profile.busiest_pipe or "cube"
     # The scalar unit has a rule of its own, and has to be dealt with first.
-    held_up = busiest in SCALAR_PIPES and case.ratio(busiest) >= SCALAR_RATIO
-    if case.busy_us("cube") == 0:
-        fix = _(
-            "The kernel holds cube cores and multiplies no matrices. Build it as a vector kernel."
-        )
-    elif case.profile.kind == "mix" and busiest in ("vector", "scalar", "mte2", "mte3"):
-        fix = _(
-            "The cube waits for the vector cores. Shorten the work between the `tl.dot` calls, and "
-            "use larger tiles so that there are fewer hand-overs."
-        )
-    else:
-        fix = _(
-            "The cube waits for its operands. Use larger `tl.dot` tiles, in multiples of 16 and in "
-            "float16 or bfloat16, so that each byte loaded feeds more products."
-        )
+    held_up = scalar_in_the_way(case)
+    busiest = held_up or busiest_worker(case)
     yield Finding(
         "cube-idle",
         severity if case.ratio("cube") < CUBE_ASLEEP and not held_up else "hint",
@@ -139,7 +158,7 @@ def cube_idle(case: Case) -> Iterator[Finding]:
             share=share(case.ratio("cube")),
             source=case.source,
         ),
-        fix,
+        _what_the_cube_waits_for(case, busiest),
         evidence=case.cite_pipes(*dict.fromkeys(("cube", busiest))),
         expected_gain=None if held_up else case.retiling_gain(gain),
         chapter=7,

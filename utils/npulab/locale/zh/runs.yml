@@ -1,0 +1,5 @@
+"{name!r} is not the name of an Ascend chip.": "{name!r} 不是昇腾芯片的名称。"
+"Give the name that `npu-smi info` shows, such as 910B3 or Ascend950PR_9599.": "请填写 `npu-smi info` 显示的名称，例如 910B3 或 Ascend950PR_9599。"
+"No other pipe is busy either, so the time goes in waits between them. Use larger `tl.dot` tiles, so that there are fewer steps.": "其他流水线也都不忙，时间花在了彼此等待上。请加大 `tl.dot` 的分块，以减少步数。"
+"The cube waits for FixPipe, which is busy for {share} of the time writing results out. Write fewer and larger ones: use larger `tl.dot` tiles and longer steps along K, and where the sum needs no other arithmetic, keep it in the cube with `acc = tl.dot(a, b, acc)`.": "Cube 在等 FixPipe，后者有 {share} 的时间在写出结果。应让写出的次数更少、每次更大：加大 `tl.dot` 的分块和 K 方向的步长；若累加之间不需要其他运算，就用 `acc = tl.dot(a, b, acc)` 把累加留在 Cube 内。"
+"The cube waits for its core's scalar unit, which issues each step. Use larger `tl.dot` tiles, so that there are fewer steps.": "Cube 在等本核的标量单元逐步下发指令。请加大 `tl.dot` 的分块，以减少步数。"
