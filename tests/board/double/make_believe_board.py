@@ -26,6 +26,7 @@ from triton.backends.ascend import compiler as ascend
 from npulab import session
 from npulab.compiler.toolchain import OPTION_FLAGS
 from npulab.emulator import executor, standin
+from npulab.emulator.regions import Leeway
 from npulab.emulator.standin.driver import Driver, Utilities
 from npulab.launching import capture
 from npulab.targets.cpu import Cpu
@@ -103,7 +104,7 @@ def on_the_device(function, launch, values):
     is_small = sum(tensor.size_bytes for tensor in launch.tensors()) <= MOST_BYTES_FOR_VALUES
     # Under msprof nobody looks at the values.
     if is_small and "duration_us" not in details:
-        executor.execute(function, launch, values)
+        executor.execute(function, launch, values, Leeway("rows"))
 
 
 def synchronize(device=None):

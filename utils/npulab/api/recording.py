@@ -124,7 +124,7 @@ class _Storages:
                 reference = StorageWeakRef(launch.arguments[name].untyped_storage())
                 self._alive[identity] = reference, next(self._numbers)
         numbers = {name: self._alive[identity][1] for name, identity in launch.storages.items()}
-        return dataclasses.replace(launch, storages=numbers)
+        return dataclasses.replace(launch, storages=numbers).launched_by(launch.launcher)
 
 
 def number_storages(profiles: list[Profile]) -> tuple[Profile, ...]:

@@ -39,8 +39,15 @@ class LanguageError(CompileError, CompilationError):
     __reduce__ = Exception.__reduce__
 
 
-def execute(function: Any, launch: Launch, values: dict[str, Any], leeway: Leeway) -> list[Finding]:
+def execute(
+    function: Any,
+    launch: Launch,
+    values: dict[str, Any],
+    leeway: Leeway,
+    touched: dict[Any, np.ndarray] | None = None,
+) -> list[Finding]:
     builder = Builder(launch.grid)
+    builder.memory.touched = touched
     builder.memory.leeway, builder.memory.source = leeway, lambda: launch.source
     if leeway.on_host:
         builder.hazards.host_tensors(list(leeway.on_host), launch.call_site or launch.source[0])
@@ -51,9 +58,12 @@ def execute(function: Any, launch: Launch, values: dict[str, Any], leeway: Leewa
     return builder.hazards.findings
 
 
-def execute_rebuilt(launch: Launch, leeway: Leeway) -> list[Finding]:
+def execute_marking(launch: Launch, leeway: Leeway) -> tuple[list[Finding], dict[Any, np.ndarray]]:
+    """Also gives a bit for each element of each argument: whether it was read, or written."""
     function, values = _rebuilt(launch)
-    return execute(function, launch, values, leeway)
+    touched: dict[Any, np.ndarray] = {}
+    hazards = execute(function, launch, values, leeway, touched)
+    return hazards, {key: np.packbits(marks) for key, marks in touched.items()}
 
 
 def accesses(launch: Launch) -> list[Access]:

@@ -54,6 +54,8 @@ class Memory:
         # Set to a list to have each access noted in it.
         self.accesses: list[Access] | None = None
         self._noted = 0
+        # Set to a dict to have the elements marked that are read or written, for each argument.
+        self.touched: dict[tuple[str, str], np.ndarray] | None = None
         self._hazards = hazards
         self.writers = Writers(grid, hazards)
         self.program = (0, 0, 0)
@@ -82,6 +84,8 @@ class Memory:
             return None
         if self.writers.has_written(home, dtype, pointer):
             return None
+        if self.touched is not None:
+            pointer.within(self._marks(home, "read", dtype.itemsize))[...] = True
         return pointer.within(home.array(dtype)).copy()
 
     def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
@@ -172,7 +176,15 @@ class Memory:
             if self.accesses is not None:
                 masked_off = () if active is None or not pointer.home else pointer.data[~active]
                 self._note(region, direction, offsets, np.asarray(masked_off))
+            if self.touched is not None and outside is None and pointer.home:
+                self._marks(region, direction, item_bytes)[offsets] = True
         return parts
+
+    def _marks(self, region: Region, direction: str, item_bytes: int) -> np.ndarray:
+        assert self.touched is not None
+        if (key := (f"{region.name}/{item_bytes}", direction)) not in self.touched:
+            self.touched[key] = np.zeros(region.bytes // item_bytes, bool)
+        return self.touched[key]
 
     def _strayed(self, pointer: Value, part: Part, outside: np.ndarray, direction: str) -> Part:
         """The lanes that can be served all the same."""

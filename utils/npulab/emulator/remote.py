@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,13 +62,38 @@ class _Tensor:
         return self.strides
 
 
+class Outcome(NamedTuple):
+    """A launch that has run. `touched` has packed bits, as `executor.execute_marking` gives."""
+
+    launch: Launch
+    hazards: list[Finding]
+    touched: dict[Any, np.ndarray]
+
+
 def hazards(launch: Launch) -> list[Finding]:
     """What a device would not show, such as a race that it happens to win. Runs on a copy."""
+    return outcome(launch, launch, "stop").hazards
+
+
+def outcome(launch: Launch, inputs: Launch, strays: str = "rows") -> Outcome:
+    """Runs `launch` on a copy of the arguments of `inputs`."""
+    copy = dataclasses.replace(launch, arguments=inputs.copied_to("cpu").arguments)
+    leeway = Leeway(strays, _rows(launch))
     if engine.is_host():
         from npulab.emulator import executor
 
-        return executor.execute_rebuilt(launch.copied_to("cpu"), Leeway())
-    return list(_ask(launch, Leeway())["hazards"])
+        return Outcome(copy, *executor.execute_marking(copy, leeway))
+    return _run_in_the_engine(copy, leeway)
+
+
+def _run_in_the_engine(launch: Launch, leeway: Leeway) -> Outcome:
+    import torch
+
+    answer = _ask(launch, leeway)
+    for name, content in answer["changed"].items():
+        bytes_of(launch.arguments[name]).copy_(torch.frombuffer(content, dtype=torch.uint8))
+    touched = {key: np.frombuffer(bits, np.uint8) for key, bits in answer["touched"].items()}
+    return Outcome(launch, list(answer["hazards"]), touched)
 
 
 def accesses(launch: Launch) -> list[Access]:
@@ -83,18 +108,16 @@ def accesses(launch: Launch) -> list[Access]:
 def execute(call: KernelCall, on_host: list[str]) -> list[Finding]:
     """Runs the kernel on its tensors, and gives the hazards."""
     launch = call.launch
-    rows = [name for name, value in launch.arguments.items() if is_tensor(value) and is_row(value)]
-    leeway = Leeway(call.strays, rows, on_host)
+    leeway = Leeway(call.strays, _rows(launch), on_host)
     if engine.is_host():
         from npulab.emulator import executor
 
         return executor.execute(call.function, launch, call.values, leeway)
-    import torch
+    return _run_in_the_engine(launch, leeway).hazards
 
-    answer = _ask(launch, leeway)
-    for name, content in answer["changed"].items():
-        bytes_of(launch.arguments[name]).copy_(torch.frombuffer(content, dtype=torch.uint8))
-    return list(answer["hazards"])
+
+def _rows(launch: Launch) -> list[str]:
+    return [name for name, value in launch.arguments.items() if is_tensor(value) and is_row(value)]
 
 
 def _ask(launch: Launch, leeway: Leeway | None) -> dict[str, Any]:
@@ -135,7 +158,9 @@ def in_the_engine(launch: Launch, leeway: Leeway | None) -> Iterator[dict[str, A
             if leeway is None:
                 answer: dict[str, Any] = {"accesses": executor.accesses(launch)}
             else:
-                answer = {"hazards": executor.execute_rebuilt(launch, leeway)}
+                hazards, touched = executor.execute_marking(launch, leeway)
+                # As bytes, since the host may have another numpy.
+                answer = {"hazards": hazards, "touched": {k: bytes(b) for k, b in touched.items()}}
                 answer["changed"] = {n: now for n, now in memory.items() if now != before[n]}
         except executor.LanguageError as error:
             # Its class derives from one of this Triton's, which the host may lack.

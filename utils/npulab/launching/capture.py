@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import operator
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -20,6 +19,7 @@ from npulab.errors import KernelError, our_work
 from npulab.language import _
 from npulab.launching.kernel_source import Encoder
 from npulab.launching.launch import Launch
+from npulab.launching.launcher import Launcher, resolve_grid
 from npulab.launching.learner import learners_line
 from npulab.launching.tensors import is_tensor, storage_id
 from npulab.results import Finding
@@ -84,6 +84,7 @@ class KernelCall:
 class _State:
     watchers: list[Watcher] = field(default_factory=list)
     inside_launch: bool = False
+    heuristics: dict[str, Any] = field(default_factory=dict)
 
 
 _state = _State()
@@ -138,6 +139,7 @@ def launches_of(call: Callable[[], object]) -> list[Launch]:
 @functools.cache
 def install() -> None:
     import triton
+    from triton.runtime.autotuner import Heuristics
 
     @functools.wraps(triton.JITFunction.run)
     def run(self: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
@@ -155,12 +157,22 @@ def install() -> None:
             values, options = _bind(self, args, kwargs)
             if warmup:
                 values, grid = _without_mocks(values), (1,)
-            launch = _describe(self, values, options, _resolve_grid(grid, values))
+            launch = _describe(self, values, options, resolve_grid(grid, values))
+            constexprs = {name: values[name] for name in launch.constexprs}
+            launch.launched_by(Launcher(grid, constexprs, _state.heuristics))
             again = functools.partial(run, self, *args, grid=launch.grid, warmup=False, **kwargs)
             call = KernelCall(self, launch, values, on_device, again)
             return now.warm_up(call) if warmup else _handle(now, call, args, kwargs)
         finally:
             _state.inside_launch = False
+
+    @functools.wraps(Heuristics.run)
+    def derive(self: Any, *args: Any, **kwargs: Any) -> Any:
+        outer, _state.heuristics = _state.heuristics, _state.heuristics | self.values
+        try:
+            return derive.__wrapped__(self, *args, **kwargs)
+        finally:
+            _state.heuristics = outer
 
     real_jit = triton.jit
 
@@ -170,7 +182,7 @@ def install() -> None:
         os.environ.pop("TRITON_INTERPRET", None)
         return real_jit(*args, **kwargs)
 
-    triton.JITFunction.run, triton.jit = run, jit
+    triton.JITFunction.run, Heuristics.run, triton.jit = run, derive, jit
 
 
 def _handle(now: Runner, call: KernelCall, args: tuple, kwargs: dict[str, Any]) -> Any:
@@ -307,20 +319,3 @@ def _type_of(param: Any, value: Any) -> str:
         location=learners_line(),
         fault="launch-arguments",
     )
-
-
-def _resolve_grid(grid: Any, values: dict[str, Any]) -> tuple[int, int, int]:
-    grid = grid(values) if callable(grid) else grid
-    try:
-        sizes = [operator.index(size) for size in grid]
-    except TypeError:
-        sizes = []
-    if not 1 <= len(sizes) <= 3:
-        raise KernelError(
-            _("The grid must be a tuple of one to three integers, not {grid!r}.", grid=grid),
-            _("Write it as (triton.cdiv(n, BLOCK_SIZE),), with the comma."),
-            location=learners_line(),
-            fault="launch-arguments",
-        )
-    x, y, z = (*sizes, 1, 1)[:3]
-    return x, y, z

@@ -12,7 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from npulab.launching.kernel_source import FunctionSource, Rebuilt
+from npulab.errors import KernelError
+from npulab.language import _
+from npulab.launching.kernel_source import Encoder, FunctionSource, Rebuilt
+from npulab.launching.launcher import Launcher, resolve_grid
 from npulab.launching.tensors import bytes_of, copies, is_tensor, laid_over, layout_of, storage_id
 from npulab.results import Location, TensorUse
 
@@ -35,6 +38,37 @@ class Launch:
     storages: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
     # Upstream Triton only: the layout of each tensor that was passed in a TensorDescriptor.
     descriptors: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def launcher(self) -> Launcher:
+        """No field, so that a copy drops it: a grid function may hold the caller's tensors."""
+        known: Launcher | None = vars(self).get("_launcher")
+        return known or Launcher(self.grid, self.constexprs, {})
+
+    def launched_by(self, launcher: Launcher) -> Launch:
+        vars(self)["_launcher"] = launcher
+        return self
+
+    def with_settings(self, settings: dict[str, Any], grid: Any = None) -> Launch:
+        """With other constexprs or options. Heuristics follow, and so does a grid that is a
+        function. `grid` takes the place of the launcher's."""
+        launcher = self.launcher
+        changed = {name: value for name, value in settings.items() if name in self.constexprs}
+        options = self.options | {n: value for n, value in settings.items() if n not in changed}
+        values = self.arguments | launcher.constexprs | changed
+        try:
+            for name, derive in launcher.heuristics.items():
+                if name in self.constexprs and (value := derive(values)) != values[name]:
+                    values[name] = changed[name] = value
+            sizes = resolve_grid(grid or launcher.grid, values)
+        except Exception as error:
+            message = _("The launcher refuses this setting: {error}", error=repr(error))
+            raise KernelError(message) from None
+        constants = self.constants | {n: Encoder().encode(value) for n, value in changed.items()}
+        varied = dataclasses.replace(self, constants=constants, options=options, grid=sizes)
+        return varied.launched_by(
+            Launcher(grid or launcher.grid, launcher.constexprs | changed, launcher.heuristics)
+        )
 
     @property
     def name(self) -> str:
