@@ -284,6 +284,8 @@ class Profile:
     queue_us: float | None = None
     # Whether this is one of CANN's operators, where someone has said. Otherwise its name decides.
     library: bool | None = None
+    # Estimates only: the tensor arguments whose values the pipe model looked at.
+    steered_by: tuple[str, ...] = ()
 
     @property
     def on_gpu(self) -> bool:

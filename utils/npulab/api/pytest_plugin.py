@@ -10,7 +10,6 @@ import pytest
 
 from npulab.errors import KernelError
 from npulab.language import _
-from npulab.launching import capture
 from npulab.targets.support import resolver
 
 # At import, since a conftest.py that imports torch_npu is loaded before any hook is called.
@@ -34,7 +33,7 @@ def pytest_runtest_call(item: Any) -> Generator[None, Any, Any]:
 
     # Its own for each test, so that a test's verdict does not depend on those before it.
     checking = Checking(Gate("error"))
-    with capture.watching(checking.watcher):
+    with checking.watching():
         outcome = yield
     try:
         checking.gate.close()

@@ -5,18 +5,21 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from npulab.api import batches
 from npulab.diagnose import diagnose
 from npulab.errors import KernelError, our_work
-from npulab.launching import capture
+from npulab.launching import capture, fresh
 from npulab.launching.launch import Launch
 from npulab.launching.tensors import is_tensor
 from npulab.results import Finding, Profile, Trace, Untimed
 from npulab.targets import Target
 from npulab.targets.support import resolver
 from npulab.targets.support.protocol import Outcome
+
+if TYPE_CHECKING:
+    from npulab.api.skipped import Skipped
 
 
 class Recording:
@@ -36,6 +39,8 @@ class Recording:
         self._copies: dict[Target, dict[str, Launch]] = {}
         self._following: dict[Target, Callable[[Launch], Outcome]] = {}
         self._storages = _Storages()
+        self._outputs = fresh.Outputs[int]()
+        self._skipped: Skipped | None = None
 
     @contextlib.contextmanager
     def watching(self, *, operators: bool = False) -> Iterator[None]:
@@ -43,6 +48,11 @@ class Recording:
             stack.enter_context(resolver.current().target.turn())
             watcher = capture.Watcher(self._before, self._after, self.values, self._strays)
             stack.enter_context(capture.watching(watcher))
+            stack.enter_context(self._outputs.run())
+            if not self.values and resolver.current().target.estimates:
+                from npulab.api.skipped import Skipped
+
+                self._skipped = stack.enter_context(self._skipped or Skipped())
             if operators:
                 from npulab.launching.operators import OperatorLog
 
@@ -62,6 +72,10 @@ class Recording:
         target.check(launch)
         if self._wanted(launch):
             self._entries.append(self._entry(target, launch))
+            if self._skipped and isinstance(entry := self._entries[-1], Profile):
+                self._entries[-1] = self._skipped.checked(entry, launch, target)
+        if self._skipped:
+            self._skipped.skip(launch, target)
 
     def _entry(self, target: Target, launch: Launch) -> Profile | Launch:
         if target.estimates:
@@ -78,6 +92,7 @@ class Recording:
     def _after(self, launch: Launch, hazards: list[Finding]) -> None:
         if self._wanted(launch):
             self._hazards[len(self._entries) - 1] = hazards
+            self._outputs.after(launch, len(self._entries) - 1)
         else:
             # No profile will show them, and a run that went on must not pass for sound.
             for stray in (hazard for hazard in hazards if hazard.severity == "error"):
@@ -89,10 +104,10 @@ class Recording:
         return batches.result(launches, functools.partial(self._trace, output), output)
 
     def _trace(self, output: Any, measured: dict[int, Outcome]) -> Trace:
-        profiles = []
+        profiles, unwritten = [], self._outputs.findings()
         for index, entry in enumerate(self._entries):
             profile = entry if isinstance(entry, Profile) else _or_raise(measured[id(entry)])
-            findings = (*profile.findings, *self._hazards.get(index, ()))
+            findings = (*profile.findings, *self._hazards.get(index, ()), *unwritten.get(index, ()))
             profiles.append(dataclasses.replace(profile, findings=findings))
         elsewhere = tuple(self._strays_elsewhere.values())
         trace = diagnose(Trace(number_storages(profiles), tuple(self._untimed), elsewhere))

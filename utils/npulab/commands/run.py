@@ -7,7 +7,6 @@ from npulab.api.checking import Checking
 from npulab.api.gate import Gate
 from npulab.commands import options
 from npulab.language import _
-from npulab.launching import capture
 from npulab.targets.support import resolver
 
 
@@ -24,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     with (
         resolver.started("cpu", args.chip, cann=args.cann),
         scripts.errors_worded(),
-        capture.watching(checking.watcher),
+        checking.watching(),
     ):
         script.run(args.script_arguments)
     checking.gate.close()

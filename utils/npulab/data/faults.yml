@@ -675,6 +675,28 @@ past-the-view:
     - 核函数越过了传入的视图
     - 传入的是其中一行（如 `t[0]`），核函数却继续访问了 `t` 的其余部分。若这一行只是用来表示首地址，则没有问题；若是漏了掩码，就是错误。
     - 如果是有意为之，请传入整个张量；否则用掩码屏蔽末尾之后的元素。
+block-past-shape:
+  area: run
+  chapter: 11
+  en:
+    - A block pointer passes its shape
+    - A block pointer's `shape` is only obeyed on the axes in `boundary_check`. On any other, a block that overhangs reads or overwrites the next row or head.
+    - Add that axis to `boundary_check`, and give a load `padding_option="zero"`.
+  zh:
+    - 块指针超出了自己的形状
+    - 块指针的 `shape` 只对 `boundary_check` 里列出的轴生效。在其他轴上，超出的部分会读到或覆盖下一行、下一个头的数据。
+    - 把该轴加入 `boundary_check`；读取时再加上 `padding_option="zero"`。
+output-never-written:
+  area: run
+  chapter: 11
+  en:
+    - Part of an output is never written
+    - A tensor from `torch.empty` keeps whatever was in its memory wherever the grid, a loop or a mask falls short.
+    - Round the grid up with `triton.cdiv`, and loop where a program has more than one tile.
+  zh:
+    - 输出有一部分从未被写入
+    - 对 `torch.empty` 分配的张量，网格、循环或掩码没有覆盖到的地方会保留内存中残留的值。
+    - 用 `triton.cdiv` 对网格向上取整；一个程序要处理多个分块时加上循环。
 mask-lower-bound:
   area: run
   pattern: 'expected offsets to be non-negative'

@@ -12,7 +12,7 @@ from triton._C.libtriton import ir
 from triton.runtime.interpreter import InterpreterOptions
 
 from npulab.emulator import lattices
-from npulab.emulator.hazards import INEXACT, Hazards
+from npulab.emulator.hazards import INEXACT, SPILL, Hazards, cause_here
 from npulab.emulator.memory import Memory, addresses, element_type
 from npulab.emulator.races import program_id
 from npulab.emulator.tiles import Tiles
@@ -69,33 +69,53 @@ class Window:
     offsets: list[Value]
     sizes: list[int]
 
-    def _whole(self, checked_axes: Any) -> Value | None:
-        """Its pointers, if none is masked off or suspect."""
+    def _whole(self) -> Value | None:
+        """Its pointers, if none is suspect."""
         starts, steps = ([v.data.item() for v in part] for part in (self.offsets, self.strides))
-        ends = {axis: self.shape[axis].data.item() - self.sizes[axis] for axis in checked_axes}
-        if any(not 0 <= starts[axis] <= end for axis, end in ends.items()):
-            return None
         if merged_marks([self.base, *self.strides, *self.offsets]):
             return None
         start = self.base.data.item() + sum(a * b for a, b in zip(starts, steps, strict=True))
         form = start, tuple(steps)
         return lattices.of(form, tuple(map(int, self.sizes)), self.base, self.base.data.dtype)
 
+    def _overhanging(self) -> list[int]:
+        edges = zip(self.offsets, self.sizes, self.shape, strict=True)
+        return [
+            axis
+            for axis, (start, size, limit) in enumerate(edges)
+            if not 0 <= start.data.item() <= limit.data.item() - size
+        ]
+
+    def _index(self, axis: int) -> np.ndarray:
+        start = self.offsets[axis].data.item()
+        index = np.arange(start, start + self.sizes[axis])
+        return index.reshape(-1, *[1] * (len(self.sizes) - axis - 1))
+
+    def _within(self, axes: list[int]) -> np.ndarray:
+        """The lanes that lie within `shape` on these axes."""
+        each = (((i := self._index(a)) >= 0) & (i < self.shape[a].data.item()) for a in axes)
+        inside = functools.reduce(np.logical_and, each, np.True_)
+        return np.broadcast_to(inside, tuple(map(int, self.sizes)))
+
+    def spill(self, checked_axes: Any) -> tuple[np.ndarray, tuple[int, ...]] | None:
+        """The lanes past `shape` that no check masks, and the axes that need one."""
+        axes = self._overhanging()
+        if not (unchecked := [axis for axis in axes if axis not in checked_axes]):
+            return None
+        lanes = ~self._within(unchecked) & self._within([a for a in axes if a in checked_axes])
+        return (lanes, tuple(sorted({*axes, *map(int, checked_axes)}))) if lanes.any() else None
+
     def lanes(self, checked_axes: Any) -> tuple[Value, Value | None]:
         """Its pointers, and the mask of those within `shape` on the checked axes."""
-        if whole := self._whole(checked_axes):
+        cut = [axis for axis in self._overhanging() if axis in checked_axes]
+        if not cut and (whole := self._whole()):
             return whole, None
-        offsets, inside = self.base.data, None
-        for axis, size in enumerate(self.sizes):
-            start, limit = self.offsets[axis].data.item(), self.shape[axis].data.item()
-            index = np.arange(start, start + size).reshape(-1, *[1] * (len(self.sizes) - axis - 1))
-            offsets = offsets + index * self.strides[axis].data.item()
-            if axis in checked_axes and (start < 0 or start + size > limit):
-                within = (index >= 0) & (index < limit)
-                inside = within if inside is None else inside & within
+        offsets = self.base.data
+        for axis, stride in enumerate(self.strides):
+            offsets = offsets + self._index(axis) * stride.data.item()
         causes = merged_marks([self.base, *self.strides, *self.offsets])
         marks = causes and {c: np.broadcast_to(on, offsets.shape) for c, on in causes.items()}
-        mask = None if inside is None else Value(np.broadcast_to(inside, offsets.shape), tl.int1)
+        mask = Value(self._within(cut), tl.int1) if cut else None
         return _pointer(offsets, self.base.dtype, self.base.home, marks), mask
 
 
@@ -189,13 +209,22 @@ class Builder(Tiles):
     ) -> Value:
         pointer, mask = window.lanes(checked_axes)
         fill = np.nan if padding == ir.PADDING_OPTION.PAD_NAN else 0
-        return self.memory.load(pointer, mask, Value.scalar(fill, pointer.dtype.element_ty))
+        pointer.spill = spill = window.spill(checked_axes)
+        result = self.memory.load(pointer, mask, Value.scalar(fill, pointer.dtype.element_ty))
+        if spill:
+            cause, known = cause_here(SPILL), self.hazards.axes_to_check
+            known[cause] = tuple(sorted({*known.get(cause, ()), *spill[1]}))
+            result.mark(cause, spill[0])
+        return result
 
     def create_tensor_pointer_store(
         self, window: Window, value: Value, checked_axes: Any, *hints: Any
     ) -> None:
         pointer, mask = window.lanes(checked_axes)
+        pointer.spill = spill = window.spill(checked_axes)
         self.memory.store(pointer, value, mask)
+        if spill:
+            self.hazards.spilled_store(spill[1])
 
     def create_make_tensor_descriptor(self, *args: Any) -> Window:
         base, shape, strides, sizes, _signed = args

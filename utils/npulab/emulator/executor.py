@@ -135,6 +135,6 @@ def _parameter(builder: Builder, launch: Launch, name: str, values: dict[str, An
             _("{name} points to {dtype}, which this chip lacks", name=name, dtype=dtype.element_ty)
         )
     pointer = Value(np.zeros(1, np.int64), dtype)
-    pointer.home = Region(name, given)
+    pointer.home = Region(name, given, (builder.memory.leeway.fresh or {}).get(name))
     builder.memory.regions.append(pointer.home)
     return tl.tensor(pointer, dtype)

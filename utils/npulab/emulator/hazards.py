@@ -11,6 +11,7 @@ from npulab.emulator.values import Cause, Value
 from npulab.errors import KernelError
 from npulab.figures.wording import sentences
 from npulab.language import _
+from npulab.launching import fresh
 from npulab.results import Finding, Location, Severity
 
 PADDING = "mask-no-other"
@@ -23,6 +24,7 @@ COUNT = "narrow-sum"
 TICKET = "atomic-return"
 PAST_TILE = "out-of-bounds"
 WALK = "past-the-view"
+SPILL = "block-past-shape"
 _DEBUGGING_CHAPTER = 11
 
 
@@ -30,7 +32,15 @@ def cause_here(rule: str) -> Cause:
     return Cause(rule, *kernel_line())
 
 
-def explain(rule: str, used_at: int) -> tuple[str, str]:
+def spill_fix(axes: tuple[int, ...], direction: str) -> str:
+    padding = ', padding_option="zero"' if direction == "read" else ""
+    return _(
+        "Pass {arguments}. If those lanes are meant, it is `shape` that is too small.",
+        arguments=f"boundary_check={axes}{padding}",
+    )
+
+
+def explain(rule: str, used_at: int, axes: tuple[int, ...] = ()) -> tuple[str, str]:
     """The message and the fix for marked lanes that were used on line `used_at`."""
     if rule == PADDING:
         return _(
@@ -69,6 +79,12 @@ def explain(rule: str, used_at: int) -> tuple[str, str]:
             "They are 0 here; on a board they may hold anything.",
             line=used_at,
         ), _("Keep each index, and each offset plus its size, within the tile.")
+    if rule == SPILL:
+        return _(
+            "This load's block reaches past its block pointer's `shape` on an axis with no "
+            "boundary check, so it reads the neighbouring memory, and line {line} uses that.",
+            line=used_at,
+        ), spill_fix(axes, "read")
     if rule == EARLY:
         return _(
             "This load reads what another program of the same launch stored, and line {line} uses "
@@ -92,6 +108,9 @@ class Hazards:
 
     def __init__(self) -> None:
         self._found: dict[Cause, Finding] = {}
+        # The loads whose unset lanes had an effect, and the axes that block loads should check.
+        self.unset_uses: set[Cause] = set()
+        self.axes_to_check: dict[Cause, tuple[int, ...]] = {}
 
     @property
     def findings(self) -> list[Finding]:
@@ -104,7 +123,19 @@ class Hazards:
         """The `active` lanes of `value` now have an effect outside the program."""
         for cause, lanes in (value.marks or {}).items():
             if cause not in self._found and (lanes if active is None else lanes & active).any():
-                self._add(cause, "warning", *explain(cause.rule, kernel_line()[1]))
+                if cause.rule == fresh.RULE:
+                    self.unset_uses.add(cause)
+                else:
+                    axes = self.axes_to_check.get(cause, ())
+                    self._add(cause, "warning", *explain(cause.rule, kernel_line()[1], axes))
+
+    def spilled_store(self, axes: tuple[int, ...]) -> None:
+        if (cause := cause_here(SPILL)) not in self._found:
+            message = _(
+                "This store's block reaches past its block pointer's `shape` on an axis with no "
+                "boundary check, so it overwrites the neighbouring memory."
+            )
+            self._add(cause, "warning", message, spill_fix(axes, "write"))
 
     def host_tensors(self, names: list[str], launched_at: Location) -> None:
         self._add(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from npulab.emulator import limits
+from npulab.emulator.coverage import Coverage
 from npulab.emulator.hazards import (
     EARLY,
     FILL,
@@ -15,6 +16,7 @@ from npulab.emulator.hazards import (
     Hazards,
     cause_here,
     explain,
+    spill_fix,
 )
 from npulab.emulator.lattices import Lattice
 from npulab.emulator.races import Writers
@@ -58,15 +60,17 @@ class Memory:
         self.touched: dict[tuple[str, str], np.ndarray] | None = None
         self._hazards = hazards
         self.writers = Writers(grid, hazards)
+        self._coverage = Coverage(hazards)
         self.program = (0, 0, 0)
         self.leeway = Leeway()
         self.source: Callable[[], Sequence[Location]] = tuple
 
     def release(self) -> None:
+        self._coverage.finish()
         for region in self.regions:
             region.release()
         self.writers.release()
-        self.source = tuple
+        self.source, self.leeway = tuple, Leeway()
 
     def stray(self, error: KernelError) -> None:
         """Raises it, unless the run is to go on or its line accepts it."""
@@ -77,22 +81,26 @@ class Memory:
                 raise error
         self._hazards.stray(error)
 
-    def _strided(self, pointer: Lattice, dtype: np.dtype) -> np.ndarray | None:
-        """A whole tile, where its corners show that there is nothing to report."""
+    def _is_plain(self, pointer: Lattice, dtype: np.dtype) -> bool:
+        """Whether a whole tile's corners show that there is nothing to report."""
         home = pointer.home
         if home is None or self.accesses is not None or not home.holds_all(pointer, dtype.itemsize):
-            return None
-        if self.writers.has_written(home, dtype, pointer):
-            return None
-        if self.touched is not None:
-            pointer.within(self._marks(home, "read", dtype.itemsize))[...] = True
-        return pointer.within(home.array(dtype)).copy()
+            return False
+        return not self.writers.has_written(home, dtype, pointer)
 
     def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
         dtype, active = element_type(pointer), _active(mask)
         element = pointer.dtype.element_ty
-        is_plain = type(pointer) is Lattice and active is None and not (mask and mask.marks)
-        if is_plain and (whole := self._strided(pointer, dtype)) is not None:  # type: ignore[arg-type]
+        if (
+            type(pointer) is Lattice
+            and active is None
+            and not (mask and mask.marks)
+            and self._is_plain(pointer, dtype)
+            and self._coverage.loaded_whole(pointer.home, dtype, pointer)
+        ):
+            if self.touched is not None:
+                pointer.within(self._marks(pointer.home, "read", dtype.itemsize))[...] = True
+            whole = pointer.within(pointer.home.array(dtype)).copy()
             return Value(from_stored(whole, element), element)
         parts = self._reach(pointer, mask, active, "read")
         if active is not None and (first := _gathered_below(pointer)) is not None:
@@ -113,6 +121,7 @@ class Memory:
             if 0 in other.data.strides or other.data.size == 1:
                 result.fill = cause_here(FILL), ~active
         for region, offsets, lanes in parts:
+            self._coverage.loaded(result, region, dtype, offsets, lanes)
             if (foreign := self.writers.by_others(region, dtype, offsets)) is not None:
                 early = np.zeros(data.shape, bool)
                 early[... if lanes is None else lanes] = foreign
@@ -128,6 +137,9 @@ class Memory:
             data = to_stored(value.data if lanes is None else value.data[lanes], value.dtype)
             self.writers.claim(region, dtype, offsets, data)
             region.array(dtype)[offsets] = data
+            self._coverage.stored(
+                region, dtype, pointer if type(pointer) is Lattice and lanes is None else offsets
+            )
 
     def atomic(
         self, update: Callable[..., Any], pointer: Value, mask: Value | None, *operands: Value
@@ -145,6 +157,7 @@ class Memory:
             offsets, array = offsets.ravel(), region.array(dtype)
             given = [np.broadcast_to(operand.data, shape)[lanes] for operand in operands]
             self.writers.claim(region, dtype, offsets, None)
+            self._coverage.stored(region, dtype, offsets)
             old = np.empty(offsets.shape, dtype)
             turns = _turns(offsets)
             queued[lanes] = len(turns) > 1
@@ -261,6 +274,10 @@ class Memory:
         else:
             why = _("The tensor spans {count} elements.", count=count)
             fix = _("Mask the lanes past the end, as in mask=offsets < n, and check the grid.")
+        if pointer.spill:
+            past_shape, axes = pointer.spill
+            if (past_shape if lanes is None else past_shape[lanes])[outside].all():
+                fix = spill_fix(axes, direction)
         for cause, marked in (pointer.marks or {}).items():
             if (
                 cause.rule == WRAPPED

@@ -5,13 +5,14 @@ import ctypes
 import functools
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from npulab.errors import KernelError, SetupError
 from npulab.language import _
+from npulab.launching.fresh import SET
 
 
 class Leeway(NamedTuple):
@@ -23,12 +24,14 @@ class Leeway(NamedTuple):
     rows: Sequence[str] = ()
     # Those that a board could not reach.
     on_host: Sequence[str] = ()
+    # For those that were allocated empty, the flags of `launching/fresh.py`.
+    fresh: Mapping[str, np.ndarray | bytearray] | None = None
 
 
 class Region:
     """From a tensor's first element to its last. A strided view also has gaps in between."""
 
-    def __init__(self, name: str, tensor: Any) -> None:
+    def __init__(self, name: str, tensor: Any, flags: Any = None) -> None:
         if not tensor.is_cpu:
             raise KernelError(
                 _("{name} is on the device {device}.", name=name, device=tensor.device),
@@ -48,6 +51,15 @@ class Region:
             span += (size - 1) * stride
         self.bytes = span * self._element_bytes if tensor.numel() else 0
         self._arrays: dict[np.dtype, np.ndarray] = {}
+        first = (self.address - self.storage_address) // self._element_bytes
+        self.flags = None if flags is None else np.frombuffer(flags, np.uint8)[first:]
+        self.was_begun = self.flags is not None and bool((self.flags[:span] & SET).any())
+
+    def flags_for(self, dtype: np.dtype) -> np.ndarray | None:
+        if self.flags is not None and dtype.itemsize != self._element_bytes:
+            # Elements of another width are not followed, so none may be called unset.
+            self.flags[:], self.flags = SET, None
+        return self.flags
 
     def array(self, dtype: np.dtype) -> np.ndarray:
         if dtype not in self._arrays:
@@ -92,7 +104,7 @@ class Region:
 
     def release(self) -> None:
         """The interpreter's objects refer to each other, and would hold the memory for long."""
-        self._storage = None
+        self._storage = self.flags = None
         vars(self).pop("_elements", None)
 
     def holds(self, address: Any) -> Any:

@@ -17,6 +17,7 @@ from npulab.emulator.regions import Leeway
 from npulab.engine import worker
 from npulab.errors import CompileError, NpulabError, SetupError
 from npulab.language import _
+from npulab.launching import fresh
 from npulab.launching.capture import KernelCall
 from npulab.launching.launch import Launch
 from npulab.launching.tensors import bytes_of, is_row, is_tensor, storage_id
@@ -92,6 +93,8 @@ def _run_in_the_engine(launch: Launch, leeway: Leeway) -> Outcome:
     answer = _ask(launch, leeway)
     for name, content in answer["changed"].items():
         bytes_of(launch.arguments[name]).copy_(torch.frombuffer(content, dtype=torch.uint8))
+    for name, flags in (leeway.fresh or {}).items():
+        np.asarray(flags)[:] = np.frombuffer(answer["fresh"][name], np.uint8)
     touched = {key: np.frombuffer(bits, np.uint8) for key, bits in answer["touched"].items()}
     return Outcome(launch, list(answer["hazards"]), touched)
 
@@ -107,8 +110,13 @@ def accesses(launch: Launch) -> list[Access]:
 
 def execute(call: KernelCall, on_host: list[str]) -> list[Finding]:
     """Runs the kernel on its tensors, and gives the hazards."""
+    with fresh.launching(call.launch) as flags:
+        return _execute(call, on_host, flags)
+
+
+def _execute(call: KernelCall, on_host: list[str], flags: dict[str, np.ndarray]) -> list[Finding]:
     launch = call.launch
-    leeway = Leeway(call.strays, _rows(launch), on_host)
+    leeway = Leeway(call.strays, _rows(launch), on_host, flags)
     if engine.is_host():
         from npulab.emulator import executor
 
@@ -132,6 +140,10 @@ def _ask(launch: Launch, leeway: Leeway | None) -> dict[str, Any]:
 
     arguments = {name: plain(v) if is_tensor(v) else v for name, v in launch.arguments.items()}
     variables = {name: os.environ.get(name, "") for name in (language.VARIABLE, SECONDS_VARIABLE)}
+    if leeway and leeway.fresh:
+        # As bytes, since the engine's NumPy may be unable to read the host's pickles.
+        packed = {id(flags): bytearray(flags) for flags in leeway.fresh.values()}
+        leeway = leeway._replace(fresh={n: packed[id(f)] for n, f in leeway.fresh.items()})
     sent = dataclasses.replace(launch, arguments=arguments)
     answer = worker.ask(f"{__name__}:in_the_engine", sent, leeway, variables=variables)
     if answer.status is not None:
@@ -162,6 +174,7 @@ def in_the_engine(launch: Launch, leeway: Leeway | None) -> Iterator[dict[str, A
                 # As bytes, since the host may have another numpy.
                 answer = {"hazards": hazards, "touched": {k: bytes(b) for k, b in touched.items()}}
                 answer["changed"] = {n: now for n, now in memory.items() if now != before[n]}
+                answer["fresh"] = leeway.fresh or {}
         except executor.LanguageError as error:
             # Its class derives from one of this Triton's, which the host may lack.
             answer = {"error": CompileError(error.message)}

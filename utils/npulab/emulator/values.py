@@ -63,6 +63,8 @@ class Value:
     before_cast: np.ndarray | None = None
     # The load whose fill alone some lanes come from, and those lanes. Harmless until reduced.
     fill: tuple[Cause, np.ndarray] | None = None
+    # Of a block pointer's lanes: those past its `shape`, and the axes that need a check.
+    spill: tuple[np.ndarray, tuple[int, ...]] | None = None
 
     def __init__(self, data: np.ndarray, dtype: Any, marks: Marks | None = None) -> None:
         self.data = data

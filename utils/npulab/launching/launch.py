@@ -87,7 +87,7 @@ class Launch:
         """The arguments that the compiled kernel takes, in order."""
         return {n: value for n, value in self.arguments.items() if n not in self.constants}
 
-    @property
+    @functools.cached_property
     def source(self) -> tuple[Location, ...]:
         return tuple(line for function in self.functions for line in function.lines())
 

@@ -65,6 +65,7 @@ def describe(
         argument_bytes=workload.argument_bytes,
         handovers=workload.handovers or None,
         queue_us=timing.us(timing.queued),
+        steered_by=tuple(names[position] for position in sorted(workload.tensors.consulted)),
         unknown_operations=tuple(sorted(workload.unknown_operations)),
         unknown_trip_counts=tuple(
             Location(*place) for place in sorted(place or ("", 0) for place in workload.guessed)

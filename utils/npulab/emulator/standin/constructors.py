@@ -16,6 +16,22 @@ def ignore_pinning() -> None:
         setattr(torch.Tensor, name, _unpinned(getattr(torch.Tensor, name)))
 
 
+def tell_of_empty(tell: Callable[[Any], None]) -> None:
+    """Of each tensor that a script allocates with no values."""
+
+    def telling(create: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(create)
+        def creating(*args: Any, **kwargs: Any) -> Any:
+            tell(made := create(*args, **kwargs))
+            return made
+
+        return creating
+
+    _wrap_constructors(telling, {"empty", "empty_like", "empty_strided"})
+    for name in ("new_empty", "new_empty_strided"):
+        setattr(torch.Tensor, name, telling(getattr(torch.Tensor, name)))
+
+
 def take_cuda() -> None:
     _wrap_constructors(_taking_cuda)
 

@@ -4,13 +4,13 @@ Other tensors pay nothing for this. Moving to or from the device copies, as on a
 """
 
 import functools
-import re
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from npulab.emulator.standin import amp, constructors, device, statistics
+from npulab.launching import capture, fresh, functions
 from npulab.launching.tensors import is_tensor, storage_id
 
 # torch builds nearly every new tensor from the first two of these.
@@ -56,6 +56,8 @@ class NpuTensor(torch.Tensor):
                 result = _as_on_a_board(refusal, function, args, kwargs or {})
             if function in _SELECTS and result.dim() < args[0].dim():
                 result.is_selected = True  # For `is_row`: a view knows only its first ancestor.
+            if not capture.inside_launch():
+                fresh.torch_ran(function, args, kwargs or {}, result)
         if (args and result is args[0]) or (kwargs and "device" in kwargs):
             return result
         return _on_npu(result)
@@ -116,7 +118,7 @@ def _as_on_a_board(refusal: RuntimeError, function: Any, args: tuple, kwargs: di
         exact = torch.tensor(number, dtype=torch.float64 if type(number) is float else torch.int64)
         return function(tensor, index, exact.to(tensor.dtype))
     dtype = getattr(args[0], "dtype", None) if args else None
-    in_place = re.fullmatch(r"__i\w+__|\w*[^_]_", function.__name__) or "out" in kwargs
+    in_place = functions.is_in_place(function, kwargs) or "out" in kwargs
     if dtype in _RARE_ON_CPU and "not implemented for" in str(refusal) and not in_place:
         wide = (arg.long() if getattr(arg, "dtype", None) == dtype else arg for arg in args)
         result = function(*wide, **kwargs)
@@ -228,6 +230,14 @@ def _rebuilding_on_npu(rebuild: Callable[..., Any]) -> Callable[..., Any]:
     return rebuilding
 
 
+def _allocated(tensor: Any) -> None:
+    """Only where torch's writes to it can be seen."""
+    if type(tensor) is NpuTensor and torch._C._is_torch_function_enabled():
+        with torch._C.DisableTorchFunction():
+            for dense in functions.tensors_in([tensor]):
+                fresh.created(dense)
+
+
 def left_on_host(arguments: dict[str, Any]) -> list[str]:
     """The plain CPU tensors of a launch that also has some on the device."""
     # Inside a custom operator nothing passes the device on.
@@ -272,6 +282,7 @@ def install() -> None:
     for name in ("rand", "randn"):
         _kernels.impl(name, _drawing_on_cpu(name), "PrivateUse1")
     constructors.ignore_pinning()
+    constructors.tell_of_empty(_allocated)
     torch.Tensor.to = _to
     torch.Tensor.type_as = lambda tensor, other: _to(tensor, other)
     torch.Tensor.pin_memory = lambda tensor, device=None: tensor.clone()

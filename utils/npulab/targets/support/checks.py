@@ -44,7 +44,7 @@ def _lifted_by_hand() -> bool:
 
 
 def _lifted_by_default(launch: Launch) -> bool:
-    """As on triton-ascend's main branch at 0a5378d28, which spares order-sensitive kernels."""
+    """As on triton-ascend's main branch by 01ac54cb1, which spares order-sensitive kernels."""
     is_later = later_releases.in_use() and session.cann() not in ("8.5", "9.0")
     if _LIFTS in os.environ or not is_later:
         return False
@@ -79,8 +79,10 @@ def checked_compile(launch: Launch, chip: Chip, cann: str | None) -> compiler.Co
         raise
 
 
-def warn(launch: Launch, finding: Finding) -> None:
-    at = launch.locate(finding.file, finding.line) or launch.source[0]
+def warn(source: tuple[Location, ...], finding: Finding) -> None:
+    at = next(
+        (at for at in source if (at.file, at.line) == (finding.file, finding.line)), source[0]
+    )
     text = _as_text(at, finding)
     grave = finding.severity == "error" and finding.rule == "out-of-bounds"
     said = _("error: {text}", text=text) if grave else _("warning: {text}", text=text)

@@ -58,7 +58,7 @@ def _compiles(launch: Launch) -> bool:
 def _warn(launch: Launch, hazards: list[Finding]) -> None:
     for hazard in hazards:
         if hazard.severity != "hint" and not is_accepted(hazard, launch.source):
-            checks.warn(launch, hazard)
+            checks.warn(launch.source, hazard)
 
 
 class Emulated(capture.Runner):
