@@ -52,6 +52,17 @@ def launch(name, start_us, duration_us, **fields):
     return Profile(name, "measured", duration_us=duration_us, start_us=start_us, **fields)
 
 
+def request(length, value=None, **fields):
+    """A launch on a tensor of this length, whose constexpr is that length unless given."""
+    source = (
+        Location(FILE, 1, "def stream_kernel(x,"),
+        Location(FILE, 2, "LENGTH: tl.constexpr):"),
+    )
+    constants = {"LENGTH": str(length if value is None else value), "TILE": "4096"}
+    tensors = (TensorUse("x", (length,), "float32"),)
+    return kernel(source=source, constants=constants, tensors=tensors, **fields)
+
+
 def scalar_loop(operation, dtype, time_us=900.0):
     loop = ScalarLoop(operation, dtype, 65536, time_us, FILE, 12)
     return kernel(1000.0, SCALAR, scalar_loops=(loop,))
@@ -118,6 +129,7 @@ FAULTY = {
         (launch("scores", 0, 60), launch("trans_TransData_1", 60, 40, operator_type="TransData"))
     ),
     "first-launch-slow": Trace(tuple(launch("add", None, t) for t in (9000, 31, 30, 29))),
+    "recompile": Trace(tuple(map(request, (101, 157, 213, 290, 333, 418)))),
 }
 UNEVEN_WORK = kernel(
     200.0, cores=tuple(Core(f"block{n}.vector0", 5.0 * (n + 1) - 2) for n in range(40))

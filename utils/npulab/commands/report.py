@@ -6,12 +6,14 @@ import fnmatch
 import json
 import math
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from npulab import chips, msprof, report, storage
 from npulab.api import gate
 from npulab.commands import options
 from npulab.diagnose import diagnose
+from npulab.diagnose.operators import is_library
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.msprof.reading.bulk import without_garbage_collection
@@ -40,7 +42,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=_("with --against: exit with status 1 past this ratio of total times, such as 1.1"),
     )
     add("--kernel", metavar="NAME", help=_("keep one kernel's launches: a name, prefix or glob"))
-    add("--chip", help=_("the chip that it ran on, which the profiler's files do not say"))
+    add("--chip", help=_("the chip that it ran on, where the files do not say"))
+    add(
+        "--own",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=_("an operator named like CANN's that is your own: a name, prefix or glob"),
+    )
     add("--perfetto", type=Path, metavar="F", help=_("also write the timeline for Perfetto"))
     add("--csv", type=Path, metavar="F", help=_("also write a row for each launch as CSV"))
 
@@ -51,8 +60,8 @@ def run(args: argparse.Namespace) -> int:
     _check_flags(args)
     chip = chips.any_chip(args.chip) if args.chip else None
     with without_garbage_collection() as spared:
-        trace = _read(args.path, args.kernel, chip)
-        before = _read(args.against, args.kernel, chip) if args.against else None
+        trace = _read(args.path, args.kernel, chip, args.own)
+        before = _read(args.against, args.kernel, chip, ()) if args.against else None
         if len(trace) > LARGE_TRACE:
             spared.append(trace)
         _render(args, trace, before)
@@ -115,8 +124,11 @@ def _write(path: Path, content: str) -> None:
     print(_("Wrote {path}", path=path), file=sys.stderr)
 
 
-def _read(path: Path, kernel: str | None, chip: str | None) -> Trace:
+def _read(path: Path, kernel: str | None, chip: str | None, own: Sequence[str]) -> Trace:
     trace = msprof.read(path, chip)
+    if mine := {id(profile) for name in own for profile in _launches_of(name, trace, path)}:
+        profiles = (dataclasses.replace(p, library=False) if id(p) in mine else p for p in trace)
+        trace = dataclasses.replace(trace, profiles=tuple(profiles))
     return Trace(_launches_of(kernel, trace, path), notes=trace.notes) if kernel else trace
 
 
@@ -132,7 +144,8 @@ def _launches_of(wanted: str, trace: Trace, path: Path) -> tuple[Profile, ...]:
     )
     if not launches:
         # Users look for their own kernels, which CANN's operators would crowd out.
-        names.sort(key=lambda name: name.startswith("aclnn"))
+        library = {profile.kernel for profile in trace if is_library(profile)}
+        names.sort(key=library.__contains__)
         shown = (name if name.isprintable() else repr(name) for name in names[:NAMES_LISTED])
         listed = ", ".join(shown) + ", …" * (len(names) > NAMES_LISTED)
         raise InputError(

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from npulab.diagnose.activity import Run, run_of
 from npulab.diagnose.case import Case
-from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of
+from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of, waits_for_others
 from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, causes_of
-from npulab.diagnose.rules.run import Run, activity
 from npulab.diagnose.verdict import judge
 from npulab.figures.wording import sentences
 from npulab.language import _
@@ -24,11 +24,11 @@ def diagnose(trace: Trace | Profile) -> Trace:
     Earlier findings of these rules are replaced; those of other rules are kept.
     """
     trace = as_trace(trace)
-    return diagnose_kinds(trace, kinds_of(trace.profiles))
+    return diagnose_run(trace, run_of(kinds_of(trace.profiles)))
 
 
-def diagnose_kinds(trace: Trace, kinds: list[LaunchGroup]) -> Trace:
-    profiles = list(trace.profiles)
+def diagnose_run(trace: Trace, run: Run) -> Trace:
+    profiles, kinds = list(trace.profiles), run.kinds
     # A loop's estimates share their parts, so a repeat is told at once and examined once.
     examined: dict[int, tuple[Profile, Profile]] = {}
     for position in _to_examine(profiles, kinds):
@@ -40,7 +40,6 @@ def diagnose_kinds(trace: Trace, kinds: list[LaunchGroup]) -> Trace:
         profiles[position] = replace(result, tensors=profile.tensors)
     found = _foreign(trace.run_findings)
     if not any(kind.launches[0].on_gpu for kind in kinds):
-        run = Run(kinds, *activity(trace.profiles))
         found += [finding for rule in RUN_RULES.values() for finding in rule(run)]
     return replace(trace, profiles=tuple(profiles), run_findings=by_importance(found))
 
@@ -88,7 +87,8 @@ def _examine(profile: Profile) -> Profile:
     if not profile.on_gpu:
         slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))
         slow = [_beyond_the_floor(finding, case) for finding in slow]
-        found += _for_library(slow) if is_library(profile) else slow
+        if not waits_for_others(profile):
+            found += _for_library(slow) if is_library(profile) else slow
         found += (finding for rule in SOUNDNESS_RULES.values() for finding in rule(case))
     judgement = judge(case)
     verdict = judgement.verdict if judgement else None

@@ -1,35 +1,66 @@
 """Many launches, grouped into kinds and operators."""
 
+import functools
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from npulab.results import Profile
 
-COMMUNICATION_PREFIXES = ("hcom", "Hcom", "Hccl")
-LIBRARY_PREFIXES = ("aclnn", "aclop", "trans_Cast", "trans_Trans", *COMMUNICATION_PREFIXES)
+_COMMUNICATION = re.compile(r"([Hh]com|[Hh]ccl|[Ll]ccl)([_A-Z].*)?|.*AicpuKernel|.*AivKernel")
+_FUSED_COMMUNICATION = re.compile("MoeDistribute|AllReduce|AllGather|ReduceScatter|All[Tt]oAll")
+_LIBRARY_NAME = re.compile(
+    r"""acl(nn|op)[A-Z].* | torch\..* | .*::.*          # after a call of the API or the framework
+    | trans_[A-Z][a-z]\w*_\d+ | atomic_\w+-\d.* | .*/.*  # what a graph adds, and a node's path
+    | [A-Z]\w*_(high_performance|high_precision|(ND|NZ)_(ND|NZ))(_.*)?  # a prebuilt binary""",
+    re.VERBOSE,
+)
+# A type, or with no type to go by, a name such as Conv2D4 or NonZero_MemSet.
+_OPERATOR = re.compile(r"[A-Z][A-Z0-9]*[a-z][A-Za-z0-9]*(_\d+|_MemSet)?")
+
+
+@functools.lru_cache(maxsize=4096)
+def _names_communication(name: str) -> bool:
+    return bool(_COMMUNICATION.fullmatch(name))
+
+
+def communicates(profile: Profile) -> bool:
+    """Such a task runs beside the operators, and mostly waits for other devices."""
+    return _names_communication(profile.kernel) or _names_communication(profile.operator_type or "")
+
+
+def waits_for_others(profile: Profile) -> bool:
+    """Also an operator that computes and communicates at once, which counts as computing."""
+    fused = is_library(profile) and _FUSED_COMMUNICATION.search(operator_name(profile))
+    return communicates(profile) or bool(fused)
 
 
 def is_library(profile: Profile) -> bool:
     """One of CANN's own operators, whose code the learner cannot change.
 
-    A Triton kernel's type in a profiler table is its own name. CANN's operators are named after
-    their API call, or after their type and a number, as in Conv2D4.
+    No column of a profiler's table says so. But CANN's types are in UpperCamelCase, and a Triton
+    kernel has its Python function's name, as its type too.
     """
+    if profile.library is not None:
+        return profile.library
     name, kind = profile.kernel, profile.operator_type
-    if name.startswith(LIBRARY_PREFIXES) or name.endswith("_MemSet"):
-        return True
-    if not kind or not kind[0].isupper():
+    # Huawei's samples, and so most people's own Ascend C operators, are called SomethingCustom.
+    if profile.source or profile.on_gpu or "Custom" in (kind or name):
         return False
-    if name == kind:
-        # A table of totals has the type alone.
-        return profile.launches is not None and "_" not in kind
-    return "/" in name or name.endswith(kind) or name.rstrip("0123456789") == kind
+    if communicates(profile) or _LIBRARY_NAME.fullmatch(name):
+        return True
+    if kind and kind[0].isupper() and not name.startswith(kind):
+        return True
+    # Only `msprof op` gives cores, for a kernel that someone picked in order to tune it.
+    return not profile.cores and any(map(_OPERATOR.fullmatch, (name, kind or "")))
 
 
 def operator_name(profile: Profile) -> str:
-    return (is_library(profile) and profile.operator_type) or profile.kernel
+    if not is_library(profile):
+        return profile.kernel
+    # With no type to go by, each collective has a name of its own: hcom_allReduce__210_3_1.
+    return profile.operator_type or re.sub(r"(_\d+)+$", "", profile.kernel)
 
 
 @dataclass(frozen=True)
@@ -43,7 +74,7 @@ class LaunchGroup:
     total_us: float
     count: int
 
-    @cached_property
+    @functools.cached_property
     def typical(self) -> int:
         """The place among `launches` of the median one, with sound counters if any has them."""
         places = range(len(self.launches))

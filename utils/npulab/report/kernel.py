@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from npulab.diagnose.activity import Run
 from npulab.diagnose.case import Case
-from npulab.diagnose.operators import LaunchGroup
+from npulab.diagnose.operators import LaunchGroup, is_library, operator_name, waits_for_others
 from npulab.diagnose.verdict import LOW_USE, judge
 from npulab.figures import derived, wording
 from npulab.figures.pipes import in_pipe_order, pipe_label
@@ -23,19 +24,22 @@ from npulab.figures.wording import (
 )
 from npulab.language import _
 from npulab.report.parts import Advice, Bar, Bars, Heading, Paragraph, Part, Table, Timeline
+from npulab.report.summary import Summary
 from npulab.results import Evidence, Finding, Location, Profile
 
 TENSORS_SHOWN = 6
 LINES_SHOWN = 5
 
 
-def kernel_blocks(
-    profile: Profile, kind: LaunchGroup, findings: tuple[Finding, ...]
-) -> Iterator[Part]:
-    case = Case(profile)
-    yield Heading(profile.kernel, 2)
+def kernel_blocks(summary: Summary, kind: LaunchGroup) -> Iterator[Part]:
+    profile, findings = summary.typical(kind), summary.findings(kind)
+    case, library = Case(profile), is_library(profile)
+    # A run of one kernel is a benchmark, whose span means nothing.
+    run = summary.run if summary.run.span_us and len(summary.operators) > 1 else None
+    yield Heading(operator_name(profile), 2)
     yield Heading(_("Basics"), 3)
-    yield Table(list(basics(profile).items()))
+    whose = {_("CANN's own"): profile.kernel} if library else {}
+    yield Table(list((whose | basics(profile)).items()))
 
     yield Heading(_("Metrics"), 3)
     yield Table(list((metrics(case) | _spread(case, kind)).items()))
@@ -51,9 +55,26 @@ def kernel_blocks(
         yield from _bottleneck(case)
     if findings or not profile.on_gpu:
         yield Heading(_("Advice, most important first"), 3)
-        yield from (advice(f, case.source, case.code(f.file, f.line)) for f in findings)
-        if not findings:
+        for finding in findings:
+            code = case.code(finding.file, finding.line)
+            yield advice(finding, case.source, code, _for_the_run(finding, kind, run))
+        if waits_for_others(profile):
+            yield Paragraph(
+                _(
+                    "This operator of CANN's exchanges data with other devices, so its time "
+                    "includes waiting for them."
+                )
+            )
+        elif library and not findings:
+            yield Paragraph(_("This is one of CANN's own operators, with no code of yours to fix."))
+        elif not findings:
             yield Paragraph(_("No rule found anything to fix in the figures that are here."))
+
+
+def _for_the_run(finding: Finding, kind: LaunchGroup, run: Run | None) -> float | None:
+    if run is None or not finding.expected_gain:
+        return None
+    return run.gain(kind.total_us * (1 - 1 / finding.expected_gain))
 
 
 def _method(profile: Profile) -> str:
@@ -89,8 +110,15 @@ def basics(profile: Profile) -> dict[str, str]:
 def metrics(case: Case) -> dict[str, str]:
     profile, rows = case.profile, {}
     rows[_("Duration")] = case.time(case.duration_us) if case.duration_us else _("not recorded")
-    if profile.launches:
-        rows[_("Launches in that time")] = str(profile.launches)
+    if profile.launches and profile.launches > 1 and case.duration_us:
+        rows[_("Duration")] = case.time(case.duration_us / profile.launches)
+        rows[_("Mean of")] = _(
+            "{count} launches, {total} in all",
+            count=profile.launches,
+            total=case.time(case.duration_us),
+        )
+    if profile.longest_launch_us:
+        rows[_("Longest launch")] = case.time(profile.longest_launch_us)
     if state := wording.l2_state(profile):
         rows[_("Duration")] += f" · {state}"
     if profile.cold_us and profile.l2 == "warm":
@@ -214,9 +242,12 @@ def _citations(evidence: tuple[Evidence, ...], source: str) -> list[str]:
     ]
 
 
-def advice(finding: Finding, source: str, code: str = "") -> Advice:
+def advice(finding: Finding, source: str, code: str = "", run_gain: float | None = None) -> Advice:
     details = [(_("Fix"), finding.fix)] if finding.fix else []
     if gain := wording.expected_gain(finding):
+        if run_gain:
+            whole = marked(wording.factor(run_gain), _("estimated"))
+            gain = _("{gain} for this kernel, and {whole} for the run", gain=gain, whole=whole)
         details.append((_("Expected gain"), gain))
     if finding.chapter is not None:
         details.append((_("Read"), _("chapter {number}", number=finding.chapter)))

@@ -2,20 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
-from npulab.diagnose.operators import LaunchGroup
-from npulab.figures.wording import listed, marked, share, time, timed, verdict_label
+from npulab.chips import candidates
+from npulab.diagnose.case import Case
+from npulab.figures.wording import listed
 from npulab.language import _
 from npulab.report.comparison import comparison_blocks
 from npulab.report.kernel import advice, kernel_blocks
-from npulab.report.parts import Heading, Paragraph, Part, Table
-from npulab.report.summary import Operator, Summary, launch_heading
-from npulab.results import Profile, Trace
-
-OPERATORS_SHOWN = 20
-OWN_KERNELS_SHOWN = 12
-LIBRARY_KERNELS_SHOWN = 3
+from npulab.report.overview import OPERATORS_SHOWN, overview_blocks, variant_blocks
+from npulab.report.parts import Heading, Paragraph, Part
+from npulab.report.selection import in_detail
+from npulab.report.summary import Summary
+from npulab.results import Finding, Profile, Trace
 
 
 def outline(result: Trace | Profile, before: Trace | Profile | None) -> Iterator[Part]:
@@ -23,12 +21,13 @@ def outline(result: Trace | Profile, before: Trace | Profile | None) -> Iterator
     yield Heading(_("Performance report"), 1)
     earlier_notes = before.notes if isinstance(before, Trace) else ()
     yield from map(Paragraph, dict.fromkeys((*earlier_notes, *summary.trace.notes)))
+    yield from _strangers(summary)
     if before is not None:
         yield from comparison_blocks(Summary(before), summary)
     if not summary.kinds and not summary.trace.notes:
         yield Paragraph(_("No kernel ran on the device."))
     if len(summary.kinds) > 1:
-        yield from _operators(summary)
+        yield from overview_blocks(summary)
     if summary.trace.untimed:
         counts = Counter(operator.name for operator in summary.trace.untimed)
         names = [f"{name} ×{n}" if n > 1 else name for name, n in counts.most_common()]
@@ -36,77 +35,44 @@ def outline(result: Trace | Profile, before: Trace | Profile | None) -> Iterator
         yield Paragraph(_("Operators that ran but have no time: {names}.", names=listed(shown)))
     if summary.trace.run_findings:
         yield Heading(_("The run as a whole"), 2)
-        yield from (advice(finding, summary.source) for finding in summary.trace.run_findings)
-    detailed = _in_detail(summary)
-    for kind in detailed:
-        yield from kernel_blocks(summary.typical(kind), kind, summary.findings(kind))
-    if 0 < len(detailed) < len(summary.kinds):
+        for finding in summary.trace.run_findings:
+            yield advice(finding, summary.source, _code(summary, finding))
+    details = in_detail(summary)
+    for detail in details:
+        for kind in detail.in_full:
+            yield from kernel_blocks(summary, kind)
+        yield from variant_blocks(summary, detail)
+    if 0 < len(details) < len(summary.operators):
         yield Paragraph(
             _(
-                "{shown} of {count} kinds of launch are shown in detail. The JSON output has "
+                "{shown} of {count} operators are shown in detail. The JSON output has "
                 "every launch.",
-                shown=len(detailed),
-                count=len(summary.kinds),
+                shown=len(details),
+                count=len(summary.operators),
+            )
+        )
+    if any(op.owner == "library" and op.kinds[0].launches[0].origins for op in summary.operators):
+        yield Paragraph(
+            _(
+                "CANN's operators are told by their names, and get no advice on their code. If one "
+                "of them is yours, say so with `npulab report --own NAME`."
             )
         )
 
 
-def _operators(summary: Summary) -> Iterator[Part]:
-    yield Heading(_("Where the time goes"), 2)
-    yield Paragraph(
-        _(
-            "Launches: {launches}. Operators: {operators}. Device time: {time}.",
-            launches=summary.launches,
-            operators=len(summary.operators),
-            time=timed(summary.total_us, summary.source) if summary.total_us else "–",
-        )
-    )
-    rows = [_row(summary, operator) for operator in summary.operators[:OPERATORS_SHOWN]]
-    if rest := summary.operators[OPERATORS_SHOWN:]:
-        rest_us = sum(operator.total_us for operator in rest)
-        launches = str(sum(operator.launches for operator in rest))
-        part = share(rest_us / summary.total_us) if summary.total_us else "–"
-        name = _("{count} others", count=len(rest))
-        rows.append((name, launches, time(rest_us), part, "", ""))
-    total = marked(_("Total"), summary.source)
-    each = launch_heading(summary.has_totals)
-    head = (_("Operator"), _("Launches"), total, _("Share"), each, _("Bottleneck"))
-    yield Table(rows, head, numeric=(1, 2, 3, 4))
+def _strangers(summary: Summary) -> Iterator[Part]:
+    chips = (kind.launches[0].chip for kind in summary.kinds if not kind.launches[0].on_gpu)
+    for chip in dict.fromkeys(chips):
+        if not candidates(chip):
+            yield Paragraph(
+                _(
+                    "npulab has no figures for the chip {name}, so nothing here rests on its "
+                    "cores, buffers or bandwidth.",
+                    name=chip,
+                )
+            )
 
 
-def _row(summary: Summary, operator: Operator) -> tuple[str, ...]:
-    mixed = operator.source != summary.source
-    verdict = summary.typical(operator.main_kind).verdict
-    launch_us = operator.launch_us(summary.has_totals)
-    return (
-        marked(operator.name, operator.source) if mixed else operator.name,
-        str(operator.launches),
-        "–" if launch_us is None else time(operator.total_us),
-        share(operator.total_us / summary.total_us) if operator.total_us else "–",
-        "–" if launch_us is None else time(launch_us),
-        verdict_label(verdict) if verdict else "",
-    )
-
-
-def _in_detail(summary: Summary) -> list[LaunchGroup]:
-    """The learner's own kernels, in launch order; where there are none, the costliest of CANN's.
-
-    In a trace of several kinds, one with nothing but a duration has had its say in the table.
-    """
-    if len(summary.kinds) == 1:
-        return summary.kinds
-    candidates = sorted(summary.own_kinds or summary.kinds, key=lambda kind: -kind.total_us)
-    limit = OWN_KERNELS_SHOWN if summary.own_kinds else LIBRARY_KERNELS_SHOWN
-    faulty = {
-        n
-        for n, profile in enumerate(summary.trace.profiles)
-        if profile.findings and profile.findings[0].severity == "error"
-    }
-    if faulty:
-        candidates.sort(key=lambda kind: faulty.isdisjoint(kind.positions))
-    telling = (
-        kind
-        for kind in candidates
-        if (typical := summary.typical(kind)).pipes or typical.lines or summary.findings(kind)
-    )
-    return sorted(islice(telling, limit), key=lambda kind: kind.positions[0])
+def _code(summary: Summary, finding: Finding) -> str:
+    cases = (Case(kind.launches[0]) for kind in summary.kinds if finding.line)
+    return next(filter(None, (case.code(finding.file, finding.line) for case in cases)), "")

@@ -13,7 +13,7 @@ COLUMNS = (
     *("kernel", "provenance", "target", "chip", "duration_us", "band_low_us", "band_high_us"),
     *("calibrated", "block_dim", "ub_bytes", "bytes_read", "bytes_written", "verdict", "findings"),
     *(f"{pipe}_{figure}" for pipe in PIPES for figure in ("time_us", "ratio")),
-    *("l2", "cold_us"),
+    *("l2", "cold_us", "launches"),
 )
 
 
@@ -43,4 +43,4 @@ def launch_rows(trace: Trace) -> Iterator[Iterable[object]]:
         row += [p.bytes_read, p.bytes_written, p.verdict, " ".join(f.rule for f in p.findings)]
         for pipe in map(p.pipes.get, PIPES):
             row += (pipe.time_us, pipe.ratio) if pipe else (None, None)
-        yield [*row, p.l2, p.cold_us]
+        yield [*row, p.l2, p.cold_us, p.launches]

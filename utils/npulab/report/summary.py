@@ -4,12 +4,16 @@ import functools
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
+from typing import Literal
 
-from npulab.diagnose.engine import by_importance, diagnose_kinds
-from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of, operator_name
+from npulab.diagnose.activity import run_of
+from npulab.diagnose.engine import by_importance, diagnose_run
+from npulab.diagnose.operators import LaunchGroup, communicates, is_library, kinds_of, operator_name
 from npulab.diagnose.rules import SPEED_RULES
 from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace, provenance_label
+
+Owner = Literal["user", "library", "network"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class Operator:
         return self.total_us / self.launches if mean else median(durations)
 
     @property
+    def owner(self) -> Owner:
+        first = self.kinds[0].launches[0]
+        return "user" if not is_library(first) else "network" if communicates(first) else "library"
+
+    @property
     def main_kind(self) -> LaunchGroup:
         return max(self.kinds, key=lambda kind: kind.total_us)
 
@@ -46,7 +55,8 @@ class Summary:
     def __init__(self, result: Trace | Profile) -> None:
         trace = as_trace(result)
         self.kinds = kinds_of(trace.profiles)
-        self.trace = diagnose_kinds(trace, self.kinds)
+        self.run = run_of(self.kinds)
+        self.trace = diagnose_run(trace, self.run)
         self.total_us = sum(kind.total_us for kind in self.kinds)
         self.launches = sum(kind.count for kind in self.kinds)
         # A row that sums several launches gives their mean, and no median.

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from npulab.diagnose.activity import Run
 from npulab.diagnose.case import Case
 from npulab.diagnose.rules import (
     blocks,
     buffers,
     handovers,
+    recompilation,
     run,
     scalar,
     soundness,
@@ -41,10 +43,11 @@ SOUNDNESS_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "unknown-operations": soundness.unknown_operations,
     "unknown-trip-count": soundness.unknown_trip_count,
 }
-RUN_RULES: dict[str, Callable[[run.Run], Iterator[Finding]]] = {
+RUN_RULES: dict[str, Callable[[Run], Iterator[Finding]]] = {
     "gaps": run.gaps,
     "format-casts": run.format_casts,
     "first-launch-slow": run.first_launch_slow,
+    "recompile": recompilation.recompile,
 }
 RULE_IDS = frozenset({*SPEED_RULES, *SOUNDNESS_RULES, *RUN_RULES})
 

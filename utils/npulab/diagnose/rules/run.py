@@ -1,20 +1,16 @@
 """Rules about a run as a whole, which need a real trace."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
+from collections.abc import Iterator
 from statistics import median
 
+from npulab.diagnose.activity import PAUSE_US, Run
 from npulab.diagnose.case import Case
-from npulab.diagnose.operators import COMMUNICATION_PREFIXES, LaunchGroup, is_library
+from npulab.diagnose.operators import LaunchGroup, communicates, is_library, waits_for_others
 from npulab.figures.wording import sentences, share
 from npulab.language import _
 from npulab.results import Finding, Profile
 
-IDLE_SHARE, IDLE_US = 0.2, 10.0
-# A longer wait is the host at other work (compiling, loading data), not the cost of launching.
-PAUSE_US = 10_000.0
+IDLE_HINT, IDLE_WARNING, IDLE_US = 0.15, 0.2, 10.0
 COMPILE_US = 100_000.0
 SLOW_FIRST, SLOW_FIRST_US = 3.0, 50.0
 SLOW_ONE, SLOW_ONE_US = 10.0, 1000.0
@@ -22,79 +18,43 @@ CAST_NAMES = ("transdata", "formatcast", "format_cast")
 CAST_HINT, CAST_WARNING = 0.02, 0.1
 
 
-@dataclass(frozen=True)
-class Run:
-    kinds: list[LaunchGroup]
-    # Each time that the cores stood idle: the launch that ended the wait, and for how long.
-    waits: list[tuple[Profile, float]]
-    busy_us: float
-
-
-def _communicates(profile: Profile) -> bool:
-    """Such a task runs beside the operators, on no core, and mostly waits for other devices."""
-    return profile.kernel.startswith(COMMUNICATION_PREFIXES)
-
-
-def activity(profiles: Sequence[Profile]) -> tuple[list[tuple[Profile, float]], float]:
-    """The waits, and the time in which anything ran. Streams overlap, so durations do not add."""
-    # A folder may hold several runs, each with its own clock.
-    runs: dict[str | None, list[Profile]] = defaultdict(list)
-    for profile in profiles:
-        if profile.start_us is None or profile.provenance != "measured":
-            continue
-        if not _communicates(profile):
-            origin = profile.origins.get("start_us")
-            runs[origin.file if origin else None].append(profile)
-    waits, busy_us = [], 0.0
-    for started in runs.values():
-        started.sort(key=attrgetter("start_us"))
-        busy_until = started[0].start_us or 0.0
-        for profile in started:
-            start = profile.start_us or 0.0
-            if start > busy_until:
-                waits.append((profile, start - busy_until))
-                busy_until = start
-            if (end := start + (profile.duration_us or 0.0)) > busy_until:
-                busy_us += end - busy_until
-                busy_until = end
-    return waits, busy_us
-
-
 def gaps(run: Run) -> Iterator[Finding]:
     # One kernel launched over and over is a benchmark, whose script makes the gaps on purpose.
     if len({kind.launches[0].kernel for kind in run.kinds}) < 2:
         return
     waits = [pair for pair in run.waits if pair[1] < PAUSE_US]
-    idle_us, busy_us = sum(wait for _profile, wait in waits), run.busy_us
-    if not busy_us or idle_us < max(IDLE_US, IDLE_SHARE * (idle_us + busy_us)):
+    idle_us = sum(wait for _profile, wait in waits)
+    if not run.computing_us or idle_us < max(IDLE_US, IDLE_HINT * run.working_us):
         return
-    shared = any(_communicates(kind.launches[0]) for kind in run.kinds)
     profile, longest_us = max(waits, key=lambda pair: pair[1])
     case = Case(profile)
+    message = _(
+        "The device stands idle between operators for {idle}, in a run of {span}. The longest "
+        "gap, {longest}, comes before {kernel}.",
+        idle=case.time(idle_us),
+        span=case.time(run.span_us),
+        longest=case.time(longest_us),
+        kernel=profile.kernel,
+    )
+    pauses = _(
+        "Pauses of 10 ms or more, {time} in all, are not counted as gaps.",
+        time=case.time(run.span_us - run.working_us),
+    )
     yield Finding(
         "gaps",
-        "warning",
+        "warning" if idle_us >= IDLE_WARNING * run.span_us else "hint",
+        sentences(message, pauses if len(waits) < len(run.waits) else ""),
         _(
-            "The cores stand idle between operators for {idle}, against {busy} of work. The "
-            "longest gap, {longest}, comes before {kernel}.",
-            idle=case.time(idle_us),
-            busy=case.time(busy_us),
-            longest=case.time(longest_us),
-            kernel=profile.kernel,
-        ),
-        sentences(
-            _(
-                "The host is not keeping up. Fuse small operators into one kernel, and take "
-                "`.item()`, `.cpu()`, printing and other synchronisation out of the loop. "
-                "Profiling slows the host too, so confirm with a plain run."
-            ),
-            _("Some of the gaps may be waits for communication.") if shared else "",
+            "The host is not keeping up. Fuse small operators into one kernel, and take "
+            "`.item()`, `.cpu()`, printing and other synchronisation out of the loop. "
+            "Profiling slows the host too, so confirm with a plain run."
         ),
         evidence=(
             case.cite("start_us", _("Sum of gaps (µs)"), idle_us),
-            case.cite("duration_us", _("Time at work (µs)"), busy_us),
+            case.cite("duration_us", _("Time at work (µs)"), run.computing_us),
+            case.cite("start_us", _("Span of the run (µs)"), run.span_us),
         ),
-        expected_gain=round(1 + idle_us / busy_us, 2),
+        expected_gain=run.gain(idle_us),
         chapter=8,
     )
 
@@ -107,14 +67,14 @@ def _is_format_cast(profile: Profile) -> bool:
 def format_casts(run: Run) -> Iterator[Finding]:
     casts = [kind for kind in run.kinds if _is_format_cast(kind.launches[0])]
     cast_us = sum(kind.total_us for kind in casts)
-    busy_us = sum(kind.total_us for kind in run.kinds if not _communicates(kind.launches[0]))
+    busy_us = sum(kind.total_us for kind in run.kinds if not communicates(kind.launches[0]))
     if not CAST_HINT * busy_us < cast_us < busy_us:
         return
     profile = max(casts, key=lambda kind: kind.total_us).launches[0]
     case = Case(profile)
     yield Finding(
         "format-casts",
-        "warning" if cast_us >= CAST_WARNING * busy_us else "hint",
+        "warning" if cast_us >= CAST_WARNING * (run.span_us or busy_us) else "hint",
         _(
             "Format casts between operators take {time}, {share} of all operators' time, in "
             "{count} of the launches.",
@@ -130,7 +90,7 @@ def format_casts(run: Run) -> Iterator[Finding]:
             case.cite("operator_type", _("Operator"), profile.operator_type or profile.kernel),
             case.cite("duration_us", _("Sum of durations (µs)"), cast_us),
         ),
-        expected_gain=round(busy_us / (busy_us - cast_us), 2),
+        expected_gain=run.gain(cast_us),
         chapter=8,
     )
 
@@ -142,6 +102,7 @@ def first_launch_slow(run: Run) -> Iterator[Finding]:
         suspect
         for kind in run.kinds
         if kind.launches[0].provenance == "measured"
+        and not waits_for_others(kind.launches[0])
         and (
             suspect := _long_first(kind) or _long_one(kind.launches[0]) or _late_first(kind, pauses)
         )

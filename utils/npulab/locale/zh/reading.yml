@@ -16,7 +16,6 @@
 # Nothing to read
 "{path} is a spreadsheet's workbook.": "{path} 是电子表格的工作簿。"
 "Save the sheet as CSV, or use the file that the profiler wrote.": "请另存为 CSV，或使用剖析工具写出的原始文件。"
-"{path} holds a database, and npulab reads the profiler's CSV and JSON.": "{path} 中是数据库文件，而 npulab 读取的是剖析工具导出的 CSV 和 JSON。"
 "Export as text: msprof's --type=text, or export_type=ExportType.Text in torch_npu.": "请导出为文本：msprof 用 --type=text，torch_npu 用 export_type=ExportType.Text。"
 "msprof op left no table in {path}: no kernel matched, or the run failed.": "msprof op 没有在 {path} 中留下任何表格：没有匹配到核函数，或者运行失败了。"
 "Check the profiler's log and its --kernel-name, then profile again.": "请检查剖析工具的日志和 --kernel-name，然后重新采集。"
@@ -61,7 +60,6 @@
 "write the report as Markdown": "把报告写成 Markdown"
 "show an earlier profile beside it": "与之前的剖析结果并排对比"
 "keep one kernel's launches: a name, prefix or glob": "只看某个核函数：名称、前缀或通配符"
-"the chip that it ran on, which the profiler's files do not say": "运行所用的芯片（剖析文件中没有记录）"
 "also write the timeline for Perfetto": "另外写出 Perfetto 时间线"
 "also write a row for each launch as CSV": "另外写出 CSV，每次启动一行"
 "Wrote {path}": "已写入 {path}"

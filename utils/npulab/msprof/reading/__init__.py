@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 from npulab.language import _
-from npulab.msprof.reading import unreadable
+from npulab.msprof.reading import hardware, unreadable
 from npulab.msprof.reading.bulk import without_garbage_collection
 from npulab.msprof.reading.kinds import FileKind, is_named_like_a_table, recognise
 from npulab.msprof.reading.runs import read_runs
-from npulab.msprof.reading.sources import TEXT_SUFFIXES, Source, file_source, sources_at
+from npulab.msprof.reading.sources import SUFFIXES, Source, file_source, sources_at
 from npulab.results import Trace
 
 MAX_NOTES = 12
@@ -18,14 +18,15 @@ MAX_NOTES = 12
 def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
     """One Profile for each launch in a folder, a file or a zip, in order.
 
-    The profiler's files do not name the chip: `chip` is recorded where none is known.
+    Few of the profiler's files name the chip: `chip` is recorded where they name none, or a family.
     """
     location = Path(path).expanduser()
     with sources_at(location) as sources, without_garbage_collection():
         files = _recognised(location, sources)
         if not files:
             raise unreadable.nothing_to_read(location, sources)
-        trace = read_runs(files, chip)
+        about_chips = [s for s in sources if hardware.FILE_NAME.fullmatch(s.path.name)]
+        trace = read_runs(files, about_chips, chip)
     notes = (*unreadable.unparsed_runs(sources, [source for source, _kind in files]), *trace.notes)
     if len(notes) > MAX_NOTES:
         notes = (*notes[:MAX_NOTES], _("{count} more notes.", count=len(notes) - MAX_NOTES))
@@ -39,7 +40,7 @@ def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, FileKin
     alone = path.is_file() and [str(source) for source in sources] == [path.name]
     files = []
     for source in sources:
-        if alone or source.path.suffix.lower() in TEXT_SUFFIXES:
+        if alone or source.path.suffix.lower() in SUFFIXES:
             if kind := recognise(source):
                 files.append((source, kind))
             elif is_named_like_a_table(source):

@@ -3,14 +3,17 @@
 import enum
 import re
 
+from npulab.errors import InputError
+from npulab.msprof.reading import database
 from npulab.msprof.reading.sources import Source
 from npulab.msprof.reading.table import find_header
 
 
 class FileKind(enum.Enum):
-    """Where one run has several of the first five, the earliest in this list is read."""
+    """Where one run has several of the first six, the earliest in this list is read."""
 
     LAUNCHES = enum.auto()
+    DATABASE = enum.auto()
     TASKS = enum.auto()
     TIMELINE = enum.auto()
     STATISTICS = enum.auto()
@@ -45,9 +48,14 @@ _TABLE_NAME = re.compile(
     rf"(op_summary|kernel_details|.*_(instr|code)_exe|{OP_TABLE_NAME.pattern})(_slice)?[_\d]*\.csv"
 )
 _TIMELINE_NAME = re.compile(r"(trace|trace_view|msprof_\d+)\.json")
+_EXPORT_NAME = re.compile(r"(ascend_pytorch_profiler|msprof)[_\d]*\.db")
 
 
 def recognise(source: Source) -> FileKind | None:
+    if source.is_database or _EXPORT_NAME.fullmatch(source.path.name):
+        return FileKind.DATABASE if _is_export(source) else None
+    if source.is_binary:
+        return None
     if source.head.lstrip()[:1] in ("{", "[") or source.path.suffix == ".json":
         return _json_kind(source)
     header = find_header(source.head)
@@ -60,6 +68,17 @@ def recognise(source: Source) -> FileKind | None:
     # The tables of a 310P have no block columns.
     counters = {"aic.time", "aiv.time"} & keys or any(key.startswith("l2_rate") for key in keys)
     return kind or (FileKind.OP_CORES if counters and "name" not in keys else None)
+
+
+def _is_export(source: Source) -> bool:
+    """A damaged one passes, to be refused only if its run has no table to be read in its place."""
+    # Parsing leaves dozens of databases of its own there.
+    if source.path.parent.name == "sqlite":
+        return False
+    try:
+        return database.lists_launches(source)
+    except InputError:
+        return bool(_EXPORT_NAME.fullmatch(source.path.name))
 
 
 def is_named_like_a_table(source: Source) -> bool:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 
 from npulab import storage
-from npulab.msprof.reading import opprof, simulator, summary, timeline
+from npulab.msprof.reading import hardware, opprof, simulator, summary, timeline
 from npulab.msprof.reading.events import load_json
 from npulab.msprof.reading.kinds import CORE_NAME, FileKind
 from npulab.msprof.reading.launches import Launches, join, on_one_clock
@@ -16,11 +16,13 @@ from npulab.results import Trace
 
 _PROGRAM = (
     FileKind.LAUNCHES,
+    FileKind.DATABASE,
     FileKind.TASKS,
     FileKind.TIMELINE,
     FileKind.STATISTICS,
     FileKind.HOST_OPERATORS,
 )
+_READERS = {FileKind.TIMELINE: timeline.read_launches, FileKind.DATABASE: summary.read_database}
 _SIMULATOR = (FileKind.SIMULATOR_TRACE, FileKind.INSTRUCTIONS, FileKind.CODE_LINES)
 # Folders that lie inside one run of a whole program.
 _INNER = re.compile(
@@ -28,7 +30,9 @@ _INNER = re.compile(
 )
 
 
-def read_runs(files: list[tuple[Source, FileKind]], chip: str | None) -> Trace:
+def read_runs(
+    files: list[tuple[Source, FileKind]], hardware_files: list[Source], chip: str | None
+) -> Trace:
     # A saved profile beside the profiler's own files was most likely made from them.
     files = [file for file in files if file[1] is not FileKind.SAVED] or files
     torch_runs = {
@@ -39,7 +43,19 @@ def read_runs(files: list[tuple[Source, FileKind]], chip: str | None) -> Trace:
     runs: dict[PurePosixPath, dict[FileKind, list[Source]]] = defaultdict(lambda: defaultdict(list))
     for source, kind in files:
         runs[_run_folder(source, kind, torch_runs)][kind].append(source)
-    return join([part for folder, run in runs.items() for part in _read_run(folder, run, chip)])
+    recorded: dict[PurePosixPath, str] = {}
+    for source in (*hardware_files, *(s for s, kind in files if kind is FileKind.DATABASE)):
+        folder = _run_folder(source, FileKind.DATABASE, torch_runs)
+        if folder not in recorded and (name := hardware.chip_in(source)):
+            recorded[folder] = name
+    parts, notes = [], []
+    for folder, run in runs.items():
+        nearest = next(filter(None, map(recorded.get, (folder, *folder.parents))), None)
+        settled, disagreements = hardware.settle(chip, nearest)
+        parts += _read_run(folder, run, settled)
+        notes += disagreements
+    trace = join(parts)
+    return dataclasses.replace(trace, notes=(*dict.fromkeys(notes), *trace.notes))
 
 
 def _run_folder(source: Source, kind: FileKind, torch_runs: set[PurePosixPath]) -> PurePosixPath:
@@ -71,8 +87,8 @@ def _read_program(files: dict[FileKind, list[Source]], chip: str | None) -> list
     """These kinds all describe the same launches, so the first that holds any is enough."""
     parts: list[Launches] = []
     for kind in filter(files.__contains__, _PROGRAM):
-        read = timeline.read_launches if kind is FileKind.TIMELINE else summary.read_launches
-        sources = _distinct(files[kind])
+        read = _READERS.get(kind, summary.read_launches)
+        sources = files[kind] if kind is FileKind.DATABASE else _distinct(files[kind])
         found = [read(source, chip) for source in sources]
         if all("_slice_" in source.path.name for source in sources):
             found = on_one_clock(found)
@@ -96,5 +112,5 @@ def _saved(source: Source, chip: str | None) -> Trace:
     trace = storage.from_document(load_json(source), str(source))
     if chip is None:
         return trace
-    profiles = (p if p.chip else dataclasses.replace(p, chip=chip) for p in trace)
+    profiles = (dataclasses.replace(p, chip=hardware.settle(chip, p.chip)[0]) for p in trace)
     return dataclasses.replace(trace, profiles=tuple(profiles))

@@ -1,9 +1,10 @@
-"""The files under a path, be it a folder, a zip or one file. A zip is never unpacked to disk."""
+"""The files under a path, be it a folder, a zip or one file. A zip is read where it lies."""
 
 import contextlib
 import functools
 import os
 import re
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,8 +21,10 @@ MAX_FILE_BYTES = 512 * MIB
 MAX_FILES = 200_000
 MAX_ZIP_BYTES = 2048 * MIB
 MAX_ZIP_RATIO = 500
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".db")
+_SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = 32 * 1024
+_TEXT_PROBED = 1024
 _ZIP_HAS_UTF8_NAME = 0x800
 _ZIP_IS_ENCRYPTED = 0x1
 
@@ -33,6 +36,8 @@ class Source:
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]]
+    # None inside a zip.
+    file: Path | None = None
 
     def __str__(self) -> str:
         return str(self.path)
@@ -44,6 +49,26 @@ class Source:
         # Such a byte, at an even place, is in no encoding the middle of a character.
         places = range(_HEAD_BYTES - 2, 0, -2) if len(data) == _HEAD_BYTES else ()
         return decode(data[: next((at for at in places if data[at] < ord("0")), None)])
+
+    @functools.cached_property
+    def is_database(self) -> bool:
+        return self._read(len(_SQLITE)) == _SQLITE
+
+    @property
+    def is_binary(self) -> bool:
+        """A container may hold tables as they are. Zeros at its end are only a crash's padding."""
+        return "\0" in self.head[:_TEXT_PROBED].rstrip("\0")
+
+    @contextlib.contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """For a reader that takes nothing but a file's name."""
+        if self.file:
+            yield self.file
+            return
+        with tempfile.TemporaryDirectory(prefix="npulab-") as folder:
+            copy = Path(folder, "member")
+            copy.write_bytes(self.content())
+            yield copy
 
     def content(self) -> bytes:
         if self.size > MAX_FILE_BYTES:
@@ -88,7 +113,7 @@ def sources_at(path: Path) -> Iterator[list[Source]]:
 
 
 def file_source(path: Path, name: str) -> Source:
-    return Source(PurePosixPath(name), path.stat().st_size, lambda: path.open("rb"))
+    return Source(PurePosixPath(name), path.stat().st_size, lambda: path.open("rb"), path)
 
 
 def truncated(file: object) -> InputError:
@@ -152,7 +177,7 @@ def _members(archive: zipfile.ZipFile, path: Path) -> Iterator[Source]:
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     if len(members) > MAX_FILES:
         raise _too_many_files(path)
-    _check_zip([m for m in members if m.filename.lower().endswith(TEXT_SUFFIXES)], path)
+    _check_zip([m for m in members if m.filename.lower().endswith(SUFFIXES)], path)
     for member in members:
         name = member.filename
         if not member.flag_bits & _ZIP_HAS_UTF8_NAME:

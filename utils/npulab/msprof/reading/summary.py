@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from npulab.language import _
-from npulab.msprof.reading import bulk, numbers
+from npulab.msprof.reading import bulk, database, numbers
 from npulab.msprof.reading.counters import CUBE_CORE, VECTOR_CORE, Counters, Mask
 from npulab.msprof.reading.launches import Launches, is_kernel, kind_of
 from npulab.msprof.reading.numbers import Numbers
@@ -20,10 +20,19 @@ from npulab.results import Evidence, Origin, Pipe, Profile, Trace
 _DURATION_KEYS = ("duration", "task_time", "total_time", "device_time")
 _TENSOR_KEYS = ("input_shapes", "input_dtypes", "output_shapes", "output_dtypes")
 _EXCEL_DIGITS = 15
+# A collective that runs on vector cores has a second row under this name, for the same time.
+_COLLECTIVES_KERNEL = "AivKernel"
 
 
 def read_launches(source: Source, chip: str | None) -> Launches:
-    table = read_table(source)
+    return _launches(read_table(source), chip)
+
+
+def read_database(source: Source, chip: str | None) -> Launches:
+    return _launches(database.read_table(source), chip)
+
+
+def _launches(table: Table, chip: str | None) -> Launches:
     duration_key = next((key for key in _DURATION_KEYS if key in table), "duration")
     duration_us, rejected = durations(table, duration_key)
     counters = Counters(table, duration_us)
@@ -66,6 +75,11 @@ def read_launches(source: Source, chip: str | None) -> Launches:
         profiles = list(itertools.compress(profiles, map(is_kernel, table.text("task_type"))))
     elif duration_key == "device_time":
         profiles = [profile for profile in profiles if profile.duration_us]
+    elif _COLLECTIVES_KERNEL in table.text("name"):
+        listed = {p.operator_type for p in profiles if p.kernel.startswith("hcom_")} - {None}
+        profiles = [
+            p for p in profiles if p.kernel != _COLLECTIVES_KERNEL or p.operator_type not in listed
+        ]
     return Launches(Trace(tuple(profiles), notes=tuple(table.notes)), epoch)
 
 

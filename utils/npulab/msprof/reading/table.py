@@ -5,8 +5,9 @@ import io
 import itertools
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -113,6 +114,17 @@ def read_table(source: Source) -> Table:
     return table
 
 
+def table_of(file: str, cells: dict[Column, Sequence[Any]]) -> Table:
+    """From columns of values, with None for what is absent."""
+    table = Table(file, {column.key: column for column in cells}, min(map(len, cells.values())))
+    for column, values in cells.items():
+        if column.is_text:
+            table._text[column.key] = ["" if v is None else sys.intern(str(v)) for v in values]
+        else:
+            table._numbers[column.key] = np.array(values, np.float64) * column.scale
+    return table
+
+
 def _fill(table: Table, header: Header, text: str) -> None:
     parts: dict[str, list[Numbers]] = {k: [] for k, c in header.columns.items() if not c.is_text}
     marks: dict[str, str | None] = {}
@@ -160,6 +172,7 @@ class _Rows:
         self.table = table
         self.header = header
         self.width = len(header.cells)
+        self.misfits = 0
         # msprof op ends each line with a comma, and a spreadsheet may drop that empty column.
         self.named = max(i for i, cell in enumerate(header.cells) if cell.strip()) + 1
         self.titles = header.cells[: self.named]
@@ -188,12 +201,21 @@ class _Rows:
 
     def _checked(self, chunk: list[list[str]], is_last: bool) -> list[list[str]]:
         width, rows = self.width, list(filter(self._holds_data, chunk))
-        if is_last and rows:
-            self._check_ending(rows[-1])
-        return [
+        fitted = [
             row if len(row) == width else self._fitted(row, self.table.rows + number)
             for number, row in enumerate(rows, 1)
         ]
+        if self.misfits > max((self.table.rows + len(rows)) / 2, 2):
+            raise InputError(
+                _(
+                    "{file} is not a table: most of its lines do not fit its header.",
+                    file=self.table.file,
+                ),
+                _("Use the file as the profiler wrote it."),
+            )
+        if is_last and rows:
+            self._check_ending(rows[-1])
+        return fitted
 
     def _holds_data(self, row: list[str]) -> bool:
         """Not a blank row, a row of units or totals, nor the header again in joined files."""
@@ -223,6 +245,7 @@ class _Rows:
         fitted = [""] * self.width
         if len(row) >= self.named and not "".join(row[self.width :]).strip():
             return (row + fitted)[: self.width]
+        self.misfits += 1
         # Which cell was lost or added cannot be told, so no figure of the row can be trusted.
         self.table.notes.append(
             _(

@@ -33,7 +33,8 @@ def _tensors(
     )
     for index, (sizes, vendors_dtype) in enumerate(pairs):
         dtype = vendors_dtype.strip().removeprefix("dt_")
-        dtype = _TORCH_NAMES.get(dtype, dtype)
+        # Triton's launcher has been seen to report a stray number as a type.
+        dtype = "" if dtype.isdigit() else _TORCH_NAMES.get(dtype, dtype)
         # An optional input that was not given is "undefined"; a dynamic size is negative.
         if dtype == "undefined" or not _SHAPE.fullmatch(sizes):
             continue

@@ -15,6 +15,11 @@ _WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".et")
 
 
 def damaged_header(source: Source) -> InputError:
+    if source.is_binary:
+        return InputError(
+            _("{file} is a binary file or a container, not a table.", file=source),
+            _("Name the CSV or JSON files that were made with it, or unpack those that it holds."),
+        )
     if not source.head.strip():
         message = _("{file} is empty.", file=source)
     else:
@@ -34,10 +39,10 @@ def nothing_to_read(path: Path, sources: list[Source]) -> InputError:
     exported = any(name.endswith(".db") and "sqlite/" not in name for name in names)
     if not exported and (error := _unparsed(path, names)):
         return error
-    if ".db" in suffixes:
+    if ".db" in suffixes or (len(sources) == 1 and sources[0].is_database):
         return InputError(
-            _("{path} holds a database, and npulab reads the profiler's CSV and JSON.", path=path),
-            _("Export as text: msprof's --type=text, or export_type=ExportType.Text in torch_npu."),
+            _("{path} holds a database, but no list of kernels can be read from it.", path=path),
+            _("Name the run's ascend_pytorch_profiler*.db or msprof_*.db, or the folder it is in."),
         )
     if path.name.startswith("OPPROF_") or any("OPPROF_" in name for name in names):
         return InputError(
@@ -52,6 +57,8 @@ def nothing_to_read(path: Path, sources: list[Source]) -> InputError:
             _("{file} is an archive that npulab does not open here.", file=sources[0]),
             _("If you trust it, unpack it and name the folder."),
         )
+    if len(sources) == 1 and sources[0].is_binary:
+        return damaged_header(sources[0])
     if path.is_file() and not path.stat().st_size:
         return damaged_header(sources[0])
     return InputError(
