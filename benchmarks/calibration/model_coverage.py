@@ -67,8 +67,8 @@ def main() -> None:
                 verdict, detail = "refused", outcome.message
             elif outcome.unknown_operations:
                 verdict, detail = "unknown operation", ", ".join(outcome.unknown_operations)
-            elif outcome.unknown_trip_counts:
-                verdict, detail = "guessed control", outcome.unknown_trip_counts[0].text.strip()
+            elif guessed := (*outcome.unknown_trip_counts, *outcome.unknown_values):
+                verdict, detail = "guessed control", guessed[0].text.strip() or str(guessed[0])
             else:
                 verdict, detail = "complete", f"{outcome.duration_us:.1f} µs estimated"
             counts[verdict] += 1

@@ -124,6 +124,7 @@ FAULTY = {
     ),
     "unknown-operations": kernel(unknown_operations=("vfancy_1d_float",)),
     "unknown-trip-count": kernel(unknown_trip_counts=(Location(FILE, 5, "while busy:"),)),
+    "unknown-values": kernel(unknown_values=(Location(FILE, 5),)),
     "gaps": Trace((launch("scores", 0, 20), launch("softmax", 120, 30))),
     "format-casts": Trace(
         (launch("scores", 0, 60), launch("trans_TransData_1", 60, 40, operator_type="TransData"))

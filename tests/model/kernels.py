@@ -211,3 +211,13 @@ def pointers_between(a, x_ptr, b, out_ptr):
 def many_arguments(x_ptr, out_ptr, a, b, c, d):
     index = tl.program_id(0) * 64 + tl.arange(0, 64)
     tl.store(out_ptr + index, tl.load(x_ptr + index) * (a + c) + (b + d))
+
+
+@triton.jit
+def count_live(ids_ptr, counts_ptr, n, ROWS: tl.constexpr):
+    rows, columns = tl.arange(0, ROWS)[:, None], tl.arange(0, 2)[None, :]
+    live = (rows < n) & (columns < 2)
+    ids = tl.load(ids_ptr + rows * 2 + tl.minimum(columns, 1), mask=live, other=-1)
+    ids = tl.reshape(ids, [2 * ROWS])
+    counted = tl.reshape(live, [2 * ROWS]) & (ids >= 0)
+    tl.atomic_add(counts_ptr + tl.where(counted, ids, 0), 1, mask=counted)

@@ -71,3 +71,23 @@ def test_an_unknown_operation_is_named_and_not_free():
     )
     assert profile.unknown_operations == ("vnovel_1d_float",)
     assert profile.pipes["vector"].time_us > 0
+
+
+def masked_count(blocks):
+    """Five rows of 64 are live, and the compiled load reads the rest from past the tensor."""
+    ids = torch.tensor([[0, 1], [2, -1], [3, 3], [-1, -1], [1, 0]], dtype=torch.int32)
+    counts = torch.zeros(4, dtype=torch.int32)
+    profile = estimate(launch_of(kernels.count_live, (blocks,), ids, counts, 5, 64))
+    return profile, sum(t.count for t in profile.transfers if t.argument == "counts_ptr")
+
+
+def test_lanes_that_a_mask_turns_off_need_not_be_known():
+    profile, atomics = masked_count(1)
+    assert (atomics, profile.unknown_trip_counts, profile.unknown_values) == (7, (), ())
+
+
+def test_a_mask_with_too_much_data_counts_every_lane_and_is_no_trip_count():
+    profile, atomics = masked_count(1000)
+    assert (atomics, profile.unknown_trip_counts) == (128 * 1000, ())
+    assert [at.line for at in profile.unknown_values] == [line_with(profile, "atomic_add")]
+    assert "guessed" in profile.caveats

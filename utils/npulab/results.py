@@ -286,6 +286,8 @@ class Profile:
     library: bool | None = None
     # Estimates only: the tensor arguments whose values the pipe model looked at.
     steered_by: tuple[str, ...] = ()
+    # Estimates only: lines whose mask, condition or size the model could not work out.
+    unknown_values: tuple[Location, ...] = ()
 
     @property
     def on_gpu(self) -> bool:

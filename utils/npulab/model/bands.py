@@ -39,7 +39,7 @@ def caveats(workload: Workload, timing: LaunchTiming) -> tuple[Caveat, ...]:
     is_padded = workload.argument_bytes <= SHORT_ARGUMENT_BYTES < workload.padded_argument_bytes
     is_mix, queue_share = workload.kind == "mix", timing.queued / (timing.duration or 1)
     found: dict[Caveat, bool] = {
-        "guessed": bool(workload.unknown_operations or workload.guessed),
+        "guessed": bool(workload.unknown_operations or workload.guessed or workload.unfollowed),
         "scalar-gm": reaching > _ASSUMED_SHARE * on_vector,
         "assumed-rates": assumed > _ASSUMED_SHARE * on_vector,
         "few-handovers": is_mix and queue_share < _QUEUE_SHARE,

@@ -1,5 +1,6 @@
 """The data in UB, computed only for programs whose control flow depends on it."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,7 +12,7 @@ from npulab.model.scalars import bits_of
 from npulab.model.tensors import Tensors, numpy_type
 
 # In operations of the scalar unit, each about a microsecond of ours.
-MOST_WORK = 100_000
+MOST_WORK = 200_000
 _WORK_PER_CALL = 20
 _UB_BYTES = 256 * 1024
 
@@ -100,11 +101,21 @@ class Contents:
         arrays = self._arrays(operand)
         return arrays[0] if arrays and arrays[1].all() else None
 
-    def store(self, view: View, values: Any) -> None:
+    def _lanes(self, operand: Any) -> tuple[Any, Any]:
+        """The values, with anything in place of those that are unknown, and which are known."""
+        if isinstance(operand, View) and operand.space != "gm":
+            values, known = self._arrays(operand) or (None, None)
+            return (0, False) if values is None or known is None else (values, known.all(-1))
+        values = self.values(operand)
+        return (0, False) if values is None else (values, True)
+
+    def store(self, view: View, values: Any, known: Any = True) -> None:
         if arrays := self._arrays(view):
-            target, known = arrays
-            known[...] = target is not None and values is not None
-            if target is not None and values is not None:
+            target, flags = arrays
+            if target is None or values is None:
+                flags[...] = False
+            else:
+                flags[...] = np.asarray(known)[..., None]
                 target[...] = np.asarray(values).astype(target.dtype)
 
     def call(self, callee: str, operands: Sequence[Any]) -> None:
@@ -116,13 +127,25 @@ class Contents:
                 self.store(view, None)
             return
         function, count = found
-        inputs = [self.values(operand) for operand in operands[:count]]
+        lanes = [self._lanes(operand) for operand in operands[:count]]
+        inputs, known = [values for values, _known in lanes], [known for _values, known in lanes]
         try:
             with np.errstate(all="ignore"):
-                known = all(value is not None for value in inputs)
-                self.store(operands[count], function(*inputs) if known else None)
+                self.store(operands[count], function(*inputs), _known(function, inputs, known))
         except (TypeError, ValueError, OverflowError):
             self.store(operands[count], None)
+
+
+def _known(function: Callable[..., Any], inputs: list[Any], known: list[Any]) -> Any:
+    """Which lanes of a result are known. A lane that a mask turns off may hold anything."""
+    if function is np.where:
+        return known[0] & np.where(inputs[0], known[1], known[2])
+    if function is np.bitwise_and:
+        off = [sure & np.equal(values, 0) for values, sure in zip(inputs, known, strict=True)]
+        return known[0] & known[1] | off[0] | off[1]
+    if function is np.asarray or isinstance(function, np.ufunc):
+        return functools.reduce(np.logical_and, known)
+    return all(map(np.all, known))
 
 
 def _meaning(callee: str, operands: Sequence[Any]) -> tuple[Callable[..., Any], int] | None:

@@ -39,7 +39,7 @@ def _if(
     def branch() -> None:
         (condition,) = test()
         if condition is None:
-            tape.guessed.add(place)
+            tape.unfollowed.add(place)
             condition = lengths[0] >= lengths[1]
         execute, yielded = branches[not condition]
         execute()

@@ -42,6 +42,8 @@ def add(operation: Operation, body: Body, scope: Scope) -> None:
     action = evaluate if len(results) == 1 else evaluate_all
     if len(results) == 1 and len(operands) == 2 and scalars.is_arithmetic(operation):
         action = _binary(scalars.meaning(operation, scope.run.module), values, first, *operands)
+    if operation.name == "arith.andi":
+        action = _masking(action, values, first, *operands)
     if scope.fixed.issuperset(operands):
         action()
         scope.fixed.update(results)
@@ -69,6 +71,20 @@ def _binary(
             values[result] = None
 
     return evaluate
+
+
+def _masking(
+    evaluate: Callable[[], None], values: dict[Value, Any], result: Value, *operands: Value
+) -> Callable[[], None]:
+    """What a mask turns off is known to be off, whatever the other operand holds."""
+    left, right = operands
+
+    def masked() -> None:
+        evaluate()
+        if values[result] is None and 0 in (values[left], values[right]):
+            values[result] = 0
+
+    return masked
 
 
 def _is_constant(value: Value) -> bool:
@@ -100,7 +116,7 @@ def _note_choices(operation: Operation, actions: list[Callable[[], object]], sco
     if operation.name == "memref.subview":
         if sizes := operation.operands[memrefs.address_operands(operation).stop :]:
             read, place = scope.reader(sizes), module.place(operation)
-            actions.append(lambda: tape.guessed.add(place) if None in read() else None)
+            actions.append(lambda: tape.unfollowed.add(place) if None in read() else None)
     elif scalars.is_arithmetic(operation) and not scope.needs.is_regular(operation):
         choice = scalars.decision(operation, module) if len(operation.results) == 1 else None
         if choice:

@@ -7,6 +7,7 @@ from typing import Any
 from npulab.chips import Chip
 from npulab.model import accuracy, bands
 from npulab.model.activity import Activity
+from npulab.model.ir import Place
 from npulab.model.memrefs import WORKSPACE
 from npulab.model.steps import Move, Unit
 from npulab.model.timing import LaunchTiming
@@ -67,10 +68,13 @@ def describe(
         queue_us=timing.us(timing.queued),
         steered_by=tuple(names[position] for position in sorted(workload.tensors.consulted)),
         unknown_operations=tuple(sorted(workload.unknown_operations)),
-        unknown_trip_counts=tuple(
-            Location(*place) for place in sorted(place or ("", 0) for place in workload.guessed)
-        ),
+        unknown_trip_counts=_locations(workload.guessed),
+        unknown_values=_locations(workload.unfollowed),
     )
+
+
+def _locations(places: frozenset[Place | None]) -> tuple[Location, ...]:
+    return tuple(Location(*place) for place in sorted(place or ("", 0) for place in places))
 
 
 def _transfers(workload: Workload, names: dict[int, str]) -> tuple[Transfer, ...]:

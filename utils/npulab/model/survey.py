@@ -66,8 +66,9 @@ class Tape:
     # Counts the loads from tensors that have steered control, and holds the last one's line.
     steered: int = 0
     steered_at: Place | None = None
-    # Lines whose trip count, branch or size had to be guessed.
+    # Loops whose trip count had to be guessed; and lines where a branch, a size or a value was.
     guessed: set[Place | None] = field(default_factory=set)
+    unfollowed: set[Place | None] = field(default_factory=set)
     _passages: dict[Trace, Passage] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -172,7 +173,7 @@ def survey(tape: Tape, count: int, run: Callable[[int], object], may_refine: boo
                 elif kinds == 1:
                     tape.is_rough = True
                 else:
-                    tape.guessed.add(tape.steered_at)
+                    tape.unfollowed.add(tape.steered_at)
             elif may_refine and phases[0] and members == SAMPLES and kinds <= members * 2 // 3:
                 # Few kinds in a shuffled order: cheap to trace again, but hard to sample.
                 each = (tape.work - work) / max(1, len(seen) - visited)

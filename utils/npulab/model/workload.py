@@ -41,6 +41,7 @@ class Workload:
     sites: float
     unknown_operations: frozenset[str]
     guessed: frozenset[ir.Place | None]
+    unfollowed: frozenset[ir.Place | None]
     # Sampled more thinly than usual, to bound the time that tracing takes.
     is_rough: bool
     # Traces the program again, for its addresses alone.
@@ -218,6 +219,7 @@ def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
         run.sites / len(entries),
         frozenset(run.unknown_operations),
         frozenset(tape.guessed),
+        frozenset(tape.unfollowed),
         tape.is_rough,
         functools.partial(_probe, run, slices, grid),
     )

@@ -42,6 +42,7 @@ SOUNDNESS_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "impossible-counter": soundness.impossible_counter,
     "unknown-operations": soundness.unknown_operations,
     "unknown-trip-count": soundness.unknown_trip_count,
+    "unknown-values": soundness.unknown_values,
 }
 RUN_RULES: dict[str, Callable[[Run], Iterator[Finding]]] = {
     "gaps": run.gaps,

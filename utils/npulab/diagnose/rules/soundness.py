@@ -105,3 +105,21 @@ def unknown_trip_count(case: Case) -> Iterator[Finding]:
             (Evidence(_("Source line"), loop.text.strip() or str(loop)),) if loop.line else (),
             chapter=3,
         )
+
+
+def unknown_values(case: Case) -> Iterator[Finding]:
+    for at in dict.fromkeys(case.profile.unknown_values):
+        yield Finding(
+            "unknown-values",
+            "hint",
+            _(
+                "What this line does depends on data that the pipe model could not follow in full, "
+                "so the estimate is rougher. An unknown mask or condition is taken the costlier "
+                "way."
+            ),
+            _("Try a smaller input, which is easier to follow, or measure on a board."),
+            at.line or None,
+            at.file or None,
+            (case.cite_duration(),),
+            chapter=3,
+        )

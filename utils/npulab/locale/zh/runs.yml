@@ -43,3 +43,5 @@
 "{gain} for this kernel, and {whole} for the run": "就该核函数而言，{gain}；就整次运行而言为 {whole}"
 "{path} holds a database, but no list of kernels can be read from it.": "{path} 中有数据库，但从中读不出核函数列表。"
 "{shown} of {count} operators are shown in detail. The JSON output has every launch.": "共有 {count} 种算子，上面详细列出了其中 {shown} 种。每次启动的数据见 JSON 输出。"
+"What this line does depends on data that the pipe model could not follow in full, so the estimate is rougher. An unknown mask or condition is taken the costlier way.": "这一行做多少事取决于数据，而流水线模型没能完整跟踪这些数据，因此估算较为粗略。未知的掩码或条件一律按开销较大的情形计算。"
+"Try a smaller input, which is easier to follow, or measure on a board.": "可以换用更容易跟踪的小规模输入，或上板测量。"
