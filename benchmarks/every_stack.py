@@ -101,7 +101,7 @@ def watch_the_board() -> list[tuple[int, float]]:
 
     Npu.kept, Npu.can_wait, Npu.profile = map(timed, (Npu.kept, Npu.can_wait, Npu.profile))
     Npu.trace = trace
-    checks.add_largest_fit = searching(checks.add_largest_fit)
+    checks.look_into = searching(checks.look_into)
     return runs
 
 

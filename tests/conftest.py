@@ -14,6 +14,8 @@ hypothesis.settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 # Some tests move HOME, and must still find the compilers that have been fetched.
 os.environ["NPULAB_ENGINE"] = str(engine.home())
+# What a refusal says must not depend on how busy the machine is.
+os.environ["NPULAB_SEARCH_SECONDS"] = "300"
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,6 @@ from core.kernels import launch_of, line_of, sigmoid
 from npulab import language
 from npulab.chips import find_chip, known_chips
 from npulab.compiler import choice, compile_launch, toolchain
-from npulab.compiler.fit import add_largest_fit
 from npulab.engine import worker
 from npulab.errors import CompileError, InputError, MemoryOverflow, OutOfTime
 from npulab.launching import later_releases
@@ -57,13 +56,11 @@ def test_a_launch_option_reaches_the_compiler():
     assert compile_launch(launch, CHIP).double_buffering == "off"
 
 
-def test_an_overflow_is_told_in_kib_with_the_largest_tile_that_fits():
+def test_an_overflow_is_told_in_kib():
     launch = launch_of(sigmoid, X, 25000, 25000)
     with pytest.raises(MemoryOverflow, match=r"195\.3 KiB of UB, and a core has 192 KiB") as caught:
         compile_launch(launch, CHIP)
     error = caught.value
-    add_largest_fit(error, launch, CHIP)
-    assert error.largest_fit == {"SUB_BLOCK_SIZE": 24576}
     assert error.compiler_message.startswith("ub overflow, requires 1600000 bits")
     assert error.location.line == line_of(launch, "tl.load")
 

@@ -7,7 +7,9 @@ import pytest
 
 import npulab
 from npulab import cli, explain as logs, faults, language
+from npulab.explain import excerpts, log_lines
 from npulab.explain.log_lines import read_log
+from npulab.system.line_search import LineSearch
 
 OVERFLOW = """\
 Traceback (most recent call last):
@@ -61,11 +63,6 @@ def test_an_overflow_is_explained_at_the_learners_line(capsys, tmp_path, encodin
 def test_the_kernels_line_is_quoted_from_a_front_end_error(capsys, tmp_path):
     _, printed = explain(capsys, tmp_path, CHAINED.encode())
     assert "In the kernel: if p == 0 or p == 1 or p == last:" in printed.out
-
-
-def test_the_cause_at_the_end_of_a_huge_log_is_found(capsys, tmp_path):
-    _, printed = explain(capsys, tmp_path, b"step ok\n" * 700_000 + OVERFLOW.encode())
-    assert "[ub-block]" in printed.out
 
 
 def test_an_unknown_log_is_not_guessed_at(capsys, tmp_path):
@@ -231,3 +228,122 @@ def test_a_chinese_path_survives_another_editor(newline, encoding):
 
 def test_a_log_quoted_as_json_is_read():
     assert place(json.dumps({"detail": LAUNCH + GRID}))[:2] == ("grid-limit", "scale.py:40")
+
+
+def ids(log):
+    return [explanation.fault.id for explanation in logs.explain(log)]
+
+
+@pytest.mark.parametrize("filler", ["step {} ok\n", "word{} "], ids=["lines", "one line"])
+def test_the_cause_in_the_middle_of_a_huge_log_is_found_and_quoted(filler):
+    half = "".join(map(filler.format, range(220_000)))
+    explanation = only(half + TOO_BIG.replace("\n", filler[-1]) + half)
+    assert "256 KiB of UB" in explanation.message and "ub overflow" in explanation.as_text()
+
+
+@pytest.mark.parametrize("filler", ["x\n", "x "], ids=["lines", "one line"])
+def test_a_fault_is_found_wherever_the_blocks_are_cut(monkeypatch, filler):
+    monkeypatch.setattr(excerpts, "_BLOCK", 3000)
+    for before in range(0, 3100, 37):
+        assert "256 KiB" in only(filler * before + TOO_BIG[:-1] + " " + filler * 5000).message
+
+
+def test_an_early_warning_and_a_distant_traceback_do_not_hide_the_error(monkeypatch):
+    monkeypatch.setattr(excerpts, "_BLOCK", 3000)
+    gap, early = "ok\n" * 9000, LAUNCH.replace("scale", "other") + "WARNING " + TOO_BIG
+    assert only(early + gap + GRID).location is None
+    assert (
+        place(early + gap + LAUNCH + TOO_BIG.replace("2097152", "3000000") + gap)[1]
+        == "scale.py:40"
+    )
+
+
+def test_a_log_past_the_limit_is_refused_and_not_half_read(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(log_lines, "LIMIT_MIB", 1)
+    assert explain(capsys, tmp_path, GRID.encode().ljust(2**20, b"\n"))[0] == 0
+    status, printed = explain(capsys, tmp_path, GRID.encode().ljust(2**20 + 1, b"\n"))
+    assert status == 2 and "larger than 1 MiB" in printed.err
+
+
+def test_a_log_that_is_cut_in_a_character_is_still_read():
+    log = ("第一步，损失正常，继续训练\n" * 200 + GRID + "第二步").encode()
+    for cut in (1, 2):
+        assert ids(read_log(io.BytesIO(log[:-cut]))) == ["grid-limit"]
+
+
+def test_every_pattern_has_plain_text_to_look_for():
+    assert min(len(word) for words in faults.search().words.values() for word in words) >= 5
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (r"(?i)UB \d+ (?:overflow|is full)", {"overflow", "is full"}),
+        (r"colou?r (?:much longer )?x|(?<!unseen text)ab\.c", {"colo", "ab.c"}),
+        (r"(?:long enough|)end", {"end"}),
+    ],
+)
+def test_only_text_that_every_match_holds_is_looked_for(pattern, words):
+    assert LineSearch({"": pattern}).words[""] == words
+
+
+BUILD = "RuntimeError: Failed to compile /tmp/b/launcher_cxx11abi1.cxx, error: "
+REFUSED = "[ConvertLinalgRToBinary] encounters error:\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "fault"),
+    [
+        (BUILD + "g++: internal compiler error: Segmentation fault", "cxx-crash"),
+        (BUILD + "g++: fatal error: Killed signal terminated program cc1plus", "cxx-crash"),
+        (BUILD + "cannot write: No space left on device", "disk-full"),
+        (BUILD + "launcher.cxx:4:9: error: 'rtNew' was not declared", "cann-too-new"),
+        (BUILD + "something else", "launcher-build"),
+        ("Because there is no version of triton-ascend==3.2.1 and you", "no-such-release"),
+        ("Because triton-ascend==3.2.0 has no wheels with a matching", "no-such-release"),
+        (REFUSED + "bishengir-compile: Unknown command line argument '--target=A'", "cann-too-new"),
+        (REFUSED + 'loc("k":1:1): error: Failed to compile BiShengLIR for device', "machine-code"),
+        (
+            REFUSED + "LLVM ERROR: The buffer memory has been released and cannot be used again!",
+            "buffer-released",
+        ),
+        ("RuntimeError: No valid triton configs. MLIRCompilationError:\n" + TOO_BIG, "ub-block"),
+    ],
+)
+def test_the_tools_own_troubles_are_told_apart(log, fault):
+    assert ids(log) == [fault]
+
+
+@pytest.mark.parametrize(
+    "setting", ["LLVM_EXTRACT_DI_LOCAL_VARIABLES=1 python k.py", "INFO {'TRITON_DEBUG': '1'}"]
+)
+def test_a_debugging_variable_is_named_only_beside_a_fault_at_run_time(monkeypatch, setting):
+    monkeypatch.setattr(excerpts, "_BLOCK", 3000)
+    start, fault = (
+        setting + "\n" + "ok\n" * 9000,
+        CORE_FAULT.format("The MPU address access is invalid."),
+    )
+    assert ids(start + fault) == ["out-of-bounds", "debug-variable"]
+    assert ids(start.replace("1", "0") + fault) == ["out-of-bounds"]
+    assert (ids(start), ids(start + TOO_BIG)) == ([], ["ub-block"])
+
+
+def test_the_reason_is_quoted_and_not_its_heading():
+    log = "MLIRCompilationError:\n" + REFUSED + "PassManager::run failed\n"
+    assert only(log).fault.seen == "PassManager::run failed"
+
+
+@pytest.mark.parametrize("lang", language.LANGUAGES)
+def test_only_a_log_gets_the_advice_to_use_npulab_run(lang):
+    with language.speaking(lang):
+        assert not [fault.id for fault in faults.all_faults() if "npulab run" in fault.fix]
+        assert "npulab run" in only("[ERROR] Failed to run BiShengIR pipeline").as_json()["fix"]
+
+
+@pytest.mark.parametrize(("encoding", "lang"), [("gbk", "en"), ("ascii", "zh")])
+def test_a_terminal_that_lacks_characters(monkeypatch, tmp_path, encoding, lang):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr("sys.stdout", terminal)
+    (tmp_path / "log").write_text(f"{LAUNCH}╰─▶ 😀 µs {TOO_BIG}", "utf-8")
+    assert cli.main(["explain", str(tmp_path / "log"), "--lang", lang]) == 0
+    assert b"[ub-block]" in terminal.buffer.getvalue()

@@ -84,7 +84,8 @@ class MemoryOverflow(CompileError):
     required_bytes: int = 0
     available_bytes: int = 0
     buffers: tuple[Buffer, ...] = ()
-    # For each tile size that can cure it alone, the largest value found to compile.
+    # For each tile size that can cure it alone, the largest value found to compile, and
+    # not found to change the results.
     largest_fit: dict[str, int] | None = None
 
 

@@ -4,15 +4,18 @@ It stands behind compile errors, `npulab explain` and the book's error index.
 """
 
 import functools
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 
 from npulab import language
 from npulab.errors import SetupError
+from npulab.system.line_search import LineSearch
+
+SignKind = Literal["in_kernel", "else_in_kernel"]
+Mark = Literal["last_resort", "beside", "vague", "unexplained", "at_launch"]
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,18 @@ class Fault:
     fix: str
     example: str = ""
     chapter: int | None = None
-    # The line of the log in which it was recognised.
+    # The line of the log in which it was recognised, and where in that line.
     seen: str = ""
+    column: int = 0
+    # Which of npulab's commands helps. Not for someone who is running one.
+    way_on: str = ""
+
+    @property
+    def full_fix(self) -> str:
+        return f"{self.fix} {self.way_on}".strip()
+
+    def is_marked(self, mark: Mark) -> bool:
+        return bool(_table()[self.id].get(mark))
 
 
 @functools.cache
@@ -36,32 +49,42 @@ def _table() -> dict[str, dict[str, Any]]:
     return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
 
 
-def by_id(fault_id: str, seen: str = "") -> Fault:
+@functools.cache
+def search() -> LineSearch:
+    return LineSearch({name: row["pattern"] for name, row in _table().items() if "pattern" in row})
+
+
+def by_id(fault_id: str, seen: str = "", column: int = 0) -> Fault:
     row = _table()[fault_id]
-    title, cause, fix = row[language.current()]
-    return Fault(
-        fault_id, row["area"], title, cause, fix, row.get("example", ""), row.get("chapter"), seen
-    )
+    title, cause, fix, way_on = [*row[language.current()], ""][:4]
+    example, chapter = row.get("example", ""), row.get("chapter")
+    return Fault(fault_id, row["area"], title, cause, fix, example, chapter, seen, column, way_on)
 
 
 def all_faults() -> list[Fault]:
     return [by_id(fault_id) for fault_id in _table()]
 
 
+def signs(kind: SignKind) -> list[tuple[str, dict[str, str]]]:
+    return [(name, sign) for name, row in _table().items() for sign in row.get(kind, ())]
+
+
+def sightings(log: str) -> list[Fault]:
+    """Each fault whose pattern a log holds, in the table's order: root causes before their
+    symptoms. A line that one fault explains is not given to another."""
+    return [by_id(*hit) for hit in search().first_hits(log)]
+
+
 def recognise(log: str) -> list[Fault]:
-    """The faults that a log shows, in the table's order: root causes before their symptoms.
-    A line that one fault explains is not given to another."""
-    found: dict[str, Fault] = {}
-    for fault_id, row in _table().items():
-        for match in re.finditer(row["pattern"], log) if "pattern" in row else ():
-            end = log.find("\n", match.end())
-            line = log[log.rfind("\n", 0, match.start()) + 1 : end if end >= 0 else None].strip()
-            if line not in found:
-                found[line] = by_id(fault_id, line)
-                break
-    faults = list(found.values())
-    specific = [fault for fault in faults if not _table()[fault.id].get("last_resort")]
-    return specific or faults[:1]
+    """The faults that a log shows."""
+    sighted = sightings(log)
+    alone = [fault for fault in sighted if not fault.is_marked("beside")]
+    found = [fault for fault in alone if not fault.is_marked("last_resort")] or alone[:1]
+    return found + [fault for fault in sighted if any(goes_beside(fault, main) for main in found)]
+
+
+def goes_beside(fault: Fault, main: Fault) -> bool:
+    return main.id in _table()[fault.id].get("beside", ())
 
 
 def machines_error(fault: Fault, log: str) -> SetupError:

@@ -6,18 +6,19 @@ from pathlib import Path
 
 from npulab.errors import InputError
 from npulab.explain import explain
-from npulab.explain.log_lines import read_log
+from npulab.explain.log_lines import LIMIT_MIB, read_log
 from npulab.language import _
 from npulab.system.text import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("log", metavar="LOG", help=_("a text file, or - for standard input"))
+    wanted = _("a text file of up to {limit} MiB, or - for standard input", limit=LIMIT_MIB)
+    parser.add_argument("log", metavar="LOG", help=wanted)
     parser.add_argument("--json", action="store_true", help=_("print JSON"))
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.log != "-" and not Path(args.log).is_file():
+    if args.log != "-" and (not Path(args.log).exists() or Path(args.log).is_dir()):
         raise InputError(
             _("There is no file {path}.", path=args.log),
             _("Save the error with `python script.py > error.log 2>&1`, and pass that file."),

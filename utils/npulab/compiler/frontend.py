@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
+from npulab.compiler import spelling
 from npulab.compiler.locations import stand_in_file
 from npulab.errors import KernelError
 from npulab.launching import later_releases
@@ -47,7 +48,9 @@ def _stages(
     passed_over = {*later_releases.LACKED_OPTIONS, *later_releases.IDLE_OPTIONS}
     later = {name: wanted[name] for name in later_releases.COMPILER_OPTIONS if name in wanted}
     for name in wanted.keys() - vars(options).keys() - passed_over - later.keys():
-        yield {"failure": {"text": f"Keyword argument {name} was specified but unrecognised"}}
+        said = f"Keyword argument {name} was specified but unrecognised"
+        meant = spelling.nearest(name, [*vars(options), *rebuilt.kernel.arg_names])
+        yield {"failure": {"text": said} | meant}
         return
 
     signature = dict(program["signature"])
@@ -89,4 +92,5 @@ def _describe(error: BaseException, sources: tuple[FunctionSource, ...]) -> dict
         elif cause.error_message:
             failure["text"] = str(cause.error_message)
         cause = cause.__cause__
-    return {"text": type(error).__name__} | failure
+    said = failure.get("text", type(error).__name__)
+    return failure | {"text": said} | spelling.hints(said, sources)

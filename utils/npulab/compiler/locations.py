@@ -9,6 +9,9 @@ import re
 from npulab.launching.launch import Launch
 from npulab.results import Location
 
+# A module's lines, each beside the learner's line that caused it.
+Ir = list[tuple[Location | None, str]]
+
 _STAND_IN = re.compile(r'"?npulab_function_(\d+)\.py"?:(\d+)')
 _ALIAS = re.compile(r"^(#loc\d*) = loc\((.*)\)$", re.MULTILINE)
 _TRAILING_LOCATION = re.compile(
@@ -45,7 +48,7 @@ def places_in(text: str, launch: Launch) -> list[Location]:
     return [place(launch, int(number), int(line)) for number, line in _STAND_IN.findall(text)]
 
 
-def locate_lines(module: str, launch: Launch) -> list[tuple[Location | None, str]]:
+def locate_lines(module: str, launch: Launch) -> Ir:
     """Each line of a module without its location, beside the learner's line that caused it."""
     aliases = dict(_ALIAS.findall(module))
 

@@ -87,7 +87,7 @@ def _lower(program: dict[str, Any], chip_name: str) -> dict[str, Any]:
 def _our_code() -> str:
     """That which stands between a launch and the compilers."""
     here = Path(__file__).parent
-    ours = [here / "frontend.py", here / "toolchain.py"]
+    ours = [here / "frontend.py", here / "spelling.py", here / "toolchain.py"]
     ours += [Path(str(module.__file__)) for module in (kernel_source, later_releases)]
     return hashlib.sha256(b"".join(path.read_bytes() for path in ours)).hexdigest()
 
@@ -101,7 +101,7 @@ def _remembered(
     try:
         result = make()
         if (log := _failure(result)) is not None and not memory.OVERFLOW.search(log):
-            diagnostics.refuse_machine_trouble(log)
+            diagnostics.refuse_machine_trouble(log, "place" in result.get("failure", {}))
             require_working_tools(tools)
     except SetupError:
         worker.stop_all()  # They have imported what is broken, and would outlast its repair.

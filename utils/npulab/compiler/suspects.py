@@ -1,42 +1,74 @@
-"""Finds the learner's line behind a compiler failure that names none, from the code itself."""
+"""Which known fault a refusal is, and at which line: from its message, and from the code itself."""
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from npulab import faults
 from npulab.compiler import locations
+from npulab.compiler.locations import Ir
 from npulab.launching.launch import Launch
 from npulab.results import Location
 
-# TTIR that is known to crash the compiler, and the fault behind it.
-_SUSPECTS = (
-    (r"^\s*}\) : \(tensor<\S*xi1>\) ->(?! i1)|scf\.condition.*\(tensor<\S*xi1>", "tile-condition"),
-    (r"scf\.if.*->.*!tt\.ptr|arith\.select.*!tt\.ptr", "branch-return"),
-    (r"arith\.(?:div|rem|shr)ui.*tensor", "operand-dtype"),
-    (r"^\s*}\) : \(tensor<\S*xi1>", "operand-dtype"),
-)
+Suspect = tuple[faults.Fault, Location]
 
 
-def suspect(
-    launch: Launch, ttir: list[tuple[Location | None, str]]
-) -> tuple[faults.Fault, Location] | None:
+@dataclass(frozen=True)
+class Evidence:
+    launch: Launch
+    # The compiler's first complaint, and all that it printed.
+    said: str
+    log: str
+    # The line that it names, or else the `def`.
+    blamed: Location
+    # Empty if the front end did not get so far.
+    ttir: Ir
+
+
+def identify(evidence: Evidence) -> tuple[faults.Fault | None, Location]:
+    if sure := next(_by_signs("in_kernel", evidence), None):
+        return sure
+    shown = faults.recognise(evidence.said) or faults.recognise(evidence.log)
+    fault = next((each for each in shown if each.area != "environment"), None)
+    if fault and not (fault.is_marked("vague") or fault.is_marked("last_resort")):
+        return fault, evidence.blamed
+    guesses = itertools.chain(_by_source(evidence), _by_signs("else_in_kernel", evidence))
+    return next(guesses, None) or (fault, evidence.blamed)
+
+
+def _by_signs(kind: faults.SignKind, evidence: Evidence) -> Iterator[Suspect]:
+    line = _spelt_out(evidence.blamed.text, evidence.launch)
+    for name, sign in faults.signs(kind):
+        if re.search(sign.get("said", ""), evidence.said) and re.search(sign.get("line", ""), line):
+            at = first_use(sign["ir"], evidence.ttir) if "ir" in sign else evidence.blamed
+            if at:
+                yield faults.by_id(name), at
+
+
+def _spelt_out(line: str, launch: Launch) -> str:
+    """As the table's signs read a line: a pointer argument has a `*` before it, a constexpr that
+    is a float stands as its value, and there is no comment."""
+    spelt = {name: f"*{name}" for name, kind in launch.signature.items() if kind.startswith("*")}
+    spelt |= {name: str(v) for name, v in launch.constexprs.items() if isinstance(v, float)}
+    code = line.partition("#")[0].replace("*", "* ")
+    return re.sub(r"\w+", lambda word: spelt.get(word[0], word[0]), code)
+
+
+def _by_source(evidence: Evidence) -> Iterator[Suspect]:
     # The source also holds branches that a constexpr has switched off; the TTIR does not.
-    compiled = {at for at, _text in ttir}
-    for at in _loops_that_change_nothing(launch):
+    compiled = {at for at, _text in evidence.ttir}
+    for at in _loops_that_change_nothing(evidence.launch):
         if at in compiled:
-            return faults.by_id("endless-loop"), at
-    run_time_branches = {at for at, text in ttir if "cf.cond_br" in text}
-    for branch, at in _early_returns(launch):
+            yield faults.by_id("endless-loop"), at
+    run_time_branches = {at for at, text in evidence.ttir if "cf.cond_br" in text}
+    for branch, at in _early_returns(evidence.launch):
         if branch in run_time_branches:
-            return faults.by_id("branch-return"), at
-    for pattern, fault_id in _SUSPECTS:
-        if used_at := first_use(pattern, ttir):
-            return faults.by_id(fault_id), used_at
-    return None
+            yield faults.by_id("branch-return"), at
 
 
-def first_use(pattern: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
+def first_use(pattern: str, ttir: Ir) -> Location | None:
     for number, (at, text) in enumerate(ttir):
         if re.search(pattern, text) and not re.search(r"\.func|\.constant", text):
             if not at and text.endswith("{"):
@@ -48,7 +80,7 @@ def first_use(pattern: str, ttir: list[tuple[Location | None, str]]) -> Location
     return None
 
 
-def named_operation(said: str, ttir: list[tuple[Location | None, str]]) -> Location | None:
+def named_operation(said: str, ttir: Ir) -> Location | None:
     """A crash names no line, but often an operation: arith::ExtFOp is TTIR's arith.extf."""
     named = re.search(r"(\w+)::(\w+)Op|'(\w+)\.(\w+)'", said)
     words = [word.lower() for word in named.groups() if word] if named else []

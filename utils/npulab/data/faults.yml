@@ -1,5 +1,18 @@
-# One entry a fault. `pattern` finds it in a log, and `en` and `zh` hold its title, cause and fix.
-# Root causes come before their symptoms. A `last_resort` is given only when nothing else matches.
+# One entry a fault. Root causes come before their symptoms.
+#
+#   en, zh          its title, cause and fix; and perhaps a way on with npulab's commands, which is
+#                   shown only to those who are not in one of them
+#   pattern         finds it in a line of a log. Each alternative needs some plain text
+#   last_resort     it is given only when nothing else matches
+#   beside          it is given only together with one of these faults
+#   in_kernel       signs for a refusal where npulab has the kernel, tried before any pattern. All
+#                   parts of a sign must match: `said` the compiler's message, `line` the line that
+#                   it blames, and `ir` some line of the TTIR, which then gets the blame. In
+#                   `line`, a pointer argument has a * before it, and a float constexpr is its value
+#   else_in_kernel  signs that are tried if the message tells nothing, or only a `vague` fault
+#   unexplained     the cause is not known, so the kernel is cut down to the lines that fail
+#   at_launch       the line to mend is the launch
+#
 # Each `example` is the tool's own wording, with … for a cut and with names and numbers of ours. It
 # was seen in a run of triton-ascend 3.2.0 or ascendnpu-ir, read in the source of triton-ascend,
 # torch_npu or msopprof, or quoted in a public tracker. Patterns are wider than what was seen.
@@ -7,7 +20,7 @@
 # The environment
 two-tritons:
   area: environment
-  pattern: 'cannot import name .\w+. from .triton\.(?:_C|backends|compiler|runtime|triton_patch)|No module named .triton\.(?:backends\.ascend|_C|triton_patch|compiler|(?:language|backends|runtime)[''"])|module .triton. has no attribute .(?:language|jit)|libtriton\.so: undefined symbol|triton\._C\.libtriton.* is not a package|[23] active drivers'
+  pattern: 'cannot import name .\w+. from .triton\.(?:_C|backends|compiler|runtime|triton_patch)|No module named .triton\.(?:backends\.ascend|_C|triton_patch|compiler|(?:language|backends|runtime)[''"])|module .triton. has no attribute .(?:language|jit)|libtriton\.so: undefined symbol|triton\._C\.libtriton.{0,200} is not a package|[23] active drivers'
   example: "ImportError: cannot import name 'ascend' from 'triton._C.libtriton'"
   chapter: 1
   en:
@@ -18,9 +31,22 @@ two-tritons:
     - 两个 Triton 装进了同一个目录
     - 上游 triton 与 triton-ascend 都安装到 `triton` 目录，二者互相覆盖，卸载其一也会删掉另一个的文件。CUDA 版 torch 会顺带装上上游 triton。
     - 先执行 `pip uninstall -y triton triton-ascend`，再重新安装 triton-ascend；torch 请用 CPU 版。
+disk-full:
+  area: environment
+  pattern: 'No space left on device|Disk quota exceeded'
+  example: "OSError: [Errno 28] No space left on device"
+  chapter: 1
+  en:
+    - A disk is full
+    - A tool could not write its files. Triton writes to the temporary folder and to ~/.triton/cache. The kernel is not at fault.
+    - Look at `df -h /tmp ~`. Free some space, or point TMPDIR and TRITON_CACHE_DIR at a disk that has some.
+  zh:
+    - 磁盘已满
+    - 某个工具写不了文件。Triton 会写入临时目录和 ~/.triton/cache。问题不在核函数。
+    - 用 `df -h /tmp ~` 查看。清理出空间，或把 TMPDIR 和 TRITON_CACHE_DIR 指向还有空间的磁盘。
 no-driver:
   area: environment
-  pattern: 'libascend_hal\.so.*cannot open|libdrvdsmi_host\.so.*cannot open|libc_sec\.so.*cannot open|dcmi (?:module|model) initialize[d]? failed|drvGetDevNum.*fail|rtGetDeviceCount.*fail'
+  pattern: 'libascend_hal\.so.{0,200}cannot open|libdrvdsmi_host\.so.{0,200}cannot open|libc_sec\.so.{0,200}cannot open|dcmi (?:module|model) initialize[d]? failed|drvGetDevNum.{0,200}fail|rtGetDeviceCount.{0,200}fail'
   example: "ImportError: libascend_hal.so: cannot open shared object file: No such file or directory"
   chapter: 1
   en:
@@ -46,17 +72,19 @@ device-open:
     - 检查 `npu-smi info` 和 ASCEND_RT_VISIBLE_DEVICES。无论在宿主机上是几号，可见的板卡总是从 0 开始编号。然后运行 `npulab doctor`。
 no-set-env:
   area: environment
-  pattern: 'lib(?:hccl|ascendcl|acl_op_compiler|ge_runner|graph|runtime|opapi|nnopbase|msprofiler)\w*\.so.*cannot open|ASCEND_HOME_PATH is not set|run .source set_env\.sh|No such file or directory: .(?:ccec|bisheng|msprof)|msprof.?:? (?:command )?not found|Failed to infer device type|\b0 active drivers|Couldn.t find executable bisheng|No module named .(?:tbe|te|acl)[''"]'
+  pattern: 'lib(?:hccl|ascendcl|acl_op_compiler|ge_runner|graph|runtime|opapi|nnopbase|msprofiler)\w*\.so.{0,200}cannot open|ASCEND_HOME_PATH is not set|run .source set_env\.sh|No such file or directory: .(?:ccec|bisheng|msprof)|msprof.?:? (?:command )?not found|Failed to infer device type|\b0 active drivers|Couldn.t find executable bisheng|No module named .(?:tbe|te|acl)[''"]'
   example: "ImportError: libhccl.so: cannot open shared object file: No such file or directory"
   chapter: 1
   en:
     - CANN is not on the path
     - CANN's set_env.sh has not been sourced in this shell, or CANN is not installed.
-    - Run `source /usr/local/Ascend/ascend-toolkit/set_env.sh` (`npulab doctor` finds yours) and start Python or Jupyter again from that shell. With no board, use `npulab run` or `npulab profile`.
+    - Run `source /usr/local/Ascend/ascend-toolkit/set_env.sh` (`npulab doctor` finds yours) and start Python or Jupyter again from that shell.
+    - With no board, use `npulab run` or `npulab profile`.
   zh:
     - 没有加载 CANN 环境
     - 当前 shell 没有 source 过 CANN 的 set_env.sh，或者没有安装 CANN。
-    - 执行 `source /usr/local/Ascend/ascend-toolkit/set_env.sh`（`npulab doctor` 能找到实际路径），再从这个 shell 重新启动 Python 或 Jupyter。没有板卡时，请用 `npulab run` 或 `npulab profile`。
+    - 执行 `source /usr/local/Ascend/ascend-toolkit/set_env.sh`（`npulab doctor` 能找到实际路径），再从这个 shell 重新启动 Python 或 Jupyter。
+    - 没有板卡时，请用 `npulab run` 或 `npulab profile`。
 no-cxx:
   area: environment
   pattern: 'Failed to find C\+\+ compiler|Python\.h(?:: No such file|. file not found)'
@@ -70,6 +98,32 @@ no-cxx:
     - 缺少 C++ 编译器或 Python 头文件
     - 上板时，triton-ascend 要为每个核函数编译一个小的 C++ 模块。
     - 安装 g++，以及所用 Python 的开发包（如 python3-dev）。
+cxx-crash:
+  area: environment
+  pattern: 'internal compiler error|signal terminated program cc1|clang(?:\+\+)?(?:-\d+)?: error: (?:clang frontend command failed|unable to execute command)'
+  example: "g++: internal compiler error: Segmentation fault signal terminated program cc1plus"
+  chapter: 1
+  en:
+    - The C++ compiler itself crashed
+    - g++ or clang++ crashed, or was killed for want of memory, while it built triton-ascend's launcher. The kernel is not at fault. One report was cured by a later triton-ascend and an empty cache.
+    - Delete ~/.triton/cache and update triton-ascend. If the log says `Killed`, give the container more memory, or start fewer processes at once.
+  zh:
+    - C++ 编译器自身崩溃
+    - g++ 或 clang++ 在编译 triton-ascend 的启动代码时崩溃了，或因内存不足被终止。问题不在核函数。有一例报告在升级 triton-ascend 并清空缓存后得到解决。
+    - 删除 ~/.triton/cache 并升级 triton-ascend。如果日志里有 `Killed`，请给容器更多内存，或减少同时启动的进程数。
+triton-cache:
+  area: environment
+  pattern: '\[Errno \d+\] [\w ]+: \S*\.triton/cache|\.triton/cache/\S*: (?:file too short|invalid ELF header)'
+  example: "PermissionError: [Errno 13] Permission denied: '/home/li/.triton/cache/…'"
+  chapter: 1
+  en:
+    - Triton's cache cannot be used
+    - A file in Triton's cache is missing, cut short or another user's. Processes that share one cache on a network disk can do this to each other.
+    - Delete ~/.triton/cache, or set TRITON_CACHE_DIR to a local folder of your own.
+  zh:
+    - Triton 的缓存无法使用
+    - Triton 缓存中的某个文件丢失、不完整，或属于其他用户。多个进程共用网络磁盘上的同一个缓存时，就可能互相干扰。
+    - 删除 ~/.triton/cache，或把 TRITON_CACHE_DIR 设为属于自己的本地目录。
 old-glibc:
   area: environment
   pattern: 'version .(?:GLIBC|GLIBCXX|CXXABI)_[\d.]+. not found'
@@ -85,7 +139,7 @@ old-glibc:
     - 换用较新的系统（如 Ubuntu 22.04），或在 Docker 中使用昇腾的 CANN 镜像。不要手动替换 glibc。
 cann-too-new:
   area: environment
-  pattern: 'RT_LIMIT_TYPE_SIMT\w+|(?:npu_utils|launcher\w*)\.c\w+:\d+:\d+: (?:fatal )?error|Unknown command line argument .--(?:enable|limit|disable)-|Failed to compile \S*(?:npu_utils|launcher|precompiled)'
+  pattern: 'RT_LIMIT_TYPE_SIMT\w+|(?:npu_utils|launcher\w*)\.c\w+:\d+:\d+: (?:fatal )?error|(?:bishengir|triton-adapter|hivmc)[\w-]*: Unknown command line argument|Unknown command line argument .--(?:enable|limit|disable)-'
   example: "RuntimeError: Failed to compile …/npu_utils.cpp, error: … RT_LIMIT_TYPE_SIMT_WARP_STACK_SIZE …"
   chapter: 1
   en:
@@ -137,17 +191,17 @@ no-triton:
     - 用出错的那个 Python 执行 `python -m pip install triton-ascend`，注意不是 `triton`。
 no-such-release:
   area: environment
-  pattern: 'No matching distribution found for triton[-_]ascend'
+  pattern: '(?:No matching distribution found for|satisfies the requirement|no versions? of) triton[-_]ascend|triton[-_]ascend.{0,40} (?:has no wheels|was not found in the package registry|which doesn.t match any versions)'
   example: "ERROR: No matching distribution found for triton-ascend==3.2.2"
   chapter: 1
   en:
-    - pip finds no such triton-ascend
+    - The installer finds no such triton-ascend
     - PyPI has triton-ascend up to 3.2.0, for Python 3.11 and earlier. Later releases are on the vendor's own index.
-    - Add `--extra-index-url https://mirrors.huaweicloud.com/ascend/repos/pypi` to the pip command.
+    - Add `--extra-index-url https://mirrors.huaweicloud.com/ascend/repos/pypi` to the pip or uv command.
   zh:
-    - pip 找不到这个版本的 triton-ascend
+    - 找不到这个版本的 triton-ascend
     - PyPI 上的 triton-ascend 只到 3.2.0，且只支持 Python 3.11 及更早的版本。之后的版本在厂商自己的软件源里。
-    - 给 pip 命令加上 `--extra-index-url https://mirrors.huaweicloud.com/ascend/repos/pypi`。
+    - 给 pip 或 uv 命令加上 `--extra-index-url https://mirrors.huaweicloud.com/ascend/repos/pypi`。
 no-engine:
   area: environment
   pattern: "need npulab's engine|需要 npulab 的引擎"
@@ -169,11 +223,13 @@ no-torch-npu:
   en:
     - There is no such device
     - The script asks for a device that this torch does not have. The `npu` device comes from torch_npu, and `cuda` needs an NVIDIA GPU.
-    - Write `device="npu"`. On a board, install torch_npu; with no board, run the script with `npulab run`, or call npulab.setup() first.
+    - Write `device="npu"`. On a board, install torch_npu.
+    - With no board, run the script with `npulab run`, or call npulab.setup() first.
   zh:
     - 没有这个设备
     - 脚本用到了当前 torch 不支持的设备：`npu` 由 torch_npu 提供，`cuda` 则需要 NVIDIA GPU。
-    - 写成 `device="npu"`。有板卡时安装 torch_npu；没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
+    - 写成 `device="npu"`。有板卡时安装 torch_npu。
+    - 没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
 forked-device:
   area: environment
   pattern: 'Cannot re-initialize NPU in forked subprocess'
@@ -208,11 +264,13 @@ numpy-loop:
   en:
     - Triton's stock interpreter fails
     - Under TRITON_INTERPRET=1, loops with run-time bounds fail on NumPy 2.4, and several of Ascend's operations are missing. The kernel is probably fine.
-    - Unset TRITON_INTERPRET and use `npulab run`, whose interpreter is repaired.
+    - Unset TRITON_INTERPRET.
+    - Use `npulab run`, whose interpreter is repaired.
   zh:
     - Triton 自带的解释器出错
     - 在 TRITON_INTERPRET=1 下，边界在运行时才确定的循环与 NumPy 2.4 不兼容，而且缺少若干昇腾扩展操作。核函数本身多半没有问题。
-    - 取消 TRITON_INTERPRET，改用 `npulab run`，它的解释器已修复这些问题。
+    - 取消 TRITON_INTERPRET。
+    - 改用 `npulab run`，它的解释器已修复这些问题。
 
 # Compiling
 ub-retry:
@@ -254,6 +312,39 @@ align-tail:
     - 过短的行被补齐到 32 字节
     - 分块的每一行在 UB 中都按 32 字节对齐，所以尾轴很短的分块会占用数倍的空间。
     - 把分块展平成一维，或者转置，让长轴成为尾轴。
+ub-stride:
+  area: compile
+  chapter: 10
+  en:
+    - A stride on the last axis fills UB
+    - "When neighbours in a tile are not neighbours in memory, UB holds the gaps too: a whole 32-byte block for each element, or all that lies between them."
+    - Make the tensor contiguous along the tile's last axis before the launch, or turn the tile so that the axis of stride 1 comes last.
+  zh:
+    - 尾轴上的步长占满了 UB
+    - 分块中相邻的元素在内存里不相邻时，UB 连间隔也要存下：每个元素占满一个 32 字节的块，或者把它们之间的数据全部读入。
+    - 启动前让张量沿分块的尾轴连续，或者转置分块，让步长为 1 的那一维成为尾轴。
+ub-wrap:
+  area: compile
+  chapter: 10
+  en:
+    - A `%` in an address fills UB
+    - After `%` the compiler cannot tell that the addresses are consecutive. It keeps an offset for every element in UB, and loads the elements one at a time.
+    - Remove the `%`, and mask the lanes past the end in the loads instead, with `other=0.0`. A smaller tile would still go an element at a time.
+  zh:
+    - 地址里的 `%` 占满了 UB
+    - 经过 `%` 之后，编译器看不出地址是连续的，只好在 UB 里为每个元素保存一个偏移，再逐个元素读入。
+    - 去掉 `%`，改为在读入时用掩码屏蔽越界的通道，并传入 `other=0.0`。即使缩小分块，仍然是逐个元素搬运。
+ub-padding:
+  area: compile
+  chapter: 4
+  en:
+    - Masked-off padding fills UB
+    - Lanes that a mask switches off take UB all the same.
+    - Give the tile the length of the data. On an NPU it need not be a power of two.
+  zh:
+    - 被屏蔽的填充占满了 UB
+    - 被掩码屏蔽的通道同样占用 UB。
+    - 让分块与数据一样长。在 NPU 上，它不必是 2 的幂。
 ub-flip:
   area: compile
   chapter: 4
@@ -278,7 +369,10 @@ ub-unroll:
     - 改用 range 或 tl.range。
 dtype-fp64:
   area: compile
-  pattern: 'unsupported datatype for arith::(?:Ext|Trunc)FOp|_to_double|double_to_|not support.*(?:float64|fp64|\bf64|DT_DOUBLE)|got (?:fp64|float64)|fp64\] is unsupported'
+  pattern: 'unsupported datatype for arith::(?:Ext|Trunc)FOp|_to_double|double_to_|not support.{0,200}(?:float64|fp64|\bf64|DT_DOUBLE)|got (?:fp64|float64)|fp64\] is unsupported'
+  in_kernel:
+    - {ir: '[ x<]f64\b'}
+    - {said: '(?i)dtype|unexpected type|support', line: 'float64'}
   example: "LLVM ERROR: unsupported datatype for arith::ExtFOp to hfusion"
   chapter: 11
   en:
@@ -291,7 +385,7 @@ dtype-fp64:
     - 改用 tl.float32 计算，float64 张量在启动前用 .float() 转换。长序列求和可用 Kahan 求和。
 dtype-fp8:
   area: compile
-  pattern: 'fp8\w* .*not supported|not support\w* .*fp8|unexpected type fp8'
+  pattern: 'fp8\w* .{0,200}not supported|not support\w* .{0,200}fp8|unexpected type fp8'
   example: "ValueError: unexpected type fp8."
   chapter: 11
   en:
@@ -331,6 +425,9 @@ chained-or:
 branch-return:
   area: compile
   pattern: 'unresolved materialization|IRObjectWithUseList<mlir::BlockOperand>'
+  vague: true
+  else_in_kernel:
+    - {ir: 'scf\.if.*->.*!tt\.ptr|arith\.select.*!tt\.ptr'}
   example: "error: failed to legalize unresolved materialization …"
   chapter: 11
   en:
@@ -344,18 +441,25 @@ branch-return:
 unsupported-control-flow:
   area: compile
   pattern: 'unsupported AST node type|Cannot have .return. statements inside|Only .range. and .static_range. iterators|simultaneous multiple assignment|nested function definition'
+  in_kernel:
+    - {said: 'has no attribute ''func''', line: '^\s*for\b'}
+    - {said: 'NameError', line: '\.append\('}
   example: "unsupported AST node type: Break"
   chapter: 2
   en:
     - Python that a kernel cannot hold
-    - A kernel takes a subset of Python. It has no `break`, `continue`, `return` in a loop, comprehension, `try` or inner function, and loops only over a range.
+    - A kernel takes a subset of Python. It has no `break`, `continue`, `return` in a loop, growing list, comprehension, `try` or inner function, and loops only over a range.
     - Put the condition in the loop's bound, a `while` or a mask, and move helpers to their own @triton.jit functions.
   zh:
     - 核函数不支持的 Python 语法
-    - 核函数只支持 Python 的一个子集：不能用 `break`、`continue`、循环内的 `return`、推导式、`try` 和嵌套函数，循环也只能遍历 range。
+    - 核函数只支持 Python 的一个子集：不能用 `break`、`continue`、循环内的 `return`、可增长的列表、推导式、`try` 和嵌套函数，循环也只能遍历 range。
     - 把条件并入循环边界、`while` 或掩码；辅助函数单独写成 @triton.jit 函数。
 tile-condition:
   area: compile
+  in_kernel:
+    - {said: 'Ternary expression with dynamic condition has inconsistent types.*<\['}
+  else_in_kernel:
+    - {ir: '^\s*}\) : \(tensor<\S*xi1>\) ->(?! i1)|scf\.condition.*\(tensor<\S*xi1>'}
   chapter: 2
   en:
     - An `if` on a whole tile
@@ -365,22 +469,179 @@ tile-condition:
     - 对整个分块使用 `if`
     - "`if` 和 `while` 的条件对整个程序只能有一个值，而这里每个元素各有一个。"
     - 用 tl.where 逐元素选择，或先把条件归约成标量。
+constant-while:
+  area: compile
+  in_kernel:
+    - {said: '''(?:constexpr|bool|int)'' object has no attribute ''handle''', line: '^\s*while\b'}
+  chapter: 2
+  en:
+    - A `while` on a constant
+    - This Triton needs a `while` condition that is worked out at run time. `while True:` is none, and there is no `break` to leave it by.
+    - Put the test that ends the loop in its condition, as in `while start < n:`, or use `for` with a range.
+  zh:
+    - "`while` 的条件是常量"
+    - 这个版本的 Triton 要求 `while` 的条件在运行时求值。`while True:` 不符合要求，而且也没有 `break` 可以跳出。
+    - 把结束循环的判断写进条件，如 `while start < n:`，或改用 `for` 遍历 range。
+float-for-integer:
+  area: compile
+  pattern: 'For loop bounds and step must all be ints|invalid operands of type pointer<\w+> and triton\.language\.b?float'
+  in_kernel:
+    - {said: 'must be of type tl\.constexpr|must have type .constexpr', line: '(?:arange|zeros|full)\([^)]*(?:\d\.\d(?=[^)]*\])|[^/]/[^/])|arange\([^)]*\d\.\d'}
+  example: "TypeError('For loop bounds and step must all be ints, are (int32, fp32, int32)')"
+  chapter: 2
+  en:
+    - A float where an integer belongs
+    - Sizes, offsets and the bounds of loops are integers, and this one is a float. `/` always gives a float, in the kernel and in the code that launches it.
+    - Divide with `//` or cdiv, or convert a tile with `.to(tl.int32)`.
+  zh:
+    - 该用整数的地方用了浮点数
+    - 大小、偏移和循环边界必须是整数，这里却是浮点数。无论在核函数里还是在启动代码里，`/` 的结果都是浮点数。
+    - 改用 `//` 或 cdiv 做除法，或用 `.to(tl.int32)` 转换分块。
+pointer-use:
+  area: compile
+  pattern: 'Unsupported ptr type|cannot cast pointer<|invalid operands of type pointer<\w+> and pointer'
+  in_kernel:
+    - {said: 'Did you forget to add|^AssertionError\(\)|unsupported tensor index|^IndexError', line: '\*\w+(?:\[(?!:|None)|\.shape)'}
+    - {said: 'has no attribute ''(?:stride|size)''', line: '\*\w+\.'}
+  example: "ValueError('Unsupported ptr type <[256], int32> in `tl.load`')"
+  chapter: 2
+  en:
+    - A pointer taken for a tensor, or a value for a pointer
+    - A tensor reaches the kernel as the address of its first element. That has no shape and cannot be indexed, and only tl.load and tl.store reach the values behind it.
+    - Write `x = tl.load(x_ptr + offsets)` and `tl.store(out_ptr + offsets, x)`, with the pointer first. Pass sizes and strides as arguments.
+  zh:
+    - 把指针当成了张量，或把数值当成了指针
+    - 张量传进核函数后只是首元素的地址：它没有形状，不能按下标访问，只有 tl.load 和 tl.store 能读写它指向的数值。
+    - 写成 `x = tl.load(x_ptr + offsets)` 和 `tl.store(out_ptr + offsets, x)`，指针在前。大小和步长请作为参数传入。
+mask-use:
+  area: compile
+  pattern: '`other` cannot be provided without `mask`|Mask must have boolean|.tt\.(?:load|store). op operand #\d must be 1-bit'
+  example: "ValueError('`other` cannot be provided without `mask`')"
+  chapter: 2
+  en:
+    - A mask is missing, or is no comparison
+    - A mask is a tile of booleans, and `other` fills the lanes that it switches off.
+    - Pass a comparison, as in `mask=offsets < n`.
+  zh:
+    - 缺少掩码，或掩码不是比较的结果
+    - 掩码是由布尔值组成的分块，`other` 用来填充被它屏蔽的通道。
+    - 传入比较的结果，如 `mask=offsets < n`。
+bad-axis:
+  area: compile
+  pattern: 'invalid axis -?\d+\. Expected|axis must be 0, 1, or 2|create_reduce\(\): incompatible'
+  in_kernel:
+    - {said: 'Did you forget to add', line: 'tl\.(?:max|min)\(\w+, *[a-z]\w*\)'}
+  example: "ValueError('invalid axis 1. Expected -1 <= axis < 1')"
+  chapter: 2
+  en:
+    - No such axis
+    - "Axes are numbered from 0: a grid has three, and a tile as many as its shape. The second argument of tl.max, tl.min and tl.sum is an axis, not a value."
+    - Pass an axis that exists. For the larger or smaller of two values, use tl.maximum or tl.minimum.
+  zh:
+    - 没有这个轴
+    - 轴从 0 开始编号：网格有三个轴，分块的轴数由形状决定。tl.max、tl.min 和 tl.sum 的第二个参数是轴，不是数值。
+    - 传入实际存在的轴。要取两个值中较大或较小的一个，请用 tl.maximum 或 tl.minimum。
+bad-shape:
+  area: compile
+  pattern: 'arange.{1,2}s end argument must be greater|arange must fit in int32'
+  in_kernel:
+    - {said: '''(?:int|constexpr)'' object is not iterable', line: '(?:zeros|full|broadcast_to)\('}
+  example: "ValueError(\"arange's end argument must be greater than the start argument\")"
+  chapter: 2
+  en:
+    - A tile's shape is empty, or is no list
+    - A shape is a list of positive sizes, and tl.arange needs 0 <= start < end.
+    - Check the value that the launch gives the size, and write a shape in brackets, as in `tl.zeros([BLOCK_SIZE], tl.float32)`.
+  zh:
+    - 分块的形状为空，或者不是列表
+    - 形状是由正整数组成的列表，tl.arange 则要求 0 <= start < end。
+    - 检查启动时传入的大小，并给形状加上方括号，如 `tl.zeros([BLOCK_SIZE], tl.float32)`。
+foreign-dtype:
+  area: compile
+  pattern: '.torch\.dtype. object has no attribute .(?:scalar|to_ir|is_\w+\(|name\b)'
+  in_kernel:
+    - {said: '''torch\.dtype'' object has no|has no attribute ''(?:scalar|to_ir)'''}
+  example: "AttributeError(\"'torch.dtype' object has no attribute 'scalar'\")"
+  chapter: 2
+  en:
+    - A dtype that is not Triton's
+    - A kernel knows only Triton's types. Those of torch and NumPy, and names in quotes, mean nothing in it.
+    - Write `tl.float16` and the like. For a tensor's own type, use `x_ptr.dtype.element_ty`.
+  zh:
+    - 用的不是 Triton 的数据类型
+    - 核函数只认识 Triton 的类型，torch、NumPy 的类型和写成字符串的类型名在这里都无效。
+    - 写成 `tl.float16` 等形式。要用张量自身的类型，可写 `x_ptr.dtype.element_ty`。
+integer-operator:
+  area: compile
+  in_kernel:
+    - {said: 'unexpected type (?:fp(?:16|32)|bf16)|invalid operands of type triton\.language\.\w+ and triton', line: '//|[&|^]|<<|>>'}
+  chapter: 2
+  en:
+    - An integer operator on floats
+    - "`//`, `^`, `&`, `|` and the shifts take only integers and booleans. `^` is not a power."
+    - Write `tl.floor(x / y)` or `x * x`, and put each comparison in parentheses before `&` or `|`.
+  zh:
+    - 对浮点数使用了整数运算符
+    - "`//`、`^`、`&`、`|` 和移位只接受整数和布尔值。`^` 不是乘方。"
+    - 改写为 `tl.floor(x / y)` 或 `x * x`；用 `&`、`|` 连接比较时，给每个比较加上括号。
+kernel-returns:
+  area: compile
+  pattern: 'type of return operand \d+ .{0,200}doesn.t match function result type \(.memref'
+  in_kernel:
+    - {said: 'type of return operand \d+ .*doesn.t match', ir: '^    tt\.return %'}
+  example: "error: type of return operand 0 ('tensor<256xf32>') doesn't match function result type ('memref<256xf32>')"
+  chapter: 2
+  en:
+    - A kernel returns a value
+    - Only a helper can return a value. A launch has nowhere to put one.
+    - Allocate an output tensor, pass it to the kernel, and write to it with tl.store.
+  zh:
+    - 核函数返回了一个值
+    - 只有辅助函数才能返回值，启动核函数时没有地方接收它。
+    - 先分配输出张量并传给核函数，再用 tl.store 写入。
+print-tile:
+  area: compile
+  pattern: 'Cannot evaluate f-string containing non-constexpr'
+  example: "Cannot evaluate f-string containing non-constexpr conversion values, …"
+  chapter: 11
+  en:
+    - A tile in an f-string
+    - An f-string is worked out when the kernel is compiled, and a tile has no values then.
+    - Write `tl.device_print("x", x)`.
+  zh:
+    - f-string 里用到了分块
+    - f-string 在编译时求值，而那时分块还没有数值。
+    - 改写为 `tl.device_print("x", x)`。
+kernel-name:
+  area: compile
+  pattern: 're\.search\(KERNEL_NAME_REGEX, \w+\)\.group'
+  in_kernel:
+    - {said: '''NoneType'' object has no attribute ''group''', line: '^def \w*[^\x00-\x7f]'}
+  chapter: 2
+  en:
+    - A kernel's name is not in ASCII
+    - triton-ascend 3.2.0 looks for the kernel's name in its own output, and misses one with Chinese or other letters outside ASCII.
+    - Rename the kernel with English letters, digits and `_`. Variables and comments may stay in Chinese.
+  zh:
+    - 核函数的名字含有非 ASCII 字符
+    - triton-ascend 3.2.0 要从自己的输出里找出核函数的名字，名字含有中文等非 ASCII 字符时就找不到。
+    - 只用英文字母、数字和 `_` 给核函数命名。变量名和注释仍然可以用中文。
 python-on-tile:
   area: compile
-  pattern: 'unsupported tensor index|.tensor. object has no attribute .__\w+__|must be Tensor, not tensor|must be real number, not tensor'
+  pattern: 'unsupported tensor index|.tensor. object has no attribute .__\w+__|must be Tensor, not tensor|must be real number, not tensor|Did you forget to add @triton\.jit|argument must be a string.{0,200}not .tensor.|object of type .tensor. has no len|.MatMult. object has no attribute|.NoneType. object has no attribute .create_\w+'
   example: "ValueError('unsupported tensor index: constexpr[3]')"
   chapter: 2
   en:
     - A tile is not a torch tensor
-    - A tile cannot be indexed, raised with `**`, or handed to torch or `math`.
-    - Use `tl` functions. Write `x * x`, and pick an element by loading it, with tl.where and tl.sum, or with tl.get_element.
+    - A tile, or a scalar known only at run time, cannot be indexed, raised with `**`, multiplied with `@`, or handed to a plain Python function, such as `float`, `len`, `triton.cdiv` or those of torch, NumPy and `math`.
+    - "Use the kernel's own forms: `x * x`, tl.dot, `x.to(tl.float32)`, `x.shape[0]`, tl.cdiv, tl.exp. Pick an element by loading it, with tl.where and tl.sum, or with tl.get_element."
   zh:
     - 分块不是 torch 张量
-    - 分块不能按下标取值，不能用 `**`，也不能传给 torch 或 `math` 的函数。
-    - 请用 `tl` 的函数：平方写成 `x * x`；取单个元素可以单独读入，或用 tl.where 加 tl.sum，或用 tl.get_element。
+    - 分块和运行时才确定的标量都不能按下标取值，不能用 `**` 和 `@`，也不能传给普通的 Python 函数，如 `float`、`len`、`triton.cdiv` 以及 torch、NumPy、`math` 的函数。
+    - 请用核函数自己的写法：`x * x`、tl.dot、`x.to(tl.float32)`、`x.shape[0]`、tl.cdiv、tl.exp。取单个元素可以单独读入，或用 tl.where 加 tl.sum，或用 tl.get_element。
 none-value:
   area: compile
-  pattern: 'cannot convert None of type|unsupported operand type.*NoneType|No module named .triton\.language\.extra\.(?:cuda|hip)'
+  pattern: 'cannot convert None of type|unsupported operand type.{0,200}NoneType|No module named .triton\.language\.extra\.(?:cuda|hip)'
   example: "TypeError: cannot convert None of type <class 'NoneType'> to tensor"
   chapter: 10
   en:
@@ -393,6 +654,8 @@ none-value:
     - 从 `triton.language.extra.ascend` 导入 libdevice（3.2.1 起为 `triton.language.extra.cann`）。如果与它无关，就查一查哪个辅助函数或参数是 None。
 tile-method:
   area: compile
+  in_kernel:
+    - {said: 'Cannot call @triton\.jit.d outside'}
   chapter: 2
   en:
     - A reduction called as a method
@@ -415,6 +678,21 @@ newer-triton:
     - 这个 Triton 没有该选项
     - triton-ascend 基于 Triton 3.2，而这个选项属于更新的 Triton、torch 或 NVIDIA GPU。
     - 去掉它。`dtype` 改为先转换操作数的类型，`dim` 改写为 `axis`；昇腾上最接近 tf32 的是 `input_precision="hf32"`。
+call-arguments:
+  area: compile
+  pattern: 'TypeError\(.\w+\(\) (?:got an unexpected keyword|got multiple values|missing \d+ required|takes (?:from )?\d+ )'
+  else_in_kernel:
+    - {said: '\(\) (?:got an unexpected keyword|got multiple values|missing \d+ required|takes (?:from )?\d+ )'}
+  example: "TypeError(\"load() got an unexpected keyword argument 'maks'\")"
+  chapter: 2
+  en:
+    - A call does not fit its function
+    - A keyword is misspelt, or an argument is missing or one too many.
+    - Give the function the arguments that it declares.
+  zh:
+    - 调用与函数的声明不符
+    - 关键字拼错了，或者参数少了、多了。
+    - 按函数的声明传入参数。
 slice-api:
   area: compile
   pattern: 'has no attribute .(?:insert_slice|extract_slice|get_element|compile_hint|parallel|multibuffer|sync_block\w*|sub_vec_id|cann|ascend).|No module named .triton\.(?:language\.extra|extension)|cannot import name .\w+. from .triton\.language'
@@ -428,6 +706,19 @@ slice-api:
     - 扩展接口在不同版本中位置不同
     - triton-ascend 3.2.1 把昇腾扩展移出了 `triton.language`。
     - 3.2.0 写作 `tl.extract_slice` 和 `triton.language.extra.ascend.libdevice`；3.2.1 起改从 `triton.language.extra.cann.extension` 和 `triton.language.extra.cann.libdevice` 导入。
+later-triton-name:
+  area: compile
+  pattern: 'module .triton(?:\.language)?. has no attribute .(?:constexpr_function|set_allocator|knobs|make_tensor_descriptor)\b|cannot import name .(?:constexpr_function|knobs). from .triton|No module named .triton\.(?:experimental|knobs)'
+  example: "AttributeError: module 'triton.language' has no attribute 'constexpr_function'"
+  chapter: 10
+  en:
+    - Code written for a later Triton
+    - triton-ascend 3.2 follows Triton 3.2, and this name came later. The line is often in a package that is imported, not in your kernel.
+    - Use a release of that package which supports Triton 3.2, or a triton-ascend that follows a later Triton.
+  zh:
+    - 代码是为更新的 Triton 写的
+    - triton-ascend 3.2 基于 Triton 3.2，而这个名字是之后才加入的。出错的那一行往往在导入的某个包里，而不在你的核函数里。
+    - 换用该包支持 Triton 3.2 的版本，或换用基于更新 Triton 的 triton-ascend。
 global-variable:
   area: compile
   pattern: 'Cannot access global variable'
@@ -443,7 +734,7 @@ global-variable:
     - 把它作为参数传入，或定义成 `NAME = tl.constexpr(value)`；如果它是函数，请加上 @triton.jit。
 not-constexpr:
   area: compile
-  pattern: 'arguments must be of type tl\.constexpr|must have type .constexpr|must be a constexpr|expected .*constexpr'
+  pattern: 'arguments must be of type tl\.constexpr|must have type .constexpr|must be a constexpr|expected .{0,200}constexpr|static_range \w+ value is not a constexpr'
   example: "ValueError: arange's arguments must be of type tl.constexpr"
   chapter: 2
   en:
@@ -456,7 +747,7 @@ not-constexpr:
     - "把该参数（或由它算出的大小）声明为 `NAME: tl.constexpr`，超出实际长度的部分用掩码屏蔽。"
 tile-too-large:
   area: compile
-  pattern: 'exceeds triton maximum tensor numel'
+  pattern: 'exceeds triton maximum tensor numel|less than or equal to TRITON_MAX_TENSOR_NUMEL'
   example: "ValueError('numel (2097152) exceeds triton maximum tensor numel (1048576)')"
   chapter: 4
   en:
@@ -482,20 +773,23 @@ loop-type:
     - 初始化时就用最终的类型，如 `tl.zeros([BLOCK_SIZE], tl.float32)`，或用 `.to` 转换新值。
 shape-mismatch:
   area: compile
-  pattern: 'Cannot (?:make_shape_compatible|broadcast)|cannot be block type if pointer|not compatible for matmul|Both inputs must be either 2D or 3D'
+  pattern: 'Cannot (?:make_shape_compatible|broadcast)|cannot be block type if pointer|not compatible for matmul|Both inputs must be either 2D or 3D|cannot change total number of elements|permute dims must have the same length'
   example: "ValueError('Cannot make_shape_compatible: incompatible dimensions at index 0: 64 and 128')"
   chapter: 2
   en:
     - Shapes do not match
-    - The operands, or a pointer and its mask or value, do not broadcast to one shape.
+    - The operands, or a pointer and its mask or value, do not broadcast to one shape; or a tile lacks the shape that tl.dot, tl.trans or tl.reshape needs.
     - Make rows `[:, None]` and columns `[None, :]`, and give a mask the shape of its pointers.
   zh:
     - 形状不匹配
-    - 操作数之间，或指针与它的掩码、数值之间，无法广播成同一个形状。
+    - 操作数之间，或指针与它的掩码、数值之间，无法广播成同一个形状；或者分块的形状不符合 tl.dot、tl.trans、tl.reshape 的要求。
     - 行下标用 `[:, None]`，列下标用 `[None, :]`，并让掩码与指针的形状一致。
 operand-dtype:
   area: compile
-  pattern: '(?:Unexpected|Expected) dtype|only supports? \[?.?(?:fp|bf|u?int|float|integer)|arg type does not match|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? (?!double dtype).*(?:dtype|data ?type|element type|uint)'
+  pattern: '(?:Unexpected|Expected) dtype|only supports? \[?.?(?:fp|bf|u?int|float|integer)|arg type does not match|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? (?!double dtype).{0,200}(?:dtype|data ?type|element type|uint)'
+  else_in_kernel:
+    - {ir: 'arith\.(?:div|rem|shr)ui.*tensor'}
+    - {ir: '^\s*}\) : \(tensor<\S*xi1>'}
   example: "ValueError: Expected dtype ['bf16', 'fp16', 'fp32', 'fp8e4nv', 'fp8e5'] but got int32"
   chapter: 11
   en:
@@ -508,7 +802,7 @@ operand-dtype:
     - 先用 `.to(tl.float32)` 或 `.to(tl.int32)` 转换操作数，算完再转回去。
 unknown-name:
   area: compile
-  pattern: 'NameError\(?.{0,3}\w+ is not defined|module .triton\.language\S*. has no attribute|.tensor. object has no attribute|Did you forget to add @triton\.jit'
+  pattern: 'NameError\(?.{0,3}\w+ is not defined|module .triton\.language\S*. has no attribute|.tensor. object has no attribute'
   example: "NameError('offests is not defined')"
   chapter: 2
   en:
@@ -522,6 +816,7 @@ unknown-name:
 launch-option:
   area: compile
   pattern: 'Keyword argument \w+ was specified but unrecognised'
+  at_launch: true
   example: "KeyError: 'Keyword argument BLOCK was specified but unrecognised'"
   chapter: 9
   en:
@@ -532,6 +827,47 @@ launch-option:
     - 启动时传入了未知的关键字
     - 这个关键字既不是核函数的参数，也不是昇腾后端的选项。
     - 改正拼写；如果是 maxnreg 之类的 GPU 选项，直接删掉。
+option-value:
+  area: compile
+  at_launch: true
+  pattern: 'bishengir-compile: for the --(?!target)[\w-]+ option:'
+  example: "bishengir-compile: for the --enable-auto-multi-buffer option: 'on' is invalid value for boolean argument! Try 0 or 1"
+  chapter: 9
+  en:
+    - A launch option has a value that the compiler does not take
+    - The option is passed on to the compiler as the flag that the message names.
+    - Give it True or False if it is a switch, and otherwise a value that `bishengir-compile --help` lists for that flag; or leave it out.
+  zh:
+    - 编译器不接受启动选项的取值
+    - 这个选项会作为报错中提到的那个参数传给编译器。
+    - 开关类选项请传 True 或 False，其他选项请从 `bishengir-compile --help` 为该参数列出的取值中选择；也可以不传。
+buffer-released:
+  area: compile
+  unexplained: true
+  pattern: 'The buffer memory has been released and cannot be used'
+  example: "LLVM ERROR: The buffer memory has been released and cannot be used again!"
+  chapter: 11
+  en:
+    - The compiler loses a tile in a run-time loop
+    - This is a fault of the compiler, whose plan of UB frees a tile that is used later. It has been reported for a run-time `while` loop that carries tiles, followed by a store under an `if`; and for a tile chosen in an `if` between nested loops.
+    - "Look first at a `while` loop: try a `for` with a fixed number of turns and tl.where. Turn an `if` around a store into the store's mask. No cure is confirmed, so report the kernel to triton-ascend."
+  zh:
+    - 编译器在运行时循环中丢失了分块
+    - 这是编译器的缺陷：它规划 UB 时，提前释放了之后还要用的分块。已有的报告，一例是运行时 `while` 循环携带分块、其后又在 `if` 里写出；另一例是在嵌套循环之间的 `if` 里选择分块。
+    - 先检查 `while` 循环：试着改成固定次数的 `for` 加 tl.where。包住写出的 `if` 可以改成写出的掩码。目前还没有确认有效的办法，请把核函数报告给 triton-ascend。
+static-assert:
+  area: compile
+  else_in_kernel:
+    - {line: 'static_assert\('}
+  chapter: 11
+  en:
+    - The kernel's own tl.static_assert failed
+    - The kernel's author rules out these constexprs or types.
+    - Launch it with values that meet the condition.
+  zh:
+    - 核函数自己的 tl.static_assert 没有通过
+    - 核函数的作者不允许使用这样的 constexpr 或类型。
+    - 改用满足该条件的值启动。
 compile-time:
   area: compile
   chapter: 9
@@ -547,7 +883,7 @@ compile-time:
 # Launching
 grid-limit:
   area: launch
-  pattern: 'grid should be less than 65536|coreDim[ =]+\d{5,}|value \d{5,} for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim).*(?:UINT16_MAX|greater than 65535)'
+  pattern: 'grid should be less than 65536|coreDim[ =]+\d{5,}|value \d{5,} for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim).{0,200}(?:UINT16_MAX|greater than 65535)'
   example: 'RuntimeError: grid should be less than 65536! You can try "export TRITON_ALL_BLOCKS_PARALLEL=1" to avoid this problem.'
   chapter: 10
   en:
@@ -584,6 +920,19 @@ launch-arguments:
     - 启动方式与核函数不符
     - 没有给出网格，网格不是元组，或者实参与核函数的声明不一致。
     - 按 `kernel[(programs,)](arguments, BLOCK_SIZE=size)` 的形式启动。
+source-encoding:
+  area: launch
+  pattern: 'OSError: could not get source code|Non-UTF-8 code starting with|SyntaxError: (?:\(unicode error\) .utf-8. codec|invalid or missing encoding)'
+  example: "OSError: could not get source code"
+  chapter: 1
+  en:
+    - The kernel's source cannot be read
+    - "The file is probably not in UTF-8: Chinese comments saved as GBK do this. Triton reads each kernel's text from its file, so a kernel typed at Python's prompt or passed to `exec` fails too."
+    - "Save the file as UTF-8, or make `# coding: gbk` its first line."
+  zh:
+    - 读不出核函数的源码
+    - 文件多半不是 UTF-8 编码，例如中文注释被存成了 GBK。Triton 要从文件里读取核函数的源码，所以在 Python 提示符下输入或交给 `exec` 的核函数也会这样失败。
+    - "把文件另存为 UTF-8，或在第一行写上 `# coding: gbk`。"
 host-tensor:
   area: launch
   pattern: 'cannot be accessed from Triton \(cpu tensor|Expected all tensors to be on the same device'
@@ -614,7 +963,7 @@ device-memory:
 # Running
 align-transpose:
   area: run
-  pattern: 'UB address.*not align|errorStr:.{0,160}(?:unaligned|misaligned|not aligned)|unaligned (?:UB|address|access)'
+  pattern: 'UB address.{0,200}not align|errorStr:.{0,160}(?:unaligned|misaligned|not aligned)|unaligned (?:UB|address|access)'
   example: "errorStr: The UB address accessed by the VEC instruction is not aligned."
   chapter: 10
   en:
@@ -646,14 +995,16 @@ core-timeout:
   en:
     - The kernel does not finish
     - A loop never ends, or one program waits for another that has no core to run on.
-    - Check loop bounds with `npulab run`. Never spin on a flag when the grid has more programs than the chip has cores.
+    - Check the bounds of each loop. Never spin on a flag when the grid has more programs than the chip has cores.
+    - "`npulab run` stops at a loop that seems endless."
   zh:
     - 核函数迟迟不结束
     - 循环没有终点，或者某个程序在等待另一个还没分到核的程序。
-    - 用 `npulab run` 检查循环边界。程序数多于核数时，不要自旋等待标志位。
+    - 检查每个循环的边界。程序数多于核数时，不要自旋等待标志位。
+    - "`npulab run` 会在疑似死循环处停下。"
 out-of-bounds:
   area: run
-  pattern: 'vector core exception|ai ?core exception|(?:aivec|aivector|aicore) error|(?:vector core|aicore) execution is abnormal|MTE instruction is out of range|DDR address.*out of range|MPU address access is invalid|(?:error code(?: is|:)|result =) ?5070(?:15|35)'
+  pattern: 'vector core exception|ai ?core exception|(?:aivec|aivector|aicore) error|(?:vector core|aicore) execution is abnormal|MTE instruction is out of range|DDR address.{0,200}out of range|MPU address access is invalid|(?:error code(?: is|:)|result =) ?5070(?:15|35)|Aicore kernel execute failed'
   example: "errorStr: The DDR address of the MTE instruction is out of range.\n… execute failed, reason=[vector core exception]"
   chapter: 11
   en:
@@ -664,6 +1015,19 @@ out-of-bounds:
     - 访问越界
     - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在主机上，或掩码不是简单的边界条件，编译后读入了整个分块。启动是异步的，回溯指向的可能是后面的某一行。
     - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
+debug-variable:
+  area: run
+  beside: [align-transpose, ub-address, core-timeout, out-of-bounds, wrong-values, earlier-launch]
+  pattern: '\b(?:LLVM_EXTRACT_DI_LOCAL_VARIABLES|TRITON_DEBUG|TRITON_ENABLE_SANITIZER)\W{1,4}(?:1|[Tt]rue)\b|TRITON_DISABLE_LINE_INFO\W{1,4}(?:0|[Ff]alse)\b'
+  chapter: 11
+  en:
+    - A debugging variable is set
+    - It changes how the kernel is compiled. With LLVM_EXTRACT_DI_LOCAL_VARIABLES=1, a correct tl.sum has been reported to fault, and to run without it.
+    - Unset the variable, delete ~/.triton/cache and run again, before you look for a fault in the kernel.
+  zh:
+    - 设置了调试用的环境变量
+    - 它会改变核函数的编译方式。有报告称，设置 LLVM_EXTRACT_DI_LOCAL_VARIABLES=1 后，正确的 tl.sum 也会触发异常，去掉后则运行正常。
+    - 先取消该变量、删除 ~/.triton/cache 再运行一次，然后再排查核函数。
 past-the-view:
   area: run
   chapter: 11
@@ -817,11 +1181,13 @@ bf16-multiply:
   en:
     - bfloat16 arithmetic is no faster than float32
     - The compiler casts bfloat16 to float32, computes, and casts back. Triton's stock interpreter also gives nonsense for it, though the kernel is right.
-    - "Cast once after the load, and once before the store: bfloat16 saves transfers, not arithmetic. Check values with `npulab run`, not TRITON_INTERPRET=1."
+    - "Cast once after the load, and once before the store: bfloat16 saves transfers, not arithmetic."
+    - Check values with `npulab run`, not TRITON_INTERPRET=1.
   zh:
     - bfloat16 运算并不比 float32 快
     - 编译器会先把 bfloat16 转成 float32，算完再转回去。此外，即使核函数没有错，Triton 自带的解释器算 bfloat16 也会得出毫无意义的结果。
-    - 读入后转换一次，写出前再转换一次；bfloat16 省的是搬运，不是运算。检查数值请用 `npulab run`，不要用 TRITON_INTERPRET=1。
+    - 读入后转换一次，写出前再转换一次；bfloat16 省的是搬运，不是运算。
+    - 检查数值请用 `npulab run`，不要用 TRITON_INTERPRET=1。
 
 # With no board
 too-large:
@@ -874,7 +1240,7 @@ msprof-first:
     - 传入 @triton.jit 函数的名字，并核对 OpBasicInfo.csv 中的 `Op Name`。日志里带 "skipped" 的行列出了实际运行过的名字。
 prof-permission:
   area: profiler
-  pattern: '(?<!to be )(?:writable|written) by (?:any )?(?:group|other)|path permission check failed|(?:[Oo]utput dir|path\b.{0,200}) is not writable|owner of path .* is neither root|current owner have inconsistent permissions|(?:--output|output path|PROF_|_ascend_pt).{0,200}(?:[Pp]ermission denied|Read-only file system)'
+  pattern: '(?<!to be )(?:writable|written) by (?:any )?(?:group|other)|path permission check failed|(?:[Oo]utput dir|path\b.{0,200}) is not writable|owner of path .{0,200} is neither root|current owner have inconsistent permissions|(?:--output|output path|PROF_|_ascend_pt).{0,200}(?:[Pp]ermission denied|Read-only file system)'
   example: "The path permission check failed: …"
   chapter: 3
   en:
@@ -898,6 +1264,19 @@ prof-unparsed:
     - 数据已采集但尚未解析
     - 目录里只有原始数据，没有表格：解析失败了，或者在守护进程中无法解析。
     - 在板卡所在的机器上执行 `torch_npu.profiler.profiler.analyse("FOLDER")` 或 `msprof --export=on --output=FOLDER`。
+trace-path:
+  area: profiler
+  pattern: 'output_path, which must be a json file'
+  example: "Invalid parameter output_path, which must be a json file."
+  chapter: 3
+  en:
+    - The trace's path does not end in .json
+    - torch_npu's export_chrome_trace takes only a file whose name ends in `.json`. It refuses `.json.gz`, which torch itself takes.
+    - Export to a name such as trace.json, and compress it afterwards.
+  zh:
+    - trace 的路径不是以 .json 结尾
+    - torch_npu 的 export_chrome_trace 只接受以 `.json` 结尾的文件名，连 torch 本身支持的 `.json.gz` 也不接受。
+    - 导出为 trace.json 这样的文件名，之后再压缩。
 msprof-source:
   area: profiler
   pattern: '(?:[Kk]ernel )?missed debug_line|[Nn]o debug.?(?:line|info)|lack.{0,20}debug.?(?:line|info)'
@@ -924,10 +1303,39 @@ host-bound:
     - 比较 msprof 或 `npulab.trace` 给出的设备耗时，启动开销另算。
 
 # Given only when nothing above matches
+launcher-build:
+  area: environment
+  last_resort: true
+  pattern: 'Failed to compile \S*(?:npu_utils|launcher|precompiled)'
+  example: "RuntimeError: Failed to compile …/launcher_cxx11abi1.cxx, error: …"
+  chapter: 1
+  en:
+    - triton-ascend's launcher does not build
+    - triton-ascend builds a small C++ module against CANN and torch_npu, and that failed. The C++ compiler's message says why; the kernel is not at fault.
+    - Delete ~/.triton/cache, and check with `npulab doctor` that triton-ascend, CANN and torch_npu fit together.
+  zh:
+    - triton-ascend 的启动代码编译失败
+    - triton-ascend 要基于 CANN 和 torch_npu 编译一个小的 C++ 模块，这一步失败了。原因请看 C++ 编译器的报错；问题不在核函数。
+    - 删除 ~/.triton/cache，并用 `npulab doctor` 检查 triton-ascend、CANN 和 torch_npu 是否配套。
+machine-code:
+  area: environment
+  last_resort: true
+  pattern: 'Failed to compile BiShengLIR for device'
+  example: "error: Failed to compile BiShengLIR for device"
+  chapter: 1
+  en:
+    - The last step of compiling failed
+    - The kernel passed the compiler's checks, and CANN's `bisheng` then failed to make machine code of it. Suspect tools from different releases before the kernel.
+    - Check with `npulab doctor` that triton-ascend and CANN fit together, and that only one CANN is on the path.
+  zh:
+    - 编译的最后一步失败了
+    - 核函数已经通过了编译器的检查，随后 CANN 的 `bisheng` 却没能生成机器码。请先怀疑各工具的版本不一致，再怀疑核函数。
+    - 用 `npulab doctor` 检查 triton-ascend 与 CANN 是否配套，并确认路径上只有一套 CANN。
 root-alloc:
   area: compile
   last_resort: true
   pattern: 'Unsupported (?:op|user) for (?:finding the )?root alloc|Failed to propagate memory scope'
+  unexplained: true
   example: "error: 'hivm.hir.load' op Unsupported op for finding the root alloc."
   chapter: 11
   en:
@@ -938,34 +1346,67 @@ root-alloc:
     - 无法确定分块所在的缓冲区
     - 编译器必须给每个分块确定唯一的片上位置，而它追踪不到这个分块的来历。已有报告涉及在运行时选择分块，以及 tl.sort 等会改变分块形状的库函数。
     - 用 tl.where 选值，不要用 `if`；条件尽量写成 constexpr；也可以换用更新的 CANN。
+language-rule:
+  area: compile
+  else_in_kernel:
+    - {said: '^(?:Value|Assertion|NotImplemented|ZeroDivision)Error: \S+ \S+ ', line: '^\s'}
+  chapter: 2
+  en:
+    - Triton's front end refuses a line
+    - The line breaks a rule of the language, which the message states.
+    - Change the line as the message asks.
+  zh:
+    - Triton 前端拒绝了某一行
+    - 这一行违反了语言的规则，报错信息里已经写明。
+    - 按报错信息的要求修改这一行。
 compiler-crash:
   area: compile
   last_resort: true
   pattern: 'Stack dump|PLEASE submit a bug report|LLVM ERROR|UNREACHABLE executed|Assertion `.*'' failed|(?:bishengir|triton-adapter-opt).*died with <Signals'
+  unexplained: true
   example: "PLEASE submit a bug report to … and include the crash backtrace."
   chapter: 11
   en:
     - The compiler crashed
-    - The compiler met a construct that it does not handle, and stopped without a diagnosis.
-    - Remove lines until it compiles, to find the one at fault. Unusual dtypes, and pointers or masks carried through loops and branches, are the usual causes.
+    - "The cause is unknown: the compiler stopped without a diagnosis, which is a fault of its own."
+    - Write the lines that fail in another way, and report them to triton-ascend. Unusual dtypes, and pointers or masks carried through loops and branches, are the usual triggers.
+    - "`npulab run SCRIPT` needs no board, and finds the fewest lines that fail in the same way."
   zh:
     - 编译器崩溃
-    - 编译器遇到了它处理不了的写法，没给出诊断就退出了。
-    - 逐行删减直到能够编译，找出有问题的那一行。常见原因是少见的数据类型，以及在循环或分支间传递的指针和掩码。
+    - 原因不明：编译器没给出诊断就退出了，这是它自身的缺陷。
+    - 把出错的几行换一种写法，并报告给 triton-ascend。常见的诱因是少见的数据类型，以及在循环或分支间传递的指针和掩码。
+    - "`npulab run SCRIPT` 不需要板卡，并且能找出仍以同样方式失败的最少几行。"
 compile-error:
   area: compile
   last_resort: true
   pattern: 'CompilationError|CompileTimeAssertionFailure|UnsupportedLanguageConstruct|Failed to run BiSheng[H]?IR|failed to legalize operation|\[Convert\w+\] encounters error|PassManager::run failed|loc\(.*\): error:|(?:bishengir-compile|triton-adapter-opt).*returned non-zero'
+  unexplained: true
   example: "[ERROR] Failed to run BiShengIR pipeline"
   chapter: 11
   en:
     - The compiler refuses the kernel
-    - The compiler's first message gives the reason; those after it follow from it.
-    - Simplify this line until it compiles. `npulab run SCRIPT` shows the same refusal with no board.
+    - The cause is unknown to npulab. The compiler's first message is the best clue; those after it follow from it.
+    - Simplify the lines that fail, or write them in another way.
+    - "`npulab run SCRIPT` needs no board, and finds the fewest lines that fail in the same way."
   zh:
     - 编译器拒绝了核函数
-    - 请看编译器输出的第一条信息，后面的报错都由它引起。
-    - 逐步简化这一行，直到能够编译。没有板卡时，`npulab run SCRIPT` 可以复现同样的错误。
+    - npulab 不知道原因。编译器的第一条报错是最好的线索，后面的都由它引起。
+    - 简化出错的几行，或者换一种写法。
+    - "`npulab run SCRIPT` 不需要板卡，并且能找出仍以同样方式失败的最少几行。"
+no-valid-config:
+  area: compile
+  last_resort: true
+  pattern: 'No valid triton configs'
+  example: "RuntimeError: No valid triton configs. NoneType: None"
+  chapter: 9
+  en:
+    - The autotuner has no configuration left
+    - "Every configuration failed to compile, and the last one's error follows in the log. `NoneType: None` in its place means that there was none to try."
+    - List at least one triton.Config yourself, with small tiles, and launch the kernel once without the autotuner to see its error.
+  zh:
+    - 自动调优没有可用的配置
+    - "所有配置都编译失败了，日志里随后给出的是最后一个的报错。如果那里写的是 `NoneType: None`，说明根本没有配置可试。"
+    - 自己至少列出一个分块较小的 triton.Config，并去掉自动调优单独启动一次，查看它的报错。
 wrong-values:
   area: run
   last_resort: true
@@ -975,11 +1416,13 @@ wrong-values:
   en:
     - The values differ from the reference
     - A few wrong elements at the end of a row point to a mask or its `other`; whole wrong rows to a stride; small errors everywhere to a float16 sum; and results that vary to a race.
-    - Find which elements differ, and read the warnings of `npulab run`, which name silent faults and their lines. If only a board gets it wrong, try another tile size, and suspect the compiler.
+    - Find which elements differ. If only a board gets it wrong, try another tile size, and suspect the compiler.
+    - The warnings of `npulab run` name silent faults and their lines.
   zh:
     - 结果与参考值不符
     - 行末个别元素出错，多半是掩码或 `other` 的问题；整行出错，查步长；处处都有小误差，查是否用 float16 累加；每次结果不同，则是数据竞争。
-    - 先看是哪些元素不对，再看 `npulab run` 的警告，它会指出不报错的问题及其行号。如果只有上板才出错，可以换一个分块大小试试，问题也许出在编译器。
+    - 先看是哪些元素不对。如果只有上板才出错，可以换一个分块大小试试，问题也许出在编译器。
+    - "`npulab run` 的警告会指出不报错的问题及其行号。"
 earlier-launch:
   area: run
   last_resort: true

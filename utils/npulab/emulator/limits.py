@@ -14,6 +14,8 @@ MOST_TENSOR_BYTES = 4 * 2**30
 MOST_WHILE_TURNS = 100_000
 MOST_ACCESSED_ELEMENTS = 10_000_000
 SECONDS_VARIABLE = "NPULAB_EMULATOR_SECONDS"
+# For a trial: a value of time.monotonic(), which a busy machine does not stretch.
+DEADLINE_VARIABLE = "_NPULAB_EMULATOR_DEADLINE"
 _DEFAULT_SECONDS = 600.0
 # A loop runs this long before its pace is trusted to foretell its end.
 _SAMPLE_SECONDS = 2.0
@@ -68,6 +70,7 @@ class Clock:
             raise InputError(
                 _("{name} must be a number, not {text!r}.", name=SECONDS_VARIABLE, text=text)
             ) from None
+        self._deadline = float(os.environ.get(DEADLINE_VARIABLE) or "inf")
         self._start = time.thread_time()
         self._spent, self._read_at = 0.0, time.monotonic()
 
@@ -84,7 +87,7 @@ class Clock:
             need = self.spent()
             if done and need - start > _SAMPLE_SECONDS:
                 need = start + (need - start) * total / done
-            if need > self._allowed:
+            if need > self._allowed or self._read_at > self._deadline:
                 raise too_large(
                     _(
                         "At its pace so far the emulator needs {need:,.0f} s or more for this "

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from npulab import engine, language
-from npulab.emulator.limits import SECONDS_VARIABLE, check_size
+from npulab.emulator.limits import DEADLINE_VARIABLE, SECONDS_VARIABLE, check_size
 from npulab.emulator.regions import Leeway
 from npulab.engine import worker
 from npulab.errors import CompileError, NpulabError, SetupError
@@ -139,7 +139,8 @@ def _ask(launch: Launch, leeway: Leeway | None) -> dict[str, Any]:
         return _Tensor(storages[storage_id(t)], str(t.dtype), *layout)
 
     arguments = {name: plain(v) if is_tensor(v) else v for name, v in launch.arguments.items()}
-    variables = {name: os.environ.get(name, "") for name in (language.VARIABLE, SECONDS_VARIABLE)}
+    passed_on = (language.VARIABLE, SECONDS_VARIABLE, DEADLINE_VARIABLE)
+    variables = {name: os.environ.get(name, "") for name in passed_on}
     if leeway and leeway.fresh:
         # As bytes, since the engine's NumPy may be unable to read the host's pickles.
         packed = {id(flags): bytearray(flags) for flags in leeway.fresh.values()}

@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from npulab.errors import InputError
+from npulab.language import _
+from npulab.system.line_search import STRETCH
 from npulab.system.text import decode
 
-# A server's log can be huge. The cause is near its start or its end.
-KEPT_BYTES = 2 * 2**20
-_LONGEST_LINE = 2000
+LIMIT_MIB = 128
 _CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
+_ESCAPED_QUOTE = re.compile(r"""\\\\{0,7}(?=['"])""")
 _PROCESS = r"\([^()]{0,60}pid=\d+[^()]{0,40}\)|\[(?:rank|default)\d+\]:"
 _PREFIX = re.compile(
     rf"""(?:(?:
@@ -39,34 +41,44 @@ class Line:
 
     @property
     def is_source(self) -> bool:
-        return bool(_SOURCE.match(self.text))
+        return len(self.text) <= STRETCH and bool(_SOURCE.match(self.text))
 
 
 def read_log(stream: BinaryIO) -> str:
-    data, tail = stream.read(KEPT_BYTES), b""
-    while chunk := stream.read(KEPT_BYTES):
-        tail = (tail + chunk)[-KEPT_BYTES:]
-    return decode(data + tail)
+    data = stream.read(LIMIT_MIB * 2**20)
+    if stream.read(1):
+        raise InputError(
+            _(
+                "The log is larger than {limit} MiB, which is the most that is read.",
+                limit=LIMIT_MIB,
+            ),
+            _(
+                "Cut it into parts with `split -C {limit}M LOG`, and explain each, or keep only "
+                "the run that failed.",
+                limit=LIMIT_MIB,
+            ),
+        )
+    return decode(data)
+
+
+def plain(log: str) -> str:
+    """Without colours and the like, and with one kind of line end."""
+    for other in ("\r\r\n", "\r\n", "\r"):
+        log = log.replace(other, "\n")
+    # A child's stderr is often quoted as one Python literal, and a reply as JSON.
+    return _ESCAPED_QUOTE.sub("", _CONTROL.sub("", log)).replace("\xa0", " ")
 
 
 def lines_of(log: str) -> list[Line]:
     """Each process's lines together, since several write to one log at once."""
     by_process: dict[str, list[Line]] = {}
     process = ""
-    plain = _CONTROL.sub("", re.sub(r"\r{0,2}\n|\r", "\n", log)).replace("\xa0", " ")
-    for whole, _repeats in itertools.groupby(plain.split("\n")):
+    for whole, _repeats in itertools.groupby(plain(log).split("\n")):
         match = _PREFIX.match(whole)
         prefix = match[0] if match else ""
         process = "".join(re.findall(_PROCESS, prefix)) or process
-        # A child's stderr is often quoted as one Python literal, and a reply as JSON.
-        rest = re.sub(r"""\\{1,8}(['"])""", r"\1", whole[len(prefix) :]).replace("\\n", "\n")
+        rest = whole[len(prefix) :].replace("\\n", "\n")
         for text in _RUN_ON.sub("\n  ", rest).split("\n"):
             harmless = bool(_HARMLESS.search(prefix + text[:200]))
-            by_process.setdefault(process, []).append(Line(_shortened(text), harmless))
+            by_process.setdefault(process, []).append(Line(text, harmless))
     return [line for lines in by_process.values() for line in lines]
-
-
-def _shortened(text: str) -> str:
-    """Both ends: the compiler's `error:` comes after a location of any length."""
-    half = _LONGEST_LINE // 2
-    return text if len(text) <= _LONGEST_LINE else f"{text[:half]} … {text[-half:]}"

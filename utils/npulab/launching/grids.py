@@ -12,6 +12,8 @@ from npulab.launching.launch import Launch
 from npulab.launching.reading import KernelText
 from npulab.launching.tensors import is_tensor
 
+MOST_PROGRAMS = 65535
+
 
 @dataclass(frozen=True)
 class Split:
@@ -113,3 +115,9 @@ def _axis_rule(
                 if size % pieces == 0 and is_better:
                     best = size // pieces, splits
     return best
+
+
+def in_words(launch: Launch) -> str:
+    """As in "260 × 256", without the axes of 1 at its end."""
+    long_axes = [axis for axis, size in enumerate(launch.grid) if size != 1]
+    return " × ".join(map(str, launch.grid[: 1 + max(long_axes, default=0)]))

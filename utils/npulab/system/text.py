@@ -14,9 +14,11 @@ _IN_ASCII = dict(zip("µ×÷·–—█░═─✓✗", "ux/---#.=-+x", strict=
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    # Almost any bytes pass for UTF-16, such as UTF-8 that is cut short. Real UTF-16 has zeros.
+    candidates = [name for name in _ENCODINGS if "16" not in name or 0 in data[:4096]]
     # Tables and logs are no prose: scoring their language takes a few Chinese words for French.
     return str(
-        from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, language_threshold=inf).best()
+        from_bytes(data, cp_isolation=candidates, threshold=inf, language_threshold=inf).best()
     )
 
 

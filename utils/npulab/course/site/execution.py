@@ -99,6 +99,8 @@ async def run(page: Page, nursery: kernels.Nursery) -> Outputs:
         workspace = Path(folder) / "notebook"
         workspace.mkdir()
         variables = {"NPULAB_STATIC": "1", language.VARIABLE: page.lang}
+        # A page must not say less for having been built on a busy machine.
+        variables["NPULAB_SEARCH_SECONDS"] = "120"
         async with nursery.kernel(workspace, variables) as client.kc:
             for index, cell in enumerate(page.code):
                 await _run_cell(client, index, cell, page)

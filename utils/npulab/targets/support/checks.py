@@ -1,25 +1,31 @@
 """What a board would refuse before a kernel runs, and the interpreter would let through."""
 
+import functools
 import os
 import re
 import sys
+import time
 
 from npulab import compiler, faults, session
 from npulab.chips import Chip
-from npulab.compiler.fit import add_largest_fit
-from npulab.errors import KernelError, MemoryOverflow
+from npulab.compiler import reduction
+from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow, our_work
 from npulab.language import _
 from npulab.launching import later_releases
+from npulab.launching.grids import MOST_PROGRAMS, in_words
 from npulab.launching.launch import Launch
 from npulab.results import Finding, Location
+from npulab.targets.support.cures import Cures
 
-MOST_PROGRAMS = 65535
+SEARCH_VARIABLE = "NPULAB_SEARCH_SECONDS"
+# From the start of the compilation that is refused. With Python's own start, it stays under 15 s.
+_SEARCH_SECONDS = 10.0
 _LIFTS = "TRITON_ALL_BLOCKS_PARALLEL"
 _ORDER_SENSITIVE = re.compile(r"atomic_\w+\(|inline_asm|volatile\s*=\s*True|cache_modifier\s*=")
 
 
 def check_grid(launch: Launch) -> None:
-    grid = " × ".join(str(size) for size in launch.grid[: 1 + max(_long_axes(launch), default=0)])
+    grid = in_words(launch)
     if min(launch.grid) < 1:
         fault = faults.by_id("grid-zero")
         message = _("{kernel} is launched on a grid of {grid}.", kernel=launch.name, grid=grid)
@@ -66,17 +72,34 @@ def long_grid(launch: Launch) -> list[Finding]:
     return [Finding(fault.id, "warning", message, fault.fix, at.line, at.file)]
 
 
-def _long_axes(launch: Launch) -> list[int]:
-    return [axis for axis, size in enumerate(launch.grid) if size != 1]
-
-
 def checked_compile(launch: Launch, chip: Chip, cann: str | None) -> compiler.Compiled:
-    """As `compile_launch`, and an overflow names the largest tile that fits."""
+    """As `compile_launch`, and a refusal is looked into by compiling some more."""
+    started = time.monotonic()
     try:
         return compiler.compile_launch(launch, chip, cann)
-    except MemoryOverflow as error:
-        add_largest_fit(error, launch, chip, cann)
+    except CompileError as error:
+        look_into(error, launch, chip, cann, started + _search_seconds())
         raise
+
+
+@our_work()
+def look_into(
+    error: CompileError, launch: Launch, chip: Chip, cann: str | None, deadline: float
+) -> None:
+    attempt = functools.partial(compiler.compile_launch, chip=chip, cann=cann, deadline=deadline)
+    if isinstance(error, MemoryOverflow):
+        Cures(error, launch, attempt, deadline).add_to_error(chip)
+    elif error.fault and faults.by_id(error.fault).is_marked("unexplained"):
+        reduction.add_fewest_lines(error, launch, attempt)
+
+
+def _search_seconds() -> float:
+    try:
+        return float(text := os.environ.get(SEARCH_VARIABLE) or _SEARCH_SECONDS)
+    except ValueError:
+        raise InputError(
+            _("{name} must be a number, not {text!r}.", name=SEARCH_VARIABLE, text=text)
+        ) from None
 
 
 def warn(source: tuple[Location, ...], finding: Finding) -> None:

@@ -87,7 +87,7 @@ class Reference:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise limits.too_large("")
         limit = {} if math.isinf(left) else {limits.SECONDS_VARIABLE: str(left)}
-        with mock.patch.dict(os.environ, limit):
+        with mock.patch.dict(os.environ, limit | {limits.DEADLINE_VARIABLE: str(self.deadline)}):
             yield
 
 

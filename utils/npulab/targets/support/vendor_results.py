@@ -133,9 +133,10 @@ def run_error(launch: Launch, log: str, where_log_is: str = "") -> KernelError:
     if known and known.area == "environment":
         raise faults.machines_error(known, log)
     heading = _("{kernel} failed when it ran.", kernel=launch.name)
+    unknown = _("`npulab run` checks every load and store, and names the line.")
     return KernelError(
         "\n".join(filter(None, [heading, said, known.cause if known else "", where_log_is])),
-        known.fix if known else _("`npulab run` checks every load and store, and names the line."),
+        known.full_fix if known else unknown,
         location=launch.call_site or launch.source[0],
         fault=known.id if known else None,
         log=log,
