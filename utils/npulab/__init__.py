@@ -18,6 +18,7 @@ _HOMES = {
     "api.profiling": ("setup", "chip", "profile", "trace", "compile", "accesses"),
     "api.baselines": ("baseline",),
     "api.sweeping": ("sweep", "explore"),
+    "api.tuning": ("tune",),
     "api.display": ("compare",),
     "api.loading": ("load", "published"),
     "storage": ("save",),
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
         trace as trace,
     )
     from npulab.api.sweeping import explore as explore, sweep as sweep
+    from npulab.api.tuning import tune as tune
     from npulab.chips import Chip as Chip
     from npulab.course.labs.live import check as check, hint as hint
     from npulab.errors import (

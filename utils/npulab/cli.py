@@ -21,6 +21,7 @@ def summaries() -> dict[str, str]:
         "doctor": _("check this machine; each failure names its fix"),
         "profile": _("run a triton-ascend script and profile its launches"),
         "run": _("run a triton-ascend script for its values, with no NPU"),
+        "tune": _("search a script's kernels for faster tile sizes and launch options"),
         "report": _("read and diagnose profiler output or a saved profile"),
         "explain": _("name the cause and the fix of an error log"),
         "init": _("write a learner's workspace of notebooks"),

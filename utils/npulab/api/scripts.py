@@ -206,6 +206,13 @@ def errors_worded() -> Iterator[None]:
         ) from None
 
 
+def no_such_kernel(name: str, launched: str) -> InputError:
+    return InputError(
+        _("No kernel called {name} was launched.", name=name),
+        _("Choose one of: {names}.", names=launched),
+    )
+
+
 def no_launch_in(path: Path) -> InputError:
     """Points at the script's first kernel, if it has one."""
     source = path.read_bytes() if path.is_file() else b""

@@ -14,10 +14,21 @@ def add_cann(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_script(parser: argparse.ArgumentParser) -> None:
+def add_target(parser: argparse.ArgumentParser) -> None:
+    from npulab import targets
+
+    add = parser.add_argument
+    add("--target", default="auto", choices=("auto", *targets.names()))
+    add("--chip", help=_("the chip to compile for (default: the board's, or Ascend910B3)"))
+    add_cann(parser)
+
+
+def add_script(parser: argparse.ArgumentParser, keep_going: bool = True) -> None:
     add = parser.add_argument
     add("script", metavar="SCRIPT", help=_("its own arguments go after --"))
     add("-m", dest="module", action="store_true", help=_("SCRIPT is a module, as for python -m"))
+    if not keep_going:
+        return
     add(
         "--keep-going",
         dest="strays",

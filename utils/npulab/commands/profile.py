@@ -5,7 +5,7 @@ import contextlib
 import sys
 from typing import NoReturn
 
-from npulab import report, storage, targets
+from npulab import report, storage
 from npulab.api import scripts, watching
 from npulab.api.gate import Gate
 from npulab.api.recording import Recording
@@ -23,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     options.add_script(parser)
     add("--kernel", metavar="NAME", help=_("profile only the kernel of this name"))
-    add("--target", default="auto", choices=("auto", *targets.names()))
-    add("--chip", help=_("the chip to compile for (default: the board's, or Ascend910B3)"))
-    options.add_cann(parser)
+    options.add_target(parser)
     add("--json", action="store_true", help=_("print JSON, which `npulab report` reads back"))
     options.add_short(parser)
     options.add_fail_on(parser)
@@ -104,10 +102,7 @@ def _launches(script: scripts.Script, args: argparse.Namespace) -> tuple[Trace, 
         raise scripts.no_launch_in(script.path)
     if args.kernel and args.kernel not in recording.kernels:
         ran = ", ".join(f"{name} ({where})" for name, where in recording.kernels.items())
-        raise InputError(
-            _("No kernel called {name} was launched.", name=args.kernel),
-            _("Choose one of: {names}.", names=ran),
-        )
+        raise scripts.no_such_kernel(args.kernel, ran)
     return recording.finish(), None
 
 

@@ -57,11 +57,6 @@ def whole_numbers(launch: Launch) -> dict[str, int]:
     return {name: value for name, value in given.items() if type(value) is int and value > 0}
 
 
-def follows_settings(launch: Launch) -> bool:
-    """False also of a function whose surroundings have changed since the launch."""
-    return callable(launch.launcher.grid) and launch.with_settings({}).grid == launch.grid
-
-
 def inferred_rule(launch: Launch) -> GridRule | None:
     """None where the grid is a function already, or no tile size seems to have gone into it."""
     if callable(launch.launcher.grid):

@@ -63,7 +63,14 @@ class Advice:
     evidence: list[str]
 
 
-Part = Heading | Paragraph | Table | Bars | Timeline | Advice
+@dataclass(frozen=True)
+class Code:
+    """Lines to be pasted, so never wrapped."""
+
+    text: str
+
+
+Part = Code | Heading | Paragraph | Table | Bars | Timeline | Advice
 
 
 def printable(text: str) -> str:

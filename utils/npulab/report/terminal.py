@@ -8,7 +8,7 @@ from itertools import zip_longest
 from npulab.figures.pipes import pipe_label
 from npulab.figures.wording import labelled
 from npulab.language import _
-from npulab.report.parts import Advice, Bars, Heading, Paragraph, Part, Table, printable
+from npulab.report.parts import Advice, Bars, Code, Heading, Paragraph, Part, Table, printable
 from npulab.system.text import padded, width as text_width
 
 MAX_WIDTH = 100
@@ -38,6 +38,8 @@ def _lines(block: Part, width: int) -> Iterator[str]:
         case Paragraph(text, lead):
             whole = labelled(lead, text) if lead else text
             yield from _wrap(whole, "  ", width)
+        case Code(text):
+            yield from map(printable, text.splitlines())
         case Table():
             yield from _table(block, width)
         case Bars():

@@ -40,7 +40,7 @@ class Reference:
     `time.monotonic`."""
 
     def __init__(self, launch: Launch, deadline: float = math.inf) -> None:
-        self._launch, self.deadline = launch, deadline
+        self.launch, self.deadline = launch, deadline
         self._runs: list[_Run | None] = []
 
     def agrees(self, other: Launch) -> bool | None:
@@ -62,7 +62,7 @@ class Reference:
         access = compiler.compile_launch(other, session.chip(), session.cann()).access
         for draw in ("signed", "positive", "as given"):
             try:
-                run = self._run(self._launch, _telling_inputs(self._launch, access, draw))
+                run = self._run(self.launch, _telling_inputs(self.launch, access, draw))
             except KernelError:
                 continue
             except NpulabError:

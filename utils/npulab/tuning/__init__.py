@@ -1,0 +1,1 @@
+"""Finds better settings for a launch by trying them: compiler, pipe model, emulator."""
