@@ -16,6 +16,8 @@ ROOT = Path(__file__).parents[1]
 os.environ["NPULAB_ENGINE"] = str(engine.home())
 # What a refusal says must not depend on how busy the machine is.
 os.environ["NPULAB_SEARCH_SECONDS"] = "300"
+# Most tests profile a slow kernel on purpose, and have no use for its cure.
+os.environ["NPULAB_TRIAL_SECONDS"] = "0"
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from npulab.results import (
     Buffer,
     Core,
     Evidence,
+    LineCost,
     Location,
     Overrun,
     Pipe,
@@ -78,6 +79,7 @@ def rules(result):
 
 SCALAR = {"scalar": 0.92, "mte2": 0.05, "vector": 0.03, "mte3": 0.04}
 LOADING = {"scalar": 0.1, "mte2": 0.95, "vector": 0.1, "mte3": 0.15}
+COMPUTING = {"scalar": 0.1, "mte2": 0.2, "vector": 0.95, "mte3": 0.1}
 SERIAL = {"scalar": 0.02, "mte2": 0.3, "vector": 0.45, "mte3": 0.23}
 BUFFERS = (
     Buffer(8 * KIB, (0,), "8192 × int8", location=Location(FILE, 9)),
@@ -87,6 +89,20 @@ BUFFERS = (
 FAULTY = {
     "too-many-blocks": kernel(
         320.0, {"scalar": 0.6, "mte2": 0.3, "vector": 0.1, "mte3": 0.15}, block_dim=8192
+    ),
+    "costly-line": kernel(400.0, COMPUTING, lines=(LineCost(FILE, 9, 330.0, {"vector": 330.0}),)),
+    "one-row-tile": kernel(
+        9000.0,
+        COMPUTING,
+        lines=(LineCost(FILE, 9, 7000.0, {"vector": 7000.0}),),
+        buffers=(Buffer(8 * KIB, (0,), "1x256x8xf32"),),
+        transfers=load(1024, 4, elementwise=True),
+    ),
+    "padded-tile": kernel(
+        300.0,
+        COMPUTING,
+        buffers=(Buffer(64 * KIB, (0,), "16384xf32", location=Location(FILE, 7)),),
+        transfers=load(32 * KIB),
     ),
     "too-few-blocks": kernel(400.0, block_dim=4),
     "uneven-cores": kernel(190.0, block_dim=41),
@@ -98,7 +114,7 @@ FAULTY = {
     "unaligned-transfers": kernel(400.0, LOADING, transfers=load(24576, 12, aligned=False)),
     "strided-transfers": kernel(400.0, LOADING, transfers=load(32768, 64)),
     "elementwise-access": kernel(1000.0, SCALAR, transfers=load(4, elementwise=True)),
-    "ub-nearly-full": kernel(ub_bytes=168 * KIB, buffers=BUFFERS),
+    "ub-nearly-full": kernel(ub_bytes=188 * KIB, buffers=BUFFERS),
     "ub-barely-used": kernel(150.0, ub_bytes=8 * KIB),
     "double-buffering-lost": kernel(
         180.0, SERIAL, double_buffering="lost", ub_bytes=168 * KIB, buffers=BUFFERS

@@ -122,14 +122,14 @@ def test_a_mask_that_costs_little_is_left_alone():
 
 def test_a_tile_that_is_mostly_padding_is_named_and_an_exact_one_cures_it():
     slow, cured = silu_rows(2400, 8192, False), silu_rows(2400, 2400, False)
-    assert alarms(slow) == ["far-from-floor"] and "71% is padding" in slow.findings[0].message
+    assert alarms(slow) == ["padded-tile"] and "71% is padding" in slow.findings[0].message
     assert "tl.load" in blamed(slow, kernels.silu_rows)
     assert alarms(cured) == []
     assert 1.3 < slow.duration_us / cured.duration_us <= 1.1 * slow.findings[0].expected_gain
 
 
 def test_padding_is_not_hidden_behind_advice_to_take_larger_tiles():
-    assert {*alarms(silu_rows(1100, 4096))} == {"small-transfers", "far-from-floor"}
+    assert {*alarms(silu_rows(1100, 4096))} == {"small-transfers", "padded-tile"}
 
 
 def test_a_fall_back_is_priced_on_the_busiest_core():
@@ -144,3 +144,68 @@ def test_an_in_place_kernel_is_told_of_a_second_tensor_which_cures_it():
     slow = profile(kernels.sigmoid_in_place, CORES, torch.empty(16 * N), 16, TILE)
     assert alarms(slow) == ["no-overlap"] and "second tensor" in slow.findings[0].fix
     assert slow.duration_us > 1.3 * sigmoid(CORES, 16 * TILE, TILE).duration_us
+
+
+def rules(result):
+    return [finding.rule for finding in result.findings]
+
+
+def test_padding_in_a_full_ub_is_not_told_to_take_more_rows():
+    slow = silu_rows(7500, 12000)
+    assert alarms(slow) == ["padded-tile"] and "38% is padding" in slow.findings[0].message
+
+
+def test_a_tile_of_one_row_is_named_at_its_costliest_line_and_two_rows_cure_it():
+    x = torch.empty(320, 256)
+    slow, cured = (profile(kernels.best_of_rows, CORES, x, x.clone(), 320, r) for r in (1, 2))
+    assert alarms(slow) == ["one-row-tile"] and "argmax" in blamed(slow, kernels.best_of_rows)
+    assert "one-row-tile" not in rules(cured) and slow.duration_us > 10 * cured.duration_us
+
+
+def test_a_line_that_takes_most_of_the_time_is_named_in_a_compute_bound_kernel():
+    result = profile(kernels.raise_to, CORES, torch.empty(N), torch.empty(N), TILE)
+    assert (result.verdict, rules(result)) == ("compute", ["costly-line"])
+    assert "power =" in blamed(result, kernels.raise_to)
+
+
+def test_a_shift_by_lane_is_told_of_bit_weights_which_give_the_same_values():
+    words = torch.randint(-(2**31), 2**31 - 1, (2 * 256,), dtype=torch.int32)
+    outputs = torch.empty(2, 2 * 256 * 32)
+    slow, cured = (
+        npulab.profile(kernels.unpack_bits[(2,)], words, out, way, target="cpu")[0]
+        for out, way in zip(outputs, (False, True), strict=True)
+    )
+    assert "weights" in slow.findings[0].fix and "float32" not in slow.findings[0].fix
+    assert torch.equal(*outputs) and slow.duration_us > 5 * cured.duration_us
+
+
+def test_unaligned_matrix_rows_are_named_and_a_padded_stride_cures_them():
+    def product(stride):
+        a, b, c = (torch.empty(2049, stride, dtype=torch.float16) for _ in range(3))
+        call = lambda: kernels.square_product[(17, 17)](a, b, c, 2049, stride, 128)  # noqa: E731
+        return npulab.profile(call, target="cpu", values=False)[0]
+
+    slow, cured = product(2049), product(2064)
+    assert alarms(slow) == ["unaligned-transfers"] and "cube-idle" not in rules(slow)
+    assert "matrix rows" in slow.findings[0].message
+    assert "unaligned-transfers" not in rules(cured)
+    assert slow.duration_us / cured.duration_us > slow.findings[0].expected_gain / 1.3
+
+
+def test_a_sum_of_loaded_sizes_is_not_taken_for_a_straight_line():
+    sizes = torch.tensor([1000] * 4 + [8] * 12, dtype=torch.int32)
+    x = torch.empty(int(sizes.sum()))
+    assert profile(kernels.copy_groups, 1, x, x.clone(), sizes, len(sizes)).overruns == ()
+
+
+@pytest.mark.parametrize(("tile", "severity"), [(64, "hint"), (4096, "error")])
+def test_a_masked_gather_is_an_error_only_where_it_leaves_its_allocation(tile, severity):
+    result = profile(kernels.repeat_each, 1, torch.empty(10), torch.empty(30), 30, tile)
+    assert [f.severity for f in result.findings if f.rule == "compiled-overrun"] == [severity]
+
+
+def test_a_bound_leaves_the_arithmetic_in():
+    slow = profile(kernels.raise_to, N // 64, torch.empty(N), torch.empty(N), 64)
+    cured = profile(kernels.raise_to, CORES, torch.empty(N), torch.empty(N), TILE)
+    assert rules(slow)[0] == "too-many-blocks"
+    assert slow.findings[0].expected_gain < 1.5 * slow.duration_us / cured.duration_us

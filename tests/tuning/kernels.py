@@ -44,3 +44,16 @@ def copy_kernel(x_ptr, out_ptr, n, BLOCK: tl.constexpr, EVEN: tl.constexpr):
 
 def copy(x, out):
     copy_kernel[lambda meta: (triton.cdiv(len(x), meta["BLOCK"]),)](x, out, len(x), BLOCK=64)
+
+
+@triton.jit
+def fill_kernel(out_ptr, BLOCK: tl.constexpr, STEP: tl.constexpr):
+    for start in range(0, BLOCK, STEP):
+        offsets = tl.program_id(0) * BLOCK + start + tl.arange(0, STEP)
+        tl.store(out_ptr + offsets, offsets.to(tl.float32))
+
+
+@triton.jit
+def add_one_kernel(out_ptr, BLOCK: tl.constexpr):
+    offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out_ptr + offsets, tl.load(out_ptr + offsets) + 1)

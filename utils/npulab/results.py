@@ -193,9 +193,23 @@ class Finding:
     line: int | None = None
     file: str | None = None
     evidence: tuple[Evidence, ...] = ()
-    # The most that the fix can give, as a speed-up factor. Always an estimate.
+    # A speed-up factor, always an estimate: what `settings` gave, or else the fix's bound.
     expected_gain: float | None = None
     chapter: int | None = None
+    # Constexprs and launch options that were tried: they compile, and give the same values.
+    settings: dict[str, int | bool] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """The launch with other settings, which compile and give the same values."""
+
+    settings: dict[str, int | bool]
+    duration_us: float
+    # The speed rules that still fire with them.
+    remaining: tuple[str, ...] = ()
+    # Python for the grid that they need, where it is not the launcher's.
+    grid: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -288,6 +302,9 @@ class Profile:
     steered_by: tuple[str, ...] = ()
     # Estimates only: lines whose mask, condition or size the model could not work out.
     unknown_values: tuple[Location, ...] = ()
+    # Estimates only: a core's vector arithmetic if no instruction had to wait for another.
+    vector_floor_us: float | None = None
+    trial: Trial | None = None
 
     @property
     def on_gpu(self) -> bool:

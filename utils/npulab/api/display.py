@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Profile, Trace, as_trace
+from npulab.tuning.outcome import Tuning
 
 if TYPE_CHECKING:
     from npulab.views import View
@@ -21,8 +22,17 @@ def register_display() -> None:
         from npulab.api.batches import CellBatches
 
         views.register_display()
+        shell.display_formatter.formatters["text/plain"].for_type(Tuning, _print_tuning)
         if not hasattr(shell, "npulab_batches"):
             shell.npulab_batches = CellBatches(shell)
+
+
+def _print_tuning(tuning: Tuning, printer: Any, _cycle: bool) -> None:
+    """As text, so that its `triton.autotune` list can be copied."""
+    from npulab.report import terminal
+    from npulab.report.tuning import outline
+
+    printer.text(terminal.render(outline(tuning)) if len(printer.stack) == 1 else repr(tuning))
 
 
 def compare(*results: Profile | Trace | Mapping[str, Profile | Trace]) -> View:

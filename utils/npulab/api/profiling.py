@@ -123,7 +123,7 @@ def trace(
 
 
 def _recorded(call: Callable[[], Any], values: bool) -> tuple[Recording, Any]:
-    recording = Recording(values=values)
+    recording = Recording(values=values, tries=True)
     with recording.watching(operators=True):
         output = call()
     return recording, output

@@ -17,18 +17,26 @@ from npulab.results import Finding, Profile, Trace, Untimed
 from npulab.targets import Target
 from npulab.targets.support import resolver
 from npulab.targets.support.protocol import Outcome
+from npulab.tuning.trying import Trials
 
 if TYPE_CHECKING:
     from npulab.api.skipped import Skipped
 
 
 class Recording:
-    """With `only`, launches of other kernels run but are not profiled."""
+    """With `only`, launches of other kernels run but are not profiled. With `tries`, an
+    estimate whose findings other settings might cure gets a trial of some."""
 
     def __init__(
-        self, *, values: bool = True, only: str | None = None, strays: capture.Strays = "rows"
+        self,
+        *,
+        values: bool = True,
+        only: str | None = None,
+        strays: capture.Strays = "rows",
+        tries: bool = False,
     ) -> None:
         self.values, self.only, self._strays = values, only, strays
+        self._trials = Trials() if tries else None
         # Where each kernel that ran is defined, by name.
         self.kernels: dict[str, str] = {}
         # An estimate is made at once. A launch for a device waits, to be measured with the rest.
@@ -79,7 +87,8 @@ class Recording:
 
     def _entry(self, target: Target, launch: Launch) -> Profile | Launch:
         if target.estimates:
-            return _or_raise(self._following.setdefault(target, target.following())(launch))
+            profile = _or_raise(self._following.setdefault(target, target.following())(launch))
+            return self._trials.add_to(profile, launch, target) if self._trials else profile
         # A benchmark loop repeats one launch. Integer tensors may steer it, so those are kept.
         tensors = filter(is_tensor, launch.arguments.values())
         steered = not all(tensor.is_floating_point() for tensor in tensors)

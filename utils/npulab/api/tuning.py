@@ -5,11 +5,10 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from npulab.api.profiling import as_call, no_launch, overriding
-from npulab.errors import InputError, KernelError
+from npulab.errors import InputError
 from npulab.figures import wording
 from npulab.language import _
 from npulab.launching import capture
@@ -40,12 +39,12 @@ class Launches:
             return
         kernel = launch.name, launch.source[0]
         if kernel not in self.kept or _size(launch) > _size(self.kept[kernel]):
-            self.kept[kernel] = launch.copied_to("cpu").launched_by(launch.launcher)
+            self.kept[kernel] = launch.copied_to("cpu").launched_by(launch.launcher.frozen())
 
     def tuned(self, target: Target, seconds: float) -> Tuning:
         """The time that one kernel leaves over goes to the next."""
         end, results = time.monotonic() + seconds, []
-        for done, launch in enumerate(map(_with_a_sound_grid, self.kept.values())):
+        for done, launch in enumerate(self.kept.values()):
             share = max(end - time.monotonic(), 0) / (len(self.kept) - done)
             results.append(tune_launch(launch, target, share, _Progress(launch.name)))
         return Tuning(tuple(results))
@@ -53,14 +52,6 @@ class Launches:
 
 def _size(launch: Launch) -> int:
     return sum(use.size_bytes or 0 for use in launch.tensors())
-
-
-def _with_a_sound_grid(launch: Launch) -> Launch:
-    """A grid function whose variables the script has changed since counts as a fixed grid."""
-    with contextlib.suppress(KernelError):
-        if launch.with_settings({}).grid == launch.grid:
-            return launch
-    return launch.launched_by(replace(launch.launcher, grid=launch.grid))
 
 
 class _Progress:

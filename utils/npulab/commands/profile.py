@@ -90,7 +90,9 @@ def _profile(args: argparse.Namespace) -> tuple[Trace, NpulabError | None]:
 
 
 def _launches(script: scripts.Script, args: argparse.Namespace) -> tuple[Trace, NpulabError | None]:
-    recording = Recording(values=not args.no_values, only=args.kernel, strays=args.strays)
+    recording = Recording(
+        values=not args.no_values, only=args.kernel, strays=args.strays, tries=not args.watch
+    )
     try:
         with scripts.errors_worded(), recording.watching():
             script.run(args.script_arguments)

@@ -14,6 +14,9 @@ LAUNCH_US = 2.2
 # Published timings of large grids fit about this cost for each block, chip-wide; and twice this
 # for mix kernels and those with long arguments.
 DISPATCH_US = 0.037
+QUEUE_SHARE = 0.85
+# The best tiles keep the cube about this busy.
+CUBE_AT_BEST = 0.8
 # A fix is worth a hint, or a warning, when it could give this factor and save this much time.
 HINT_GAIN, HINT_SAVING_US = 1.15, 1.5
 WARNING_GAIN, WARNING_SAVING_US = 1.3, 2.5
@@ -59,12 +62,22 @@ class Case:
         return min(self.profile.block_dim or self.core_range[1], self.core_range[1])
 
     @property
-    def dispatch_us(self) -> float:
-        """What the blocks beyond one for each core cost to start."""
+    def _each_block_us(self) -> float:
         if self.stranger:
             return 0.0
-        each_us = DISPATCH_US * (2 if self.has_long_arguments or self.profile.kind == "mix" else 1)
-        return max((self.profile.block_dim or 0) - self.core_range[1], 0) * each_us
+        return DISPATCH_US * (2 if self.has_long_arguments or self.profile.kind == "mix" else 1)
+
+    @property
+    def dispatch_us(self) -> float:
+        """What the blocks beyond one for each core cost to start."""
+        return max((self.profile.block_dim or 0) - self.core_range[1], 0) * self._each_block_us
+
+    @property
+    def waits_for_signals(self) -> bool:
+        """The chip's queue sets the time, and mostly with hand-overs."""
+        queue_us = self.profile.queue_us or 0.0
+        is_full = queue_us >= QUEUE_SHARE * self.duration_us
+        return bool(self.profile.handovers) and is_full and self.dispatch_us <= queue_us / 2
 
     @property
     def has_long_arguments(self) -> bool:
@@ -112,22 +125,38 @@ class Case:
     def scalar_loops_us(self) -> float:
         return sum(loop.time_us for loop in self.profile.scalar_loops)
 
+    @property
+    def _products_us(self) -> float:
+        return (self.profile.cube_floor_us or 0.0) / CUBE_AT_BEST
+
+    @property
+    def has_room_to_double(self) -> bool:
+        """In UB. True where the source does not say."""
+        capacity = derived.capacity(self.profile.chip)
+        return not capacity or 2 * (self.profile.ub_bytes or 0) <= capacity
+
     def gain(self, saved_us: float, *remaining: str) -> float:
         """The speed-up from saving this time, held back by the floor and the `remaining` pipes."""
-        work = max(self.floor_us or 0.0, 0.0, *map(self.busy_us, remaining))
+        work = max(self.floor_us or 0.0, self._products_us, *map(self.busy_us, remaining))
         after = max(self.duration_us - saved_us, self.launch_us + work)
         return round(max(self.duration_us / after, 1.0), 2) if after else 1.0
 
     def retiling_gain(self, gain: float) -> float:
-        """Larger tiles shorten every pipe's work and save re-reads: only the ideal time is left."""
-        if not (ideal_us := derived.ideal_us(self.profile)):
+        """Larger tiles save start-ups and re-reads. The ideal time and the arithmetic are left."""
+        # No mix kernel comes near that: its two kinds of core wait for each other.
+        if self.profile.kind == "mix" or not (ideal_us := derived.ideal_us(self.profile)):
             return gain
-        left_us = self.launch_us + max(ideal_us, self.scalar_loops_us)
+        is_estimate = self.profile.vector_floor_us is not None
+        vector_us = self.profile.vector_floor_us if is_estimate else self.busy_us("vector")
+        arithmetic_us = (vector_us or 0.0) + self.scalar_loops_us
+        left_us = self.launch_us + max(ideal_us, arithmetic_us, self._products_us)
         return max(round(self.duration_us / left_us, 2), gain)
 
     def severity(self, gain: float) -> Severity | None:
         """None when the fix could not give enough to be worth a reader's time."""
-        saved_us = self.duration_us * (1 - 1 / gain)
+        # One block for each core has to be started in any case.
+        least_us = self.launch_us + self.active_cores * self._each_block_us
+        saved_us = min(self.duration_us * (1 - 1 / gain), self.duration_us - least_us)
         if gain >= WARNING_GAIN and saved_us >= WARNING_SAVING_US:
             return "warning"
         return "hint" if gain >= HINT_GAIN and saved_us >= HINT_SAVING_US else None

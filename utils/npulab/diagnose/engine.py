@@ -6,7 +6,8 @@ from dataclasses import replace
 from npulab.diagnose.activity import Run, run_of
 from npulab.diagnose.case import Case
 from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of, waits_for_others
-from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, causes_of
+from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, explains
+from npulab.diagnose.tried import with_trial
 from npulab.diagnose.verdict import judge
 from npulab.figures.wording import sentences
 from npulab.language import _
@@ -86,7 +87,7 @@ def _examine(profile: Profile) -> Profile:
     case, found = Case(profile), _foreign(profile.findings)
     if not profile.on_gpu:
         slow = _fold(finding for rule in SPEED_RULES.values() for finding in rule(case))
-        slow = [_beyond_the_floor(finding, case) for finding in slow]
+        slow = [_beyond_the_floor(f, case) for f in with_trial(list(by_importance(slow)), profile)]
         if not waits_for_others(profile):
             found += _for_library(slow) if is_library(profile) else slow
         found += (finding for rule in SOUNDNESS_RULES.values() for finding in rule(case))
@@ -103,7 +104,7 @@ def _fold(findings: Iterable[Finding]) -> list[Finding]:
         causes = [
             n
             for n, cause in enumerate(kept)
-            if cause.rule in causes_of(finding)
+            if explains(cause, finding)
             and SEVERITIES.index(cause.severity) <= SEVERITIES.index(finding.severity)
         ]
         if not causes:
@@ -118,7 +119,10 @@ def _fold(findings: Iterable[Finding]) -> list[Finding]:
 
 def _beyond_the_floor(finding: Finding, case: Case) -> Finding:
     """Says why, where the expected gain would take the kernel below today's floor."""
-    if (finding.expected_gain or 0.0) * (case.floor_us or 0.0) <= case.duration_us:
+    if (
+        finding.settings
+        or (finding.expected_gain or 0.0) * (case.floor_us or 0.0) <= 1.1 * case.duration_us
+    ):
         return finding
     why = _("Larger tiles also read less of the data twice, which lowers the floor itself.")
     return replace(finding, fix=sentences(finding.fix, why))

@@ -154,7 +154,10 @@ def severity_label(severity: Severity) -> str:
 def expected_gain(finding: Finding) -> str | None:
     if (finding.expected_gain or 0) < 1.05:
         return None
-    return _("a speed-up of {gain} at most (estimated)", gain=factor(finding.expected_gain or 1))
+    gain = factor(finding.expected_gain or 1)
+    if finding.settings:
+        return _("a speed-up of {gain} with the settings tried (estimated)", gain=gain)
+    return _("a speed-up of {gain} at most (estimated)", gain=gain)
 
 
 def bandwidth_use(profile: Profile) -> str | None:

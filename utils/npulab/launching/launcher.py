@@ -1,8 +1,9 @@
 """What the code around a launch works out from its settings: the grid, and heuristics."""
 
 import operator
+import types
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from npulab.errors import KernelError
@@ -20,6 +21,24 @@ class Launcher:
     constexprs: dict[str, Any]
     # From `triton.heuristics`, outermost first.
     heuristics: dict[str, Callable[[dict[str, Any]], Any]]
+
+    def frozen(self) -> "Launcher":
+        """For use after the launch, when a loop may have changed the grid's variables."""
+        if not isinstance(grid := self.grid, types.FunctionType):
+            return self
+        cells = tuple(map(_copied, grid.__closure__ or ()))
+        kept = types.FunctionType(
+            grid.__code__, dict(grid.__globals__), None, grid.__defaults__, cells
+        )
+        kept.__kwdefaults__ = grid.__kwdefaults__
+        return replace(self, grid=kept)
+
+
+def _copied(cell: types.CellType) -> types.CellType:
+    try:
+        return types.CellType(cell.cell_contents)
+    except ValueError:  # It has no value yet.
+        return cell
 
 
 def resolve_grid(grid: Any, values: dict[str, Any]) -> Grid:

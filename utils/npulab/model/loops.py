@@ -66,7 +66,8 @@ def trace_for(
                 raise _OffTheLine
 
         try:
-            survey(tape, pairs - 1, predicted)
+            with tape.predicting():
+                survey(tape, pairs - 1, predicted)
             carried = along(pairs - 1)
         except _OffTheLine:
             carried = _execute(tape, range(1, pairs), pair, start, place)

@@ -24,6 +24,8 @@ def describe(
     transfers = _transfers(workload, {**dict(enumerate(names)), WORKSPACE: "workspace"})
     cube_cycles = sum(step.cycles * times for step, times in steps.items() if step.unit == Unit.M)
     floors = [timing.us(max(timing.costs.shared(steps))), timing.us(cube_cycles / chip.cube_cores)]
+    vector_cycles = sum(step.cycles * times for step, times in steps.items() if step.unit == Unit.V)
+    vector_cycles *= timing.costs.parameters.vector_slowdown
     caveats = bands.caveats(workload, timing)
     factor = bands.factor(accuracy.load().kinds[kind].band_factor, caveats)
     return Profile(
@@ -40,6 +42,7 @@ def describe(
         bytes_written=sum(t.total_bytes for t in transfers if t.direction == "write"),
         transfer_floor_us=floors[0],
         cube_floor_us=floors[1] or None,
+        vector_floor_us=timing.us(vector_cycles / chip.vector_cores) or None,
         cube_flops=sum(step.flops * times for step, times in steps.items()) or None,
         cores=activity.cores(),
         timeline=activity.timeline(),

@@ -69,6 +69,8 @@ class Tape:
     # Loops whose trip count had to be guessed; and lines where a branch, a size or a value was.
     guessed: set[Place | None] = field(default_factory=set)
     unfollowed: set[Place | None] = field(default_factory=set)
+    # The accesses outside a tensor, which `Tensors` keeps and a wrong prediction must not add to.
+    strays: dict[Any, Any] = field(default_factory=dict)
     _passages: dict[Trace, Passage] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -104,6 +106,17 @@ class Tape:
         for trace, times in merged:
             self.trace += [self.repeat(trace, times)] if times > 1 and trace else trace
         self.decisions.append(tuple([(visit.decisions, times) for visit, times in runs]))
+
+    @contextlib.contextmanager
+    def predicting(self) -> Iterator[None]:
+        """Where this raises, the addresses that were tried are none of the kernel's."""
+        before = dict(self.strays)
+        try:
+            yield
+        except Exception:
+            self.strays.clear()
+            self.strays.update(before)
+            raise
 
     @contextlib.contextmanager
     def sampling(self, members: int) -> Iterator[None]:

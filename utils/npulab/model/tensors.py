@@ -86,7 +86,9 @@ class Tensors:
             width = self.arguments[view.argument].element_size()
             where = low // width, (high - 1) // width
             stray = Stray(direction, view.argument, *where, self.block, place)
-            self.strays.setdefault((view.argument, direction, place), stray)
+            known = self.strays.setdefault((view.argument, direction, place), stray)
+            if known.first >= 0 and (stray.first < 0 or stray.last > known.last):
+                self.strays[view.argument, direction, place] = stray  # The worst one is kept.
 
     def values(self, view: View) -> np.ndarray | None:
         """None where they cannot be known."""

@@ -169,6 +169,7 @@ def _probe(
 
 
 def _trace(run: Run, slices: list[Slice], grid: Sequence[int]) -> Workload:
+    run.tape.strays = run.tensors.strays
     entries, tape, tracers = run.module.entries, run.tape, _tracers(run, slices, grid)
     is_mix = len(entries) > 1
     twins_differ = is_mix and (slices[1].tells_sub_blocks_apart or tape.exhaustive)

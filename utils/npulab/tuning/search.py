@@ -92,11 +92,9 @@ class Search:
     def leaders(self, count: int) -> list[Candidate]:
         """The fastest that beat the launch and give its values, with no two of the same tiles."""
         kept: list[Candidate] = []
-        ranked = sorted(
-            self.tried.values(), key=lambda c: (c is not self.best, c.us, len(c.options))
-        )
-        for candidate in ranked:
-            if len(kept) == count or candidate.us * WORTHWHILE >= self.start.us:
+        slowest_us = min(self.start.us / WORTHWHILE, self.best.us * _RUNNER_UP)
+        for candidate in sorted(self.tried.values(), key=lambda c: (c is not self.best, c.us)):
+            if len(kept) == count or candidate.us >= slowest_us:
                 break
             is_new = all(candidate.tiles != other.tiles for other in kept)
             if is_new and not self._is_too_small(candidate.tiles) and self.agrees(candidate):
@@ -206,9 +204,7 @@ class Search:
     def _first_guesses(self) -> list[Candidate]:
         """No padding; and each tile as large as UB seems to allow."""
         now, used = self.best.tiles, self.best.profile and self.best.profile.ub_bytes
-        trimmed = [
-            {t.name: t.length} for t in self.tiles if t.length in t.exact and t.length < now[t.name]
-        ]
+        trimmed = [{name: size} for name, size in self._trimmed().items()]
         room = _FILL * self._target.chip.ub_bytes / used if used else 0
         grown = [
             {tile.name: max(size for size in tile.ladder if size <= room * now[tile.name])}

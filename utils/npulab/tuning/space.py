@@ -46,7 +46,8 @@ def tiles_of(launch: Launch, chip: Chip) -> list[Tile]:
         if name not in numbers or name in launch.launcher.heuristics:
             continue
         splits = _moves_the_grid(launch, name)
-        if name in shaping or (splits and text.loops_over(name)):
+        is_free = splits or text.loops_over(name) or text.is_bounded(name)
+        if (name in shaping and is_free) or (splits and text.loops_over(name)):
             found.append(_tile(launch, chip, text, name, splits))
     return found
 

@@ -9,7 +9,8 @@ from typing import Any
 import torch
 
 from npulab import compiler
-from npulab.api import batches, profiling
+from npulab.api import batches
+from npulab.api.recording import Recording
 from npulab.chips import KIB
 from npulab.course.labs import speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
@@ -226,7 +227,10 @@ class _Checker:
         return True
 
     def _profile(self, trial: Trial, target: str) -> Trace:
-        return profiling.profile(trial.launch_all, target=target, values=False)
+        recording = Recording(values=False)
+        with resolver.overriding(target, None), recording.watching():
+            trial.launch_all()
+        return recording.finish()
 
     def _estimate(self, trial: Trial) -> Trace | None:
         """None if the compiled program is refused, or reaches outside a tensor."""

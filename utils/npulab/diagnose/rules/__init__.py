@@ -8,6 +8,8 @@ from npulab.diagnose.rules import (
     blocks,
     buffers,
     handovers,
+    lines,
+    padding,
     recompilation,
     run,
     scalar,
@@ -18,6 +20,7 @@ from npulab.diagnose.rules import (
 from npulab.results import Finding
 
 SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
+    "one-row-tile": lines.one_row_tile,
     "scalar-fallback": scalar.scalar_fallback,
     "elementwise-access": transfers.elementwise_access,
     "too-many-blocks": blocks.too_many_blocks,
@@ -25,8 +28,9 @@ SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "uneven-cores": blocks.uneven_cores,
     "too-many-handovers": handovers.too_many_handovers,
     "double-buffering-lost": buffers.double_buffering_lost,
-    "cube-idle": utilisation.cube_idle,
+    "padded-tile": padding.padded_tile,
     "unaligned-transfers": transfers.unaligned_transfers,
+    "cube-idle": utilisation.cube_idle,
     "strided-transfers": transfers.strided_transfers,
     "small-transfers": transfers.small_transfers,
     "scalar-bound": scalar.scalar_bound,
@@ -36,6 +40,7 @@ SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "ub-nearly-full": buffers.ub_nearly_full,
     "ub-barely-used": buffers.ub_barely_used,
     "far-from-floor": utilisation.far_from_floor,
+    "costly-line": lines.costly_line,
 }
 SOUNDNESS_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "compiled-overrun": soundness.compiled_overrun,
@@ -52,24 +57,25 @@ RUN_RULES: dict[str, Callable[[Run], Iterator[Finding]]] = {
 }
 RULE_IDS = frozenset({*SPEED_RULES, *SOUNDNESS_RULES, *RUN_RULES})
 
-_PER_ELEMENT = ("scalar-fallback", "elementwise-access")
+_PER_ELEMENT = ("one-row-tile", "scalar-fallback", "elementwise-access")
 _LAYOUT = ("unaligned-transfers", "strided-transfers")
 _GRID = ("too-many-blocks", "too-few-blocks", "uneven-cores")
 
 # A symptom, and the causes that explain it. A cause comes before its symptoms in SPEED_RULES.
 EXPLAINED_BY: dict[str, tuple[str, ...]] = {
     "uneven-cores": ("too-many-blocks", "too-few-blocks"),
-    "small-transfers": ("too-many-blocks", "cube-idle", *_LAYOUT),
+    "elementwise-access": ("one-row-tile",),
+    "small-transfers": ("too-many-blocks", "cube-idle", "one-row-tile", *_LAYOUT),
     "scalar-bound": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
     "no-overlap": (
         *_PER_ELEMENT,
         "too-many-blocks",
         "double-buffering-lost",
         "small-transfers",
-        "too-many-handovers",
+        "padded-tile",
     ),
-    "cube-idle": (*_PER_ELEMENT, "too-many-blocks"),
-    "ub-nearly-full": ("double-buffering-lost",),
+    "cube-idle": (*_PER_ELEMENT, "too-many-blocks", "unaligned-transfers"),
+    "ub-nearly-full": ("double-buffering-lost", "padded-tile"),
     "ub-barely-used": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
     "far-from-floor": (
         *_PER_ELEMENT,
@@ -81,13 +87,17 @@ EXPLAINED_BY: dict[str, tuple[str, ...]] = {
         "no-overlap",
         "cube-idle",
         "bank-conflicts",
+        "padded-tile",
         "too-many-handovers",
     ),
 }
 
 
-def causes_of(finding: Finding) -> tuple[str, ...]:
-    """The catch-all is a cause in its own right once it has found the line at fault."""
-    if finding.rule == "far-from-floor" and finding.line:
-        return ()
-    return EXPLAINED_BY.get(finding.rule, ())
+def explains(cause: Finding, symptom: Finding) -> bool:
+    """A costly line needs no finding of its own where another is at that line."""
+    if symptom.rule == "costly-line":
+        return (cause.file, cause.line) == (
+            symptom.file,
+            symptom.line,
+        ) and cause.rule != "ub-nearly-full"
+    return cause.rule in EXPLAINED_BY.get(symptom.rule, ())

@@ -9,7 +9,7 @@ from npulab.figures.wording import listed, marked, sentences, share, size
 from npulab.language import _
 from npulab.results import Buffer, Evidence, Finding, Location
 
-NEARLY_FULL = 0.8
+NEARLY_FULL = 0.95
 BARELY_USED = 0.1
 MANY_TILES = 8
 BUFFERS_NAMED = 3
@@ -89,10 +89,7 @@ def ub_barely_used(case: Case) -> Iterator[Finding]:
                 used=size(used),
                 capacity=size(capacity),
             ),
-            _(
-                "There is room for a tile about {times} times as large.",
-                times=int(NEARLY_FULL * capacity / used),
-            ),
+            _("There is room for a larger tile."),
             where.line if where else None,
             where.file if where else None,
             (*_cite(case), case.cite_duration()),
@@ -111,7 +108,7 @@ def _lost_in_l1(case: Case) -> Finding:
             "Two copies of the input tiles do not fit L1, so the compiler dropped double "
             "buffering: loading and multiplying now take turns."
         ),
-        _("Shorten the step along K until the tiles fit twice; half is usually enough."),
+        _("Shorten the step along K until the tiles fit twice."),
         evidence=tuple(case.cite_pipes("mte2", "cube")),
         expected_gain=case.gain(hideable_us) if hideable_us else None,
         chapter=7,
@@ -136,7 +133,7 @@ def double_buffering_lost(case: Case) -> Iterator[Finding]:
         "double-buffering-lost",
         "warning",
         sentences(message, _name_largest(case)),
-        _("Shrink the sub-block until it fits twice; half the size is usually enough."),
+        _("Shrink the sub-block until it fits twice."),
         where.line if where else None,
         where.file if where else None,
         (*_cite(case), *case.cite_pipes("mte2", "vector", "mte3")),

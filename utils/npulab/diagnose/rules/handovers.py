@@ -7,19 +7,20 @@ from npulab.figures.wording import share
 from npulab.language import _
 from npulab.results import Evidence, Finding
 
-QUEUE_SHARE = 0.85
+# What doubling a chunk gave in published timings. More is claimed only once it has been tried.
+MOST_GAIN = 2.0
 
 
 def too_many_handovers(case: Case) -> Iterator[Finding]:
     count, queue_us = case.profile.handovers, case.profile.queue_us or 0.0
-    if not count or queue_us < QUEUE_SHARE * case.duration_us or case.dispatch_us > queue_us / 2:
+    if not (count and case.waits_for_signals):
         return
     # With fewer hand-overs, the busiest pipe is what is left.
     gain = case.gain(queue_us, *case.profile.pipes)
     if severity := case.severity(gain):
         yield Finding(
             "too-many-handovers",
-            severity,
+            severity if case.has_room_to_double else "hint",
             _(
                 "The cube cores signal the vector cores {count:,} times, which is enough to "
                 "explain {share} of the {duration}. Published timings fit one queue for all such "
@@ -33,6 +34,6 @@ def too_many_handovers(case: Case) -> Iterator[Finding]:
                 "`tl.dot` calls whose input or result passes through the vector cores."
             ),
             evidence=(Evidence(_("Hand-overs"), count), case.cite_duration()),
-            expected_gain=case.retiling_gain(gain),
+            expected_gain=min(gain, MOST_GAIN),
             chapter=8,
         )

@@ -1,9 +1,9 @@
-"""What a tile that is larger than its data costs. These are causes, which `no-overlap` and
-`far-from-floor` name in place of their general advice. Only an estimate shows them."""
+"""What a tile that is larger than its data costs. Only an estimate shows it."""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from npulab.diagnose.case import Case
 from npulab.figures.wording import share, size
@@ -15,11 +15,12 @@ FILL = "broadcast_scalar"
 FEWEST_FILLS = 3
 # Loads and arithmetic that overlap have ratios that add up to more than this.
 IN_TURN = 1.05
-MOSTLY_PADDING = 0.5
+PADDING = 0.25
 _TILE = re.compile(r"((?:\d+x)+)[a-z]+(\d+)")
 
 
 def loads_wait_for_fills(case: Case) -> Finding | None:
+    """A cause, which `no-overlap` names in place of its general advice."""
     loads, arithmetic = case.ratio("mte2"), case.ratio("vector")
     if case.on_cube or case.profile.double_buffering != "on" or loads + arithmetic > IN_TURN:
         return None
@@ -69,19 +70,21 @@ def _always_filled(case: Case) -> tuple[str | None, int | None] | None:
     return next(often, None)
 
 
-def tile_is_mostly_padding(case: Case) -> Finding | None:
+def padded_tile(case: Case) -> Iterator[Finding]:
     reads = (t for t in case.profile.transfers if t.direction == "read" and not t.elementwise)
     load = max(reads, key=lambda transfer: transfer.total_bytes, default=None)
     if case.on_cube or load is None or not (tile := _tile_bytes(case, load)):
-        return None
+        return
     data = load.total_bytes // load.count
-    if data > MOSTLY_PADDING * tile:
-        return None
+    if data > (1 - PADDING) * tile:
+        return
     wasted_us = case.busy_us("vector") * (1 - data / tile)
+    if _always_filled(case):
+        wasted_us += min(case.busy_us("mte2"), case.busy_us("vector") - wasted_us)
     if not (severity := case.severity(gain := case.gain(wasted_us))):
-        return None
-    return Finding(
-        "far-from-floor",
+        return
+    yield Finding(
+        "padded-tile",
         severity,
         _(
             "This load brings {data} into a tile of {tile}. The other {share} is padding, which "
@@ -98,7 +101,7 @@ def tile_is_mostly_padding(case: Case) -> Finding | None:
         load.line,
         load.file,
         (case.cite_duration(), *case.cite_pipes("vector")),
-        case.retiling_gain(gain),
+        max(gain, case.gain(case.duration_us * (1 - data / tile))),
         chapter=9,
     )
 

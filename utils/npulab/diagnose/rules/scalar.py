@@ -20,6 +20,8 @@ FAMILIES = {
     "divide": r"div|//",
     "compare": r"cmp|compar",
     "scan": r"cum|scan",
+    "shift": r"shift|shl|shr",
+    "bits": r"^(arith\.)?(and|x?or|not)i?$",
 }
 # A compiled scan is a loop of plain additions, so only the source line tells it apart.
 SCAN_CALL = r"cumsum|cumprod|associative_scan"
@@ -86,12 +88,23 @@ def _fix(loop: ScalarLoop, code: str) -> str:
             "A scan along the last axis is not vectorised. Lay the tile out so that the scan runs "
             "along the first axis, where each step handles a whole row."
         )
+    if kind == "shift":
+        return sentences(
+            narrow,
+            _(
+                "The vector unit shifts every lane by the same amount only. To pick out bits, make "
+                "`weights = 1 << tl.arange(0, 32)` once, before the loop, and test "
+                "`(words[:, None] & weights[None, :]) != 0`. For wider fields, shift by one "
+                "constant for each field."
+            ),
+        )
     if wide and integer:
         return _(
             "Keep tensors of indices in int32. Where an offset needs 64 bits, add its large part "
             "to the pointer as a scalar, and keep only the offsets within the tile as a tensor."
         )
-    if integer and kind != "access":
+    # float32 cannot hold a word of bits.
+    if integer and kind not in ("access", "bits"):
         return _(
             "The vector unit has no such instruction for this type. Compute in float32, where "
             "integers are exact only below 2^24 (16,777,216), or move it out of the loop."

@@ -1,5 +1,6 @@
 """Rules about whether the kernel, or the figures themselves, can be trusted."""
 
+import math
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case
@@ -8,6 +9,8 @@ from npulab.language import _
 from npulab.results import Evidence, Finding, Overrun
 
 COUNTERS_NAMED = 3
+# As `round_size` in torch_npu's NPUCachingAllocator.cpp (Ascend/pytorch at 0045d0d).
+SPARE_BYTES, ALLOCATION_BYTES = 32, 512
 
 
 def _reach(overrun: Overrun) -> str:
@@ -22,6 +25,34 @@ def _reach(overrun: Overrun) -> str:
     )
 
 
+def _stays_in_its_allocation(case: Case, overrun: Overrun) -> bool:
+    use = next((use for use in case.profile.tensors if use.name == overrun.argument), None)
+    if overrun.direction != "read" or overrun.first < 0 or not (use and use.size_bytes):
+        return False
+    allocated = math.ceil((use.size_bytes + SPARE_BYTES) / ALLOCATION_BYTES) * ALLOCATION_BYTES
+    return (overrun.last + 1) * use.size_bytes / overrun.elements <= allocated
+
+
+def _harmless(overrun: Overrun) -> Finding:
+    return Finding(
+        "compiled-overrun",
+        "hint",
+        _(
+            "In block {block}, the compiled load {reach}, whatever its mask says. At this shape "
+            "that is still within what torch_npu allocates for the tensor, so it cannot fault.",
+            block=overrun.block,
+            reach=_reach(overrun),
+        ),
+        _(
+            "At another shape it may. To be safe, clamp the index with `tl.minimum`, or for a "
+            "single element use `if` in place of a mask."
+        ),
+        overrun.line,
+        overrun.file,
+        chapter=11,
+    )
+
+
 def compiled_overrun(case: Case) -> Iterator[Finding]:
     seen = set()
     for overrun in case.profile.overruns:
@@ -29,6 +60,9 @@ def compiled_overrun(case: Case) -> Iterator[Finding]:
         if place in seen:
             continue
         seen.add(place)
+        if _stays_in_its_allocation(case, overrun):
+            yield _harmless(overrun)
+            continue
         yield Finding(
             "compiled-overrun",
             "error",

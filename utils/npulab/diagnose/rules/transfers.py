@@ -109,6 +109,8 @@ def _bulk(case: Case) -> list[Transfer]:
 
 
 def small_transfers(case: Case) -> Iterator[Finding]:
+    if not case.has_room_to_double:
+        return  # Larger ones would not fit. What fills UB is the thing to name.
     # A core's first transfer from each line cannot be saved.
     costs = [
         (min((t.count / case.active_cores - 1) * START_UP_US, _cost_us(case, t) or math.inf), t)
@@ -127,15 +129,44 @@ def small_transfers(case: Case) -> Iterator[Finding]:
             count=t.count,
         ),
         _(
-            "Aim for 16 KiB or more in each transfer: use a larger sub-block, or take several rows "
-            "in one 2-D tile. Load what every row shares once, before the loop."
+            "Move more in each transfer: use a larger sub-block, or take several rows in one 2-D "
+            "tile. Load what every row shares once, before the loop."
         ),
         chapter=4,
     )
     yield from (replace(f, expected_gain=case.retiling_gain(f.expected_gain or 1)) for f in found)
 
 
+def _unaligned_matrix_rows(case: Case) -> Iterator[Finding]:
+    """However long they are: the cube's loader takes each such row by itself."""
+    loads = (t for t in _bulk(case) if t.direction == "read" and not _is_short(case, t))
+    if not (ragged := [t for t in loads if not t.aligned and _is_strided(t)]):
+        return
+    from npulab.model import parameters
+
+    prices = parameters.fitted()
+    avoidable = 1 - prices.cube_row_cycles / prices.unaligned_row_cycles
+    costs = [(avoidable * _cost_us(case, t), t) for t in ragged]
+    yield from _report(
+        case,
+        "unaligned-transfers",
+        costs,
+        lambda t: _(
+            "{subject} takes matrix rows that do not start on 32-byte boundaries, which the model "
+            "prices at several times an aligned row.",
+            subject=_subject(t),
+        ),
+        _(
+            "No tile size cures this. Store the matrix with its rows padded to a multiple of 32 "
+            "bytes, pass that row stride, and keep the masks at the true size."
+        ),
+        chapter=7,
+    )
+
+
 def unaligned_transfers(case: Case) -> Iterator[Finding]:
+    if case.on_cube:
+        yield from _unaligned_matrix_rows(case)
     # In a long run, one ragged end costs nothing that can be seen.
     costs = [
         (_cost_us(case, t), t)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from npulab.chips import known_chips
 from npulab.diagnose.case import Case
-from npulab.diagnose.rules.padding import loads_wait_for_fills, tile_is_mostly_padding
+from npulab.diagnose.rules.padding import loads_wait_for_fills
 from npulab.diagnose.verdict import LOW_USE, busiest_worker, scalar_in_the_way
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
 from npulab.figures.wording import factor, sentences, share, size, timed
@@ -15,6 +15,7 @@ from npulab.results import Finding
 TAKING_TURNS = 1.1
 HIDEABLE = 0.15
 FAR_FROM_FLOOR = 2.0
+TOO_LITTLE_DATA_US = 0.2
 COMPUTE_BUSY = 0.6
 CUBE_WORK_US = 5.0
 CUBE_ASLEEP = 0.1
@@ -28,7 +29,7 @@ def no_overlap(case: Case) -> Iterator[Finding]:
     lanes = [case.ratio("mte2") + case.ratio("mte3"), case.ratio("cube_mte2")]
     lanes += map(case.ratio, COMPUTE_PIPES)
     hideable = sum(lanes) - max(lanes)
-    if not 0.5 <= sum(lanes) <= TAKING_TURNS or hideable < HIDEABLE:
+    if not 0.5 <= sum(lanes) <= TAKING_TURNS or hideable < HIDEABLE or case.waits_for_signals:
         return
     gain = case.gain(hideable * case.core_us)
     if not (severity := case.severity(gain)):
@@ -68,9 +69,6 @@ def no_overlap(case: Case) -> Iterator[Finding]:
 
 
 def far_from_floor(case: Case) -> Iterator[Finding]:
-    if cause := tile_is_mostly_padding(case):
-        yield cause
-        return
     floor_us, caveat = case.transfer_floor_us, ""
     if floor_us is None and case.bytes_moved and case.in_family:
         slowest = min(chip.hbm_gb_per_s for chip in known_chips().values())
@@ -89,17 +87,28 @@ def far_from_floor(case: Case) -> Iterator[Finding]:
             floor=timed(floor_us, _("estimated")),
             size=size(case.bytes_moved) if case.bytes_moved else _("data"),
         )
+        fix = _(
+            "Move data in fewer, larger, contiguous pieces, on all cores, and look on the "
+            "timeline for what the transfer pipes wait for."
+        )
+        if floor_us < TOO_LITTLE_DATA_US:
+            caveat = ""
+            message = _(
+                "The kernel takes {duration}, and moves too little data for that to explain it.",
+                duration=case.time(case.duration_us),
+            )
+            fix = _("Look on the timeline for a chain of small steps, each waiting for the last.")
         yield Finding(
             "far-from-floor",
-            # With no pipe times, arithmetic may be the honest reason.
-            severity if case.profile.pipes and not case.on_cube else "hint",
+            # With no pipe times, arithmetic may be the honest reason. With the transfers known,
+            # the other rules have looked at them and found little to cure.
+            severity
+            if case.profile.pipes and not (case.on_cube or case.profile.transfers)
+            else "hint",
             sentences(message, caveat),
-            _(
-                "Move data in fewer, larger, contiguous pieces, on all cores, and look on the "
-                "timeline for what the transfer pipes wait for."
-            ),
+            fix,
             evidence=(case.cite_duration(), *case.cite_bytes(), *case.cite_pipes("mte2", "mte3")),
-            expected_gain=gain,
+            expected_gain=gain if floor_us >= TOO_LITTLE_DATA_US else None,
             chapter=3,
         )
 
@@ -141,7 +150,7 @@ def _what_the_cube_waits_for(case: Case, busiest: str) -> str:
 def cube_idle(case: Case) -> Iterator[Finding]:
     if not case.on_cube or "cube" not in case.profile.pipes or case.ratio("cube") >= LOW_USE:
         return
-    if case.duration_us - case.launch_us < CUBE_WORK_US:
+    if case.duration_us - case.launch_us < CUBE_WORK_US or case.waits_for_signals:
         return
     remaining = COMPUTE_PIPES if case.floor_us else (*COMPUTE_PIPES, *TRANSFER_PIPES)
     gain = case.gain(case.duration_us, *remaining)
