@@ -26,7 +26,7 @@
 "This is the line's own arithmetic, which no tile size shortens. Do it on fewer elements: out of the loop where it repeats, or after a reduction instead of before.": "这是这一行本身的计算量，调分块大小减不掉。要让它处理更少的元素：重复的部分移到循环外，能放在归约之后的就不要放在归约之前。"
 "This line (µs)": "这一行（µs）"
 "This line takes {share} of a core's time.": "这一行占单核时间的 {share}。"
-"To let a board choose among these, paste this above `@triton.jit`, and take the same names out of the launch. Values were checked at this launch's shapes only.": "要在真机上从中选出最快的，请把下面的代码贴在 `@triton.jit` 上方，并在启动处去掉同名参数。结果只在这次启动的形状下核对过。"
+"To let a board choose among these, paste this above `@triton.jit`, and take the same names out of the launch. Values were checked at this launch's shapes only.": "要在板卡上从中选出最快的，请把下面的代码贴在 `@triton.jit` 上方，并在启动处去掉同名参数。结果只在这次启动的形状下核对过。"
 "Tried: with {settings} it compiles, gives the same values at this shape, and takes {time}. `npulab tune` searches further.": "已试过：改用 {settings} 可以编译，在当前形状下结果相同，耗时 {time}。`npulab tune` 可以继续搜索。"
 "Tuning {kernel}…": "正在调优 {kernel}…"
 "Use `tl.dot` tiles that are large, full and in multiples of 16, on every core.": "`tl.dot` 的分块要大、要填满、边长取 16 的倍数，并且分到所有核上。"
