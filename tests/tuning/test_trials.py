@@ -1,4 +1,6 @@
 import gc
+import runpy
+import shutil
 import weakref
 
 import pytest
@@ -63,3 +65,11 @@ def test_an_output_that_holds_the_answer_already_hides_no_dropped_store():
 def test_past_the_deadline_it_cannot_be_told():
     launch = launch_of(kernels.scale, torch.randn(1000))
     assert Reference(launch, deadline=0).agrees(launch) is None
+
+
+def test_a_kernel_whose_file_is_gone_can_still_be_tried(tmp_path):
+    copied = tmp_path / "gone.py"
+    shutil.copy(kernels.__file__, copied)
+    launch = launch_of(runpy.run_path(str(copied))["scale"], torch.randn(1000))
+    copied.unlink()
+    assert Reference(launch).agrees(launch.with_settings({"BLOCK": 512})) is True

@@ -154,6 +154,7 @@ class Encoder:
 def _make_readable(file: str, first_line: int, text: str) -> None:
     """Triton reads a function's text through `inspect`, now and again when it compiles. Where the
     file is gone or has changed, the text is laid at its lines in `linecache`, beside its kin."""
+    linecache.checkcache(file)  # As `inspect` will, which forgets a file that is gone.
     known, lines = linecache.getlines(file), text.splitlines(keepends=True)
     start, end = first_line - 1, first_line - 1 + len(lines)
     if textwrap.dedent("".join(known[start:end])) != text:
