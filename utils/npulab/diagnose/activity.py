@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from npulab.diagnose.operators import LaunchGroup, communicates
+from npulab.diagnose.operators import LaunchGroup, communicates, kinds_of
 from npulab.results import Profile
 
 # A longer wait is the host at other work (compiling, loading data), not the cost of launching.
@@ -20,22 +20,16 @@ class Run:
     # From the first start to the last end.
     span_us: float = 0.0
     computing_us: float = 0.0
+    idle_us: float = 0.0
+    # The part of that in the host's pauses.
+    paused_us: float = 0.0
     # Each time that nothing at all ran: the launch that ended the wait, and for how long.
     waits: list[tuple[Profile, float]] = field(default_factory=list)
-
-    @property
-    def idle_us(self) -> float:
-        return sum(wait for _profile, wait in self.waits)
 
     @property
     def communication_us(self) -> float:
         """Only that which no computing hides."""
         return max(round(self.span_us - self.computing_us - self.idle_us, 3), 0.0)
-
-    @property
-    def working_us(self) -> float:
-        """The span without the host's pauses."""
-        return self.span_us - sum(wait for _profile, wait in self.waits if wait >= PAUSE_US)
 
     def gain(self, saved_us: float) -> float | None:
         """The speed-up of the whole span."""
@@ -43,28 +37,26 @@ class Run:
         return round(self.span_us / left_us, 2) if left_us > 0 else None
 
 
-def run_of(kinds: list[LaunchGroup]) -> Run:
+def run_of(profiles: Sequence[Profile]) -> Run:
+    run = Run(kinds_of(profiles))
     # A folder may hold several runs, each with its own clock.
-    everything: dict[str | None, list[Profile]] = defaultdict(list)
-    computing: dict[str | None, list[Profile]] = defaultdict(list)
-    for kind in kinds:
-        if kind.launches[0].provenance != "measured":
-            continue
-        computes = not communicates(kind.launches[0])
-        for profile in kind.launches:
-            if profile.start_us is not None:
-                origin = profile.origins.get("start_us")
-                clock = origin.file if origin else None
-                everything[clock].append(profile)
-                if computes:
-                    computing[clock].append(profile)
-    run = Run(kinds)
-    for clock, launches in everything.items():
+    clocks: dict[str | None, list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        if profile.start_us is not None and profile.provenance == "measured":
+            origin = profile.origins.get("start_us")
+            clocks[origin.file if origin else None].append(profile)
+    talks = any(communicates(kind.launches[0]) for kind in run.kinds)
+    for launches in clocks.values():
         busy_us, waits = _covered(launches)
-        run.span_us += busy_us + sum(wait for _profile, wait in waits)
+        pauses = [wait for _profile, wait in waits if wait >= PAUSE_US]
+        idle_us = sum(wait for _profile, wait in waits)
         run.waits += waits
-        alone = len(computing[clock]) == len(launches)
-        run.computing_us += busy_us if alone else _covered(computing[clock])[0]
+        run.span_us += busy_us + idle_us
+        run.idle_us += idle_us
+        run.paused_us += sum(pauses)
+        if talks:
+            busy_us, _waits = _covered([p for p in launches if not communicates(p)])
+        run.computing_us += busy_us
     return run
 
 

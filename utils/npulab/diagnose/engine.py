@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from npulab.diagnose.activity import Run, run_of
 from npulab.diagnose.case import Case
-from npulab.diagnose.operators import LaunchGroup, is_library, kinds_of, waits_for_others
+from npulab.diagnose.operators import LaunchGroup, is_library, waits_for_others
 from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, explains
 from npulab.diagnose.tried import with_trial
 from npulab.diagnose.verdict import judge
@@ -25,7 +25,7 @@ def diagnose(trace: Trace | Profile) -> Trace:
     Earlier findings of these rules are replaced; those of other rules are kept.
     """
     trace = as_trace(trace)
-    return diagnose_run(trace, run_of(kinds_of(trace.profiles)))
+    return diagnose_run(trace, run_of(trace.profiles))
 
 
 def diagnose_run(trace: Trace, run: Run) -> Trace:

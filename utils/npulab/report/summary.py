@@ -8,7 +8,7 @@ from typing import Literal
 
 from npulab.diagnose.activity import run_of
 from npulab.diagnose.engine import by_importance, diagnose_run
-from npulab.diagnose.operators import LaunchGroup, communicates, is_library, kinds_of, operator_name
+from npulab.diagnose.operators import LaunchGroup, communicates, is_library, operator_name
 from npulab.diagnose.rules import SPEED_RULES
 from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace, provenance_label
@@ -54,8 +54,8 @@ def launch_heading(mean: bool) -> str:
 class Summary:
     def __init__(self, result: Trace | Profile) -> None:
         trace = as_trace(result)
-        self.kinds = kinds_of(trace.profiles)
-        self.run = run_of(self.kinds)
+        self.run = run_of(trace.profiles)
+        self.kinds = self.run.kinds
         self.trace = diagnose_run(trace, self.run)
         self.total_us = sum(kind.total_us for kind in self.kinds)
         self.launches = sum(kind.count for kind in self.kinds)

@@ -1,6 +1,7 @@
 """Rules about a run as a whole, which need a real trace."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from statistics import median
 
 from npulab.diagnose.activity import PAUSE_US, Run
@@ -22,11 +23,10 @@ def gaps(run: Run) -> Iterator[Finding]:
     # One kernel launched over and over is a benchmark, whose script makes the gaps on purpose.
     if len({kind.launches[0].kernel for kind in run.kinds}) < 2:
         return
-    waits = [pair for pair in run.waits if pair[1] < PAUSE_US]
-    idle_us = sum(wait for _profile, wait in waits)
-    if not run.computing_us or idle_us < max(IDLE_US, IDLE_HINT * run.working_us):
+    idle_us = run.idle_us - run.paused_us
+    if not run.computing_us or idle_us < max(IDLE_US, IDLE_HINT * (run.span_us - run.paused_us)):
         return
-    profile, longest_us = max(waits, key=lambda pair: pair[1])
+    profile, longest_us = max((w for w in run.waits if w[1] < PAUSE_US), key=itemgetter(1))
     case = Case(profile)
     message = _(
         "The device stands idle between operators for {idle}, in a run of {span}. The longest "
@@ -38,12 +38,12 @@ def gaps(run: Run) -> Iterator[Finding]:
     )
     pauses = _(
         "Pauses of 10 ms or more, {time} in all, are not counted as gaps.",
-        time=case.time(run.span_us - run.working_us),
+        time=case.time(run.paused_us),
     )
     yield Finding(
         "gaps",
         "warning" if idle_us >= IDLE_WARNING * run.span_us else "hint",
-        sentences(message, pauses if len(waits) < len(run.waits) else ""),
+        sentences(message, pauses if run.paused_us else ""),
         _(
             "The host is not keeping up. Fuse small operators into one kernel, and take "
             "`.item()`, `.cpu()`, printing and other synchronisation out of the loop. "

@@ -1,41 +1,38 @@
 """Many frozen dataclasses at once, for tables with a row for each launch of a training run."""
 
-import collections
 import contextlib
 import dataclasses
+import functools
 import gc
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_BATCH = 256
 
 
 def build(kind: type[T], count: int, /, **columns: Iterable[Any]) -> list[T]:
     """Equals `[kind(**row) for row in rows]`, for a class with slots and no `__post_init__`.
 
-    A frozen class sets each field from Python. Filling the slots by column is several times faster.
+    A frozen class sets each field by a call. Its unfrozen twin is several times faster, and has
+    the same layout, so each object can change its class afterwards.
     """
-    setters = [
-        (getattr(kind, field.name).__set__, _values(field, columns))
-        for field in dataclasses.fields(kind)  # type: ignore[arg-type]
-    ]
-    built: list[T] = []
-    for done in range(0, count, _BATCH):
-        batch = list(map(object.__new__, itertools.repeat(kind, min(_BATCH, count - done))))
-        for set_slot, values in setters:
-            collections.deque(map(set_slot, batch, values), maxlen=0)
-        built += batch
+    twin = _twin(kind, tuple(columns))  # type: ignore[arg-type]
+    built = list(itertools.islice(map(twin, *columns.values()), count))
+    for each in built:
+        each.__class__ = kind
     return built
 
 
-def _values(field: dataclasses.Field[Any], columns: dict[str, Iterable[Any]]) -> Iterable[Any]:
-    if field.name in columns:
-        return iter(columns[field.name])
-    if field.default_factory is not dataclasses.MISSING:
-        return iter(field.default_factory, None)
-    return itertools.repeat(field.default)
+@functools.cache
+def _twin(kind: Any, given: tuple[str, ...]) -> Any:
+    """Takes the given fields by position."""
+    rest = [
+        (f.name, Any, dataclasses.field(default=f.default, default_factory=f.default_factory))
+        for f in dataclasses.fields(kind)
+        if f.name not in given
+    ]
+    return dataclasses.make_dataclass(kind.__name__, [*given, *rest], slots=True)
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import operator
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -200,7 +201,9 @@ class _Rows:
             ) from None
 
     def _checked(self, chunk: list[list[str]], is_last: bool) -> list[list[str]]:
-        width, rows = self.width, list(filter(self._holds_data, chunk))
+        width, rows = self.width, chunk
+        if not self._all_hold_data(chunk):
+            rows = list(filter(self._holds_data, chunk))
         fitted = [
             row if len(row) == width else self._fitted(row, self.table.rows + number)
             for number, row in enumerate(rows, 1)
@@ -216,6 +219,17 @@ class _Rows:
         if is_last and rows:
             self._check_ending(rows[-1])
         return fitted
+
+    def _all_hold_data(self, chunk: list[list[str]]) -> bool:
+        """`_holds_data` for most chunks, whose first two text columns have few distinct cells."""
+        positions = sorted(self.text_positions)[:2]
+        if len(positions) < 2 or min(map(len, chunk)) <= positions[1]:
+            return False
+        return all(
+            cell != self.titles[position] and cell.strip() not in numbers.ABSENT
+            for position in positions
+            for cell in set(map(operator.itemgetter(position), chunk))
+        )
 
     def _holds_data(self, row: list[str]) -> bool:
         """Not a blank row, a row of units or totals, nor the header again in joined files."""
