@@ -11,7 +11,7 @@ import pytest
 from diagnose.samples import FAULTY, findings, kernel, launch, request, rules
 from npulab import cli, msprof, report, storage
 from npulab.diagnose.operators import is_library
-from npulab.results import Core, Location, Trace
+from npulab.results import Core, Location, Origin, Trace
 
 
 def words(text):
@@ -106,6 +106,8 @@ def test_the_user_can_claim_an_operator(tmp_path, capsys):
     assert cli.main(["report", str(tmp_path), "--own", "Rms*", "--kernel", "RmsNorm"]) == 0
     assert "sub-blocks" in capsys.readouterr().out
     assert cli.main(["report", str(tmp_path), "--own", "Absent"]) == 2
+    both = [str(tmp_path), "--against", str(tmp_path), "--kernel", "RmsNorm", "--own", "RmsNorm"]
+    assert cli.main(["report", *both]) == 0 and "torch_npu" not in capsys.readouterr().out
 
 
 def test_a_row_of_totals_shows_one_launch():
@@ -189,3 +191,10 @@ def test_a_report_survives_the_terminals_encoding(tmp_path, environment, encodin
     command = [sys.executable, "-m", "npulab", "report", tmp_path, "--lang", "zh"]
     out = subprocess.check_output(command, env=os.environ | environment).decode(encoding)
     assert "10.9 ms" in out and "900 us" in out and ("加法" in out) == (encoding == "gbk")
+
+
+def test_several_devices_are_added_up_and_a_benchmark_gets_no_gain_for_its_span():
+    ranks = [replace(p, origins={"start_us": Origin(rank, "ts")}) for rank in "ab" for p in STEP]
+    text = words(report.text(Trace(tuple(ranks))))
+    assert "2 runs or devices, added up" in text and "last end 20.0 ms" in text
+    assert "for the run" not in words(report.text(Trace((*STEP, slow("Cast", 2e6, 100)))))

@@ -177,3 +177,8 @@ def test_a_stray_number_is_no_data_type(tmp_path):
     table = SUMMARY.replace("FLOAT;DT_BF16", "1769422848;DT_BF16")
     first, second, _output = msprof.read(write(tmp_path, {"op_summary.csv": table}))[0].tensors
     assert (first.dtype, first.size_bytes, second.size_bytes) == ("", None, 32)
+
+
+def test_one_stray_zero_does_not_make_a_table_binary(tmp_path):
+    table = write(tmp_path, {"op_summary.csv": SUMMARY.replace("Device_id", "Device\0id")})
+    assert len(msprof.read(table)) == 4

@@ -61,7 +61,10 @@ def run(args: argparse.Namespace) -> int:
     chip = chips.any_chip(args.chip) if args.chip else None
     with without_garbage_collection() as spared:
         trace = _read(args.path, args.kernel, chip, args.own)
-        before = _read(args.against, args.kernel, chip, ()) if args.against else None
+        before = _read(args.against, args.kernel, chip, args.own) if args.against else None
+        # The earlier profile may lack the operator; this one must have it.
+        for name in args.own if not args.kernel else ():
+            _launches_of(name, trace, args.path)
         if len(trace) > LARGE_TRACE:
             spared.append(trace)
         _render(args, trace, before)
@@ -126,33 +129,36 @@ def _write(path: Path, content: str) -> None:
 
 def _read(path: Path, kernel: str | None, chip: str | None, own: Sequence[str]) -> Trace:
     trace = msprof.read(path, chip)
-    if mine := {id(profile) for name in own for profile in _launches_of(name, trace, path)}:
+    if mine := {id(profile) for name in own for profile in _matching(name, trace)}:
         profiles = (dataclasses.replace(p, library=False) if id(p) in mine else p for p in trace)
         trace = dataclasses.replace(trace, profiles=tuple(profiles))
     return Trace(_launches_of(kernel, trace, path), notes=trace.notes) if kernel else trace
 
 
-def _launches_of(wanted: str, trace: Trace, path: Path) -> tuple[Profile, ...]:
+def _matching(wanted: str, trace: Trace) -> tuple[Profile, ...]:
     """By exact name, else by operator type, else by prefix or glob, as msprof matches."""
-    names = list(dict.fromkeys(profile.kernel for profile in trace))
+    names = {profile.kernel for profile in trace}
     whole = {wanted, f"{wanted}_mix_aic", f"{wanted}_mix_aiv"}
     loose = {name for name in names if name.startswith(wanted) or fnmatch.fnmatchcase(name, wanted)}
-    launches = (
+    return (
         tuple(p for p in trace if p.kernel in whole)
         or tuple(p for p in trace if p.operator_type == wanted)
         or tuple(p for p in trace if p.kernel in loose)
     )
-    if not launches:
-        # Users look for their own kernels, which CANN's operators would crowd out.
-        library = {profile.kernel for profile in trace if is_library(profile)}
-        names.sort(key=library.__contains__)
-        shown = (name if name.isprintable() else repr(name) for name in names[:NAMES_LISTED])
-        listed = ", ".join(shown) + ", …" * (len(names) > NAMES_LISTED)
-        raise InputError(
-            _("{path} has no kernel named {name}.", path=path, name=wanted),
-            _("Its kernels are: {names}", names=listed) if names else "",
-        )
-    return launches
+
+
+def _launches_of(wanted: str, trace: Trace, path: Path) -> tuple[Profile, ...]:
+    if launches := _matching(wanted, trace):
+        return launches
+    # Users look for their own kernels, which CANN's operators would crowd out.
+    library = {profile.kernel: is_library(profile) for profile in trace}
+    names = sorted(library, key=library.__getitem__)
+    shown = (name if name.isprintable() else repr(name) for name in names[:NAMES_LISTED])
+    listed = ", ".join(shown) + ", …" * (len(names) > NAMES_LISTED)
+    raise InputError(
+        _("{path} has no kernel named {name}.", path=path, name=wanted),
+        _("Its kernels are: {names}", names=listed) if names else "",
+    )
 
 
 def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:

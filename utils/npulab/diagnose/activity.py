@@ -17,6 +17,8 @@ class Run:
     """Its times are zero where launches have no start. Streams overlap, so durations do not add."""
 
     kinds: list[LaunchGroup]
+    # Each file, and so each run or device, has a clock of its own.
+    clocks: int = 0
     # From the first start to the last end.
     span_us: float = 0.0
     computing_us: float = 0.0
@@ -39,12 +41,12 @@ class Run:
 
 def run_of(profiles: Sequence[Profile]) -> Run:
     run = Run(kinds_of(profiles))
-    # A folder may hold several runs, each with its own clock.
     clocks: dict[str | None, list[Profile]] = defaultdict(list)
     for profile in profiles:
         if profile.start_us is not None and profile.provenance == "measured":
             origin = profile.origins.get("start_us")
             clocks[origin.file if origin else None].append(profile)
+    run.clocks = len(clocks)
     talks = any(communicates(kind.launches[0]) for kind in run.kinds)
     for launches in clocks.values():
         busy_us, waits = _covered(launches)

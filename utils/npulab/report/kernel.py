@@ -29,13 +29,15 @@ from npulab.results import Evidence, Finding, Location, Profile
 
 TENSORS_SHOWN = 6
 LINES_SHOWN = 5
+PAUSED = 0.2
 
 
 def kernel_blocks(summary: Summary, kind: LaunchGroup) -> Iterator[Part]:
     profile, findings = summary.typical(kind), summary.findings(kind)
     case, library = Case(profile), is_library(profile)
-    # A run of one kernel is a benchmark, whose span means nothing.
-    run = summary.run if summary.run.span_us and len(summary.operators) > 1 else None
+    # One kernel alone, or a script that mostly compiles and sets up, is a benchmark and no model.
+    is_model = len(summary.operators) > 1 and summary.run.paused_us < PAUSED * summary.run.span_us
+    run = summary.run if is_model else None
     yield Heading(operator_name(profile), 2)
     yield Heading(_("Basics"), 3)
     whose = {_("CANN's own"): profile.kernel} if library else {}

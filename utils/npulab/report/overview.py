@@ -47,7 +47,10 @@ def _activities(summary: Summary) -> Iterator[Part]:
     rows: list[tuple[str, ...]] = [
         (name, time(us), share(us / run.span_us)) for name, us in times.items() if us
     ]
-    yield Table(rows, (_("The run"), marked(_("Time"), summary.source), _("Share")), (1, 2))
+    title = (
+        _("{count} runs or devices, added up", count=run.clocks) if run.clocks > 1 else _("The run")
+    )
+    yield Table(rows, (title, marked(_("Time"), summary.source), _("Share")), (1, 2))
     if run.communication_us >= MUCH_COMMUNICATION * run.span_us:
         yield Paragraph(
             _(
@@ -82,7 +85,9 @@ def _operators(summary: Summary) -> Iterator[Part]:
     head = (_("Operator"), _("Launches"), total, _("Share"), each, _("Whose"), _("Bottleneck"))
     useful = [*range(5), *[5] * (owners != {"user"}), *[6] * any(row[6] for row in rows)]
     table = [tuple(row[n] for n in useful) for row in (head, *rows)]
-    yield Table(table[1:], table[0], numeric=(1, 2, 3, 4))
+    yield Table(
+        table[1:], table[0], numeric=tuple(n for n, column in enumerate(useful) if 1 <= column <= 5)
+    )
 
 
 def _row(summary: Summary, operator: Operator) -> tuple[str, ...]:

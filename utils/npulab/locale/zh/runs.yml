@@ -13,7 +13,7 @@
 "Give the tile a fixed size, or round it up with `triton.next_power_of_2`. Pass the true length as an ordinary argument, and mask with it.": "把分块大小固定下来，或用 `triton.next_power_of_2` 向上取整；真实长度改用普通参数传入，并用它做掩码。"
 "Idle": "空闲"
 "Longest launch": "最长的一次"
-"Mean of": "平均自"
+"Mean of": "统计范围"
 "Name the CSV or JSON files that were made with it, or unpack those that it holds.": "请指定与它一同生成的 CSV 或 JSON 文件，或先把其中的文件解出来。"
 "Name the run's ascend_pytorch_profiler*.db or msprof_*.db, or the folder it is in.": "请指定这次运行的 ascend_pytorch_profiler*.db 或 msprof_*.db，或其所在的目录。"
 "No kernel here can shorten the communication, which includes waiting for the other devices. Compare their profiles: the one that waits least holds the others up.": "通信时间包含等待其他设备的时间，改本设备上的核函数无法缩短它。请对比各设备的剖析结果：等得最少的那个拖慢了其他设备。"
@@ -45,3 +45,4 @@
 "{shown} of {count} operators are shown in detail. The JSON output has every launch.": "共有 {count} 种算子，上面详细列出了其中 {shown} 种。每次启动的数据见 JSON 输出。"
 "What this line does depends on data that the pipe model could not follow in full, so the estimate is rougher. An unknown mask or condition is taken the costlier way.": "这一行做多少事取决于数据，而流水线模型没能完整跟踪这些数据，因此估算较为粗略。未知的掩码或条件一律按开销较大的情形计算。"
 "Try a smaller input, which is easier to follow, or measure on a board.": "可以换用更容易跟踪的小规模输入，或上板测量。"
+"{count} runs or devices, added up": "各次运行或各设备合计（共 {count} 份）"

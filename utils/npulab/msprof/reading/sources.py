@@ -24,7 +24,7 @@ MAX_ZIP_RATIO = 500
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".db")
 _SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = 32 * 1024
-_TEXT_PROBED = 1024
+_TEXT_PROBED, _STRAY_ZEROS = 1024, 3
 _ZIP_HAS_UTF8_NAME = 0x800
 _ZIP_IS_ENCRYPTED = 0x1
 
@@ -57,7 +57,7 @@ class Source:
     @property
     def is_binary(self) -> bool:
         """A container may hold tables as they are. Zeros at its end are only a crash's padding."""
-        return "\0" in self.head[:_TEXT_PROBED].rstrip("\0")
+        return self.head[:_TEXT_PROBED].rstrip("\0").count("\0") > _STRAY_ZEROS
 
     @contextlib.contextmanager
     def on_disk(self) -> Iterator[Path]:
