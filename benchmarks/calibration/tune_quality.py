@@ -2,7 +2,8 @@
 
     python benchmarks/calibration/tune_quality.py --checkouts DIR [--quick] [NAME ...]
 
-Each kernel is tuned with an empty cache. Then every combination of its tiles' values is
+Each kernel is tuned from poor tiles, with an empty cache.
+Then every combination of its tiles' values is
 estimated under each of its option sets, and the fastest that gives the same values is the best.
 A combination is left out only where smaller tiles have overflowed already. `--quick` reuses the
 saved exhaustive results, and only tunes again.
@@ -31,13 +32,15 @@ from rule_rates import solution_launches
 
 from npulab.api.tuning import SECONDS
 from npulab.errors import MemoryOverflow
+from npulab.launching import grids
 from npulab.launching.launch import Launch
 from npulab.launching.tensors import is_tensor
+from npulab.results import Profile
 from npulab.targets.cpu import Cpu
 from npulab.targets.support import resolver
 from npulab.targets.support.trials import Reference
 from npulab.tuning.search import Candidate, Search
-from npulab.tuning.space import option_sets
+from npulab.tuning.space import option_sets, tiles_of
 from npulab.tuning.tuner import other_grid, tune_launch
 
 WITHIN, MEDIAN_SECONDS = 1.05, 30
@@ -47,7 +50,7 @@ PRODUCTION = {
     "mojo-silu": {"tensors": [[512, 2048]]},
     "mojo-swiglu": {"tensors": [[512, 2048], [512, 2048]]},
     "mojo-rmsnorm-bfloat16": {"tensors": [[512, 2048], [2048]]},
-    "mojo-conv1d-3x256x1446": {},
+    "la-cached-b16-l1024": {"batch": 2, "length": 256},
     "va-rms-896": {},
     "va-swiglustep-65536": {"rows": 512},
     "fg-mean-1048576": {},
@@ -94,6 +97,23 @@ def exhaustive(launch: Launch, target: Cpu) -> tuple[float, int]:
     return best.us, len(found)
 
 
+def detuned(launch: Launch, target: Cpu) -> Launch:
+    """These kernels come tuned. Each tile is cut to an eighth, where the values allow it."""
+    launch = other_grid(launch, target) if grids.inferred_rule(launch) else launch
+    reference = Reference(launch)
+    for tile in tiles_of(launch, target.chip):
+        size = max(tile.ladder[0], launch.constexprs[tile.name] // 8)
+        smaller = launch.with_settings({tile.name: min(n for n in tile.ladder if n >= size)})
+        is_new = smaller.constants != launch.constants
+        if (
+            is_new
+            and isinstance(target.profile([smaller])[0], Profile)
+            and reference.agrees(smaller)
+        ):
+            launch = smaller
+    return launch
+
+
 def tuned(launch: Launch, target: Cpu) -> dict[str, float]:
     began, spent = time.monotonic(), sum(os.times()[:4])
     result = tune_launch(launch, target, SECONDS, lambda tried, best: None)
@@ -130,11 +150,11 @@ def main() -> int:
             resolver.overriding("cpu", target.chip.name),
             contextlib.redirect_stderr(io.StringIO()),
         ):
-            row = saved.get(name, {}) | tuned(launch, target)
+            start = detuned(launch, target)
+            row = saved.get(name, {}) | tuned(start, target)
             if not (args.quick and "best" in row):
-                grids = filter(None, (other_grid(launch, target), launch))
-                results = [exhaustive(each, target) for each in grids]
-                row |= {"best": min(results)[0], "space": sum(count for _us, count in results)}
+                widest = other_grid(launch, target) or launch
+                row["best"], row["space"] = exhaustive(widest, target)
         rows.append(row)
         saved[name] = row
         args.results.write_text(json.dumps(saved, indent=1))

@@ -95,3 +95,12 @@ def test_a_check_on_a_board_sees_a_race_that_the_board_happens_to_win(machine):
     exercise = catalogue.find("running_peak")
     result = check(exercise, starter_of(exercise), seed=1)
     assert result.target == "npu" and "store-race" in result.verdicts["bounds"].reasons
+
+
+def test_tuning_measures_the_best_few_and_the_original_in_one_run(machine):
+    npulab.setup("npu")
+    tuned = npulab.tune(add, torch.randn(2**15, device="npu"), BLOCK=256)
+    assert len(machine.calls) == 1
+    assert (tuned.provenance, tuned.before_us) == ("measured", made_up_us(128))
+    times = [choice.duration_us for choice in tuned.regridded]
+    assert times == sorted(made_up_us(c.estimate.block_dim) for c in tuned.regridded) != []

@@ -57,3 +57,8 @@ def fill_kernel(out_ptr, BLOCK: tl.constexpr, STEP: tl.constexpr):
 def add_one_kernel(out_ptr, BLOCK: tl.constexpr):
     offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(out_ptr + offsets, tl.load(out_ptr + offsets) + 1)
+
+
+@triton.jit
+def misspelt_kernel(out_ptr, BLOCK: tl.constexpr):
+    tl.store(out_ptr + tl.arange(0, BLOCK), 1.0, maks=None)

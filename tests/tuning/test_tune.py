@@ -115,8 +115,11 @@ def test_the_command_prints_json_for_each_kernels_largest_launch(tmp_path, capfd
 
 def test_a_grid_function_keeps_the_variables_that_it_had(tmp_path, capfd):
     script = tmp_path / "double.py"
-    script.write_text(SCRIPT.replace("GRID", 'lambda meta: (triton.cdiv(n, meta["BLOCK"]),)'))
-    assert cli.main(["tune", str(script), "--json", "--target", "cpu"]) == 0
+    text = SCRIPT.replace("GRID", 'lambda meta: (triton.cdiv(n, meta["BLOCK"]),)')
+    script.write_text(f"{text}assert False\n")
+    assert cli.main(["tune", str(script), "--json", "--target", "cpu"]) == 1
+    capfd.readouterr()
+    assert cli.main(["tune", str(script), "--json", "--target", "cpu", "--no-values"]) == 0
     (entry,) = json.loads(capfd.readouterr().out)["tuned"]
     assert entry["settings"]["BLOCK"] > 1024 and entry["after_us"] < entry["before_us"] / 1.5
 
@@ -134,3 +137,8 @@ def test_a_fix_names_only_what_was_tried_with_the_gain_that_it_gave(x, monkeypat
     with language.speaking("zh"):
         retold = report.text(npulab.load(tmp_path / "saved.json"))
     assert "已试过" in retold and re.search(rf"BLOCK={finding.settings['BLOCK']}\b", retold)
+
+
+def test_a_refusal_that_no_tile_cures_is_raised_as_it_is():
+    with pytest.raises(npulab.CompileError, match="maks"):
+        tune(kernels.misspelt_kernel[(1,)], torch.ones(64), BLOCK=64, values=False)

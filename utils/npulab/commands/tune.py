@@ -6,6 +6,7 @@ import sys
 
 from npulab.api import scripts, tuning
 from npulab.commands import options
+from npulab.errors import KernelError
 from npulab.language import _
 from npulab.report import terminal
 from npulab.report.tuning import outline
@@ -45,8 +46,15 @@ def _tune(args: argparse.Namespace) -> Tuning:
     script, launches = scripts.find(args.script, args.module), tuning.Launches(args.kernel)
     with resolver.started(args.target, args.chip, cann=args.cann) as now:
         print(now.target.describe(), file=sys.stderr)
-        with scripts.errors_worded(), now.target.turn(), launches.watching(not args.no_values):
-            script.run(args.script_arguments)
+        try:
+            with scripts.errors_worded(), now.target.turn(), launches.watching(not args.no_values):
+                script.run(args.script_arguments)
+        except KernelError as failure:
+            # With its outputs unset, a script's own check of them has to fail.
+            if not (args.no_values and launches.kept):
+                raise
+            said = _("The script stopped early, perhaps for want of values: {why}", why=failure)
+            print(said, file=sys.stderr)
         if args.kernel and launches.names and args.kernel not in launches.names:
             raise scripts.no_such_kernel(args.kernel, ", ".join(launches.names))
         if not launches.kept:

@@ -28,12 +28,13 @@ CURED_BY_SETTINGS = frozenset(
 
 
 def with_trial(findings: list[Finding], profile: Profile) -> list[Finding]:
-    """`findings` are worst first. The first that the trial cures gets it; failing that, the first
-    that it could have, if it wins at least half of the time that the finding put at stake."""
+    """`findings` are worst first. Of the gravest that settings can cure, the first that the trial
+    does cure gets it; or else the first of whose time at stake it wins half."""
     if not (trial := profile.trial) or not profile.duration_us:
         return findings
     gain = round(profile.duration_us / trial.duration_us, 2)
     curable = [finding for finding in findings if finding.rule in CURED_BY_SETTINGS]
+    curable = [finding for finding in curable if finding.severity == curable[0].severity]
     cured = [finding for finding in curable if finding.rule not in trial.remaining]
     eased = [f for f in curable if 2 * (1 - 1 / gain) >= 1 - 1 / (f.expected_gain or 1)]
     if gain < HINT_GAIN or not (cured or eased):

@@ -202,16 +202,23 @@ class Search:
         return {name: size for name, size in fits.items() if size < now[name]}
 
     def _first_guesses(self) -> list[Candidate]:
-        """No padding; and each tile as large as UB seems to allow."""
+        """No padding; one block for each core; and each tile as large as UB seems to allow."""
         now, used = self.best.tiles, self.best.profile and self.best.profile.ub_bytes
         trimmed = [{name: size} for name, size in self._trimmed().items()]
-        room = _FILL * self._target.chip.ub_bytes / used if used else 0
-        grown = [
-            {tile.name: max(size for size in tile.ladder if size <= room * now[tile.name])}
+        spread = {
+            tile.name: min(
+                (size for size in tile.ladder if size >= tile.share), default=now[tile.name]
+            )
             for tile in self.tiles
-            if room >= 4 and tile.is_shape and not tile.may_cover
-        ]
-        return self._changed(trimmed + grown)
+            if tile.share and not tile.is_shape
+        }
+        room = _FILL * self._target.chip.ub_bytes / used if used else 0
+        grown = []
+        for tile in (t for t in self.tiles if room >= 4 and t.is_shape and not t.may_cover):
+            most = min(room * now[tile.name], 2 * (tile.share or math.inf), *spread.values())
+            size = max((size for size in tile.ladder if size <= most), default=now[tile.name])
+            grown.append(spread | {tile.name: size})
+        return self._changed(trimmed + (grown or [spread]))
 
     def _exact_sizes(self) -> None:
         for tile in self.tiles:

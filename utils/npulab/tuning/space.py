@@ -33,6 +33,8 @@ class Tile:
     is_shape: bool
     # Neither a loop nor the grid makes up for a smaller one, as far as can be seen.
     may_cover: bool
+    # Where the grid follows it: the size that gives each core one block.
+    share: float | None
 
     @property
     def values(self) -> list[int]:
@@ -61,9 +63,10 @@ def _tile(launch: Launch, chip: Chip, text: KernelText, name: str, splits: bool)
     lowest = max(lowest, min(value, _ALIGNMENT) if multiplies else 1)
     highest = min(2 * (length or _most_elements(launch)) - 1, _LARGEST_TILE if is_shape else 2**31)
     wholes: list[float] = [length] if length else []
+    share = None
     if splits:
         cores = chip.cube_cores if multiplies else chip.vector_cores
-        wholes.append(_share_of_a_core(launch, name, length, cores))
+        wholes.append(share := _share_of_a_core(launch, name, length, cores))
     elif length and (axes := [a for a in range(3) if text.scales_program_id(name, a)]):
         wholes.append(length / launch.grid[axes[0]])
     if may_cover and wholes and min(wholes) <= value:
@@ -72,7 +75,7 @@ def _tile(launch: Launch, chip: Chip, text: KernelText, name: str, splits: bool)
     ladder = sorted({value, *(size for size in powers if size >= lowest)})
     exact = {size for whole in wholes for size in _halvings(whole, highest, multiplies)}
     kept = sorted(size for size in exact - set(ladder) if size >= lowest)
-    return Tile(name, tuple(ladder), tuple(kept), length, is_shape, may_cover)
+    return Tile(name, tuple(ladder), tuple(kept), length, is_shape, may_cover, share)
 
 
 def _blocks(launch: Launch, name: str, value: int) -> int | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from npulab.diagnose import diagnose
-from npulab.errors import KernelError, our_work
+from npulab.errors import KernelError, MemoryOverflow, our_work
 from npulab.language import _
 from npulab.launching import grids
 from npulab.launching.launch import Launch
@@ -39,7 +39,8 @@ def tune_launch(
     launch: Launch, target: Target, seconds: float, progress: Callable[[int, float], None]
 ) -> Tuned:
     """`launch` has not run, and is left so. `progress` is told the tries and the best time."""
-    began, model = time.monotonic(), Cpu(target.chip, target.cann)
+    model = Cpu(target.chip, target.cann)
+    refusal, began = _refusal(launch, model), time.monotonic()
     reference = Reference(launch, began + seconds)
     searches: list[Search] = []
 
@@ -56,8 +57,10 @@ def tune_launch(
     beyond = (
         [c for c in _regridded(searches[0]) if c.us * REGRID_GAIN < own.best.us] if freed else []
     )
-    if own.start.error and not (found or beyond):
-        model.check(launch)  # It raises the refusal, explained.
+    if refusal and not (found or beyond):
+        raise refusal
+    if beyond and own.best.us * REGRID_GAIN > own.start.us:
+        found = []
     standing = [own.start] * bool(own.start.profile)
     choices = _choices(target, [*standing, *found, *beyond], len(beyond))
     before = choices.pop(0) if standing else None
@@ -71,8 +74,21 @@ def tune_launch(
         tuple(choice for choice in faster if choice.grid),
         _key(launch, searches),
         sum(len(search.tried) for search in searches),
-        tuple(dict.fromkeys(_notes(searches, seconds))),
+        tuple(dict.fromkeys(_notes(searches, refusal, seconds))),
     )
+
+
+def _refusal(launch: Launch, model: Cpu) -> KernelError | None:
+    """Raises one that other tiles cannot cure, or would only hide."""
+    try:
+        model.check(launch)
+    except KernelError as error:
+        if error.fault == "ub-wrap" or not (
+            isinstance(error, MemoryOverflow) or error.fault == "grid-limit"
+        ):
+            raise
+        return error
+    return None
 
 
 def _regridded(search: Search) -> list[Candidate]:
@@ -111,13 +127,13 @@ def _key(launch: Launch, searches: list[Search]) -> tuple[str, ...]:
     return tuple(name for name in numbers if name in lengths or not lengths)
 
 
-def _notes(searches: list[Search], seconds: float) -> Iterator[str]:
+def _notes(searches: list[Search], refusal: KernelError | None, seconds: float) -> Iterator[str]:
     own = searches[-1]
-    if own.start.error:
-        yield _(
-            "The compiler refuses the launch as it is: {why}",
-            why=own.start.error.message.splitlines()[0],
-        )
+    if refusal:
+        why = refusal.message.splitlines()
+        yield _("The compiler refuses the launch as it is: {why}", why=why[0])
+        if refusal.fault not in ("ub-block", "grid-limit"):
+            yield wording.sentences(why[-1], refusal.fix)
     if not any(search.tiles for search in searches):
         yield _(
             "No constexpr of this kernel sets a tile's size, so only launch options were tried. A "

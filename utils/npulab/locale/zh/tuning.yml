@@ -46,3 +46,4 @@
 "{count} settings were tried.": "共试了 {count} 种配置。"
 "{settings} and {grid}": "{settings} 和 {grid}"
 "{subject} takes matrix rows that do not start on 32-byte boundaries, which the model prices at several times an aligned row.": "{subject}搬运的矩阵行，起点不在 32 字节边界上；按模型的估算，这样的一行比对齐的行慢好几倍。"
+"The script stopped early, perhaps for want of values: {why}": "脚本提前结束，可能是因为没有计算结果：{why}"
