@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from npulab.diagnose import diagnose
 from npulab.errors import KernelError, MemoryOverflow, our_work
+from npulab.figures import wording
 from npulab.language import _
 from npulab.launching import grids
 from npulab.launching.launch import Launch
