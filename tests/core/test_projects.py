@@ -7,8 +7,11 @@ import subprocess
 import sys
 
 import pytest
+import torch
+import triton
+import triton.language as tl
 
-from npulab import cli
+from npulab import cli, profile as profile_of
 
 HEAD = "import torch, torch_npu, triton, triton.language as tl\n"
 KERNEL = f"""{HEAD}from .sizes import N
@@ -164,3 +167,24 @@ def test_a_watch_follows_an_imported_file_through_an_error(project):
         assert watch.wait() == cli.INTERRUPTED
     assert "SyntaxError" in documents[1]["error"]["message"]
     assert [d["profiles"][0]["constants"]["N"] for d in documents[::2]] == ["8", "16"]
+
+
+@triton.jit
+def doubled(x, y):
+    at = tl.program_id(0) * 8192 + tl.arange(0, 8192)
+    tl.store(y + at, tl.load(x + at) * 2)
+
+
+def test_a_repeated_launch_is_estimated_for_the_l2_that_it_meets(monkeypatch):
+    def script():
+        small, large = (torch.empty(2, blocks * 8192, device="npu") for blocks in (512, 5120))
+        for tensors in [small] * 4 + [large, small, small, large, small]:
+            doubled[(tensors.shape[1] // 8192,)](*tensors)
+
+    def times():
+        return [profile.duration_us for profile in profile_of(script, values=False)]
+
+    remembered = times()
+    monkeypatch.setattr("npulab.model.L2.state", lambda l2: (object(),))
+    assert remembered == times()
+    assert remembered[3] == remembered[6] < remembered[5]

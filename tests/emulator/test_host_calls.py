@@ -38,7 +38,7 @@ def test_each_timer_gives_the_estimate_and_says_so(capsys):
     end.record()
     assert start.elapsed_time(end) / 2 == ms
     assert capsys.readouterr().err.count("estimates, not measurements") == 1
-    assert math.isnan(triton.testing.do_bench(x.neg))
+    assert math.isnan(triton.testing.do_bench(x.sum))
     assert "launches no Triton kernel" in capsys.readouterr().err
 
 
@@ -126,3 +126,65 @@ def test_a_large_half_product_keeps_its_type_device_and_gradient():
         256,
         512,
     )
+
+
+def test_do_bench_estimates_torchs_operators_as_the_baseline_does(capsys):
+    notes.take_all()
+    x = torch.zeros(2**22, device="npu")
+    expected_us = npulab.baseline(torch.sigmoid, x).duration_us
+    assert triton.testing.do_bench(x.sigmoid) * 1000 == pytest.approx(expected_us)
+    assert "estimate from published times" in capsys.readouterr().err
+    assert math.isnan(triton.testing.do_bench(lambda: x.sigmoid().cumsum(0)))
+    assert "torch.cumsum" in capsys.readouterr().err
+
+
+def _increased(x):
+    assert x.device.type == "npu"
+    increase[(1,)](y := x.clone())
+    return y
+
+
+@pytest.mark.filterwarnings("ignore:(?s).*Overriding a previously registered kernel")
+def test_an_operator_that_a_project_replaces_runs_the_projects_kernel():
+    x = torch.ones(64, device="npu")
+    with torch.library._scoped_library("aten", "IMPL") as library:
+        library.impl("neg", _increased, "PrivateUse1")
+        assert (-x).tolist() == [2] * 64
+        assert (-x.cpu()).tolist() == [-1] * 64
+    assert (-x).tolist() == [-1] * 64
+
+
+def test_a_custom_operator_for_the_device_alone_can_be_called():
+    with torch.library._scoped_library("project", "DEF") as library:
+        library.define("increased(Tensor x) -> Tensor")
+        library.impl("increased", _increased, "PrivateUse1")
+        result = torch.ops.project.increased(torch.ones(64, device="npu"))
+    assert (result.device.type, result.tolist()) == ("npu", [2] * 64)
+
+
+@tl.constexpr
+def wide(dtype):
+    return tl.int64 if dtype.is_int() else tl.float32
+
+
+@triton.jit
+def squared(x, out):
+    kind: tl.constexpr = wide(x.type.element_ty)
+    tl.store(out, tl.load(x).to(kind) * tl.load(x))
+
+
+def test_a_python_function_marked_constexpr_reaches_the_compiler():
+    out = torch.zeros(1, dtype=torch.int64, device="npu")
+    npulab.profile(squared[(1,)], torch.tensor([2**20], dtype=torch.int32).npu(), out)
+    assert out.item() == 2**40
+
+
+def test_the_devices_generator_keeps_a_seed_and_an_offset():
+    generator = torch.npu.default_generators[0]
+    torch.manual_seed(7)
+    state = generator.get_state()
+    state.view(torch.int64)[1] += 4
+    generator.set_state(state)
+    assert generator.get_state().view(torch.int64).tolist() == [7, 4]
+    torch.manual_seed(7)
+    assert generator.get_state().view(torch.int64).tolist() == [7, 0]

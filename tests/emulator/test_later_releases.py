@@ -75,6 +75,55 @@ def test_what_the_engine_lacks_is_not_the_kernels_fault(kernel, name):
 
 
 @triton.jit
+def pair(y):
+    return tl.load(y), tl.load(y + 1)
+
+
+@triton.jit
+def second(values):
+    return values[1]
+
+
+@triton.jit
+def with_tuples(y, USE: tl.constexpr, SIZES: tl.constexpr = (1, 2)):
+    tile = tl.load(y + tl.arange(0, 2))
+    if USE == "SIZES[0]":
+        tl.store(y, SIZES[0])
+    if USE == "both[1]":
+        both = pair(y)
+        tl.store(y, both[1])
+    if USE == "values[1]":
+        tl.store(y, second((1.0, 2.0)))
+    if USE == "*SIZES":
+        tl.store(y, tl.maximum(*SIZES))
+    if USE == "a tile":
+        tl.store(y, tile[1])
+
+
+@triton.jit
+def strided(y, strides, stride):
+    tl.store(y + strides[0] + stride, 1.0)
+
+
+@pytest.mark.parametrize("use", ["SIZES[0]", "both[1]", "values[1]", "*SIZES"])
+def test_tuples_as_values_are_what_the_engine_lacks(use):
+    with pytest.raises(SetupError) as caught:
+        npulab.compile(with_tuples[(1,)], torch.zeros(2, device="npu"), use)
+    assert caught.value.message.startswith(f"`{use}` came after")
+    assert use in caught.value.location.text
+
+
+def test_a_mistake_that_looks_like_a_tuple_is_still_the_kernels():
+    y = torch.zeros(2, device="npu")
+    with pytest.raises(KernelError, match="unsupported tensor index"):
+        npulab.compile(with_tuples[(1,)], y, "a tile")
+    with pytest.raises(SetupError, match="`strides: tuple` came after"):
+        strided[(1,)](y, y.stride(), 0)
+    with pytest.raises(KernelError, match="cannot take stride,"):
+        strided[(1,)](y, 0, y.stride())
+
+
+@triton.jit
 def put(y):
     tl.store(y + tl.program_id(0), 1.0)
 

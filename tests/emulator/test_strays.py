@@ -121,3 +121,29 @@ def test_a_repeated_launch_is_estimated_again_when_its_values_steer_it():
     trace = npulab.trace(lambda: [repeat[(1,)](x, turns.fill_(n)) for n in (2, 50, 2, 2)])
     short, long, *again = (profile.duration_us for profile in trace)
     assert long > 2 * short and again == [short, short]
+
+
+@triton.jit
+def stepping(x, out, step):
+    at = tl.arange(0, 4)
+    tl.store(out + at, tl.load(x + at * step))
+
+
+class Reversed:
+    """A view that torch cannot make, as FlagGems passes them."""
+
+    def __init__(self, base):
+        self.dtype, self.device, self.shape = base.dtype, base.device, base.shape
+        self.untyped_storage, self.data_ptr = base.untyped_storage, base[-1].data_ptr
+        self.stride = lambda: (-1,)
+
+
+def test_a_bare_address_reaches_its_storage_and_no_further(hazards):
+    x, out = torch.arange(4.0, device="npu"), torch.zeros(4, device="npu")
+    stepping[(1,)](Reversed(x), out, -1)
+    assert out.tolist() == [3, 2, 1, 0]
+    stepping[(1,)](x.as_strided((4,), (0,)), out, 1)
+    assert (out.tolist(), hazards) == ([0, 1, 2, 3], [])
+    for pointer, step in ((Reversed(x), -2), (x[:1].expand(4), 2)):
+        with pytest.raises(KernelError, match="Out of bounds"):
+            stepping[(1,)](pointer, out, step)

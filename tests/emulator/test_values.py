@@ -256,3 +256,21 @@ def test_a_launch_changes_neither_the_kernels_globals_nor_the_language():
     before = dict(globals()), dict(vars(tl)), dict(vars(tl.tensor))
     through(chain, torch.rand(2, 2))
     assert before == (globals(), vars(tl), vars(tl.tensor))
+
+
+@triton.jit
+def recurring(x, out):
+    total = tl.zeros((4, 4), tl.float32)
+    for turn in range(3):
+        at = (tl.program_id(0) % 2 + turn) * 16 + tl.arange(0, 4)[:, None] * 4 + tl.arange(0, 4)
+        total += tl.load(x + at)
+        tl.store(out + tl.program_id(0) * 16 + at % 16, total)
+        total += tl.load(out + tl.program_id(0) * 16 + at % 16)
+
+
+@pytest.mark.parametrize("room", [0, 5000, 2**20])
+def test_offsets_that_recur_give_the_same_values_however_many_are_kept(monkeypatch, room):
+    monkeypatch.setattr("npulab.emulator.indices._ROOM_BYTES", room)
+    x, out = torch.randn(4, 16), torch.zeros(4, 16)
+    recurring[(4,)](x, out)
+    torch.testing.assert_close(out, (4 * x[:2] + 2 * x[1:3] + x[2:]).repeat(2, 1))

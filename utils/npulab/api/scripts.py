@@ -195,6 +195,8 @@ def errors_worded() -> Iterator[None]:
         if ran_out(error):
             raise not_the_kernels(error) from None
         said = f"{type(error).__name__}: {error}".removesuffix(": ")
+        if lack := later_releases.lack_in(said, raised_at(error)):
+            raise lack from None
         known = next(iter(faults.recognise(said)), None)
         missing = isinstance(error, ImportError) and not (known and known.area == "compile")
         machines = missing or (known and known.area == "environment")

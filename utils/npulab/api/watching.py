@@ -19,7 +19,18 @@ from npulab.launching.learner import is_learners
 
 _LOOK_EVERY_S = 0.02
 # Importing these early changes nothing for a script.
-_PLAIN_LIBRARIES = ("npulab", "torch", "numpy", "pandas", "pydantic", "sympy", "yaml", "_pytest")
+_PLAIN_LIBRARIES = (
+    "npulab",
+    "torch",
+    "numpy",
+    "pandas",
+    "pydantic",
+    "sympy",
+    "yaml",
+    "_pytest",
+    "pydantic_core",
+    "wcwidth",
+)
 Stamps = dict[str, object]
 
 

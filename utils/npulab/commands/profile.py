@@ -14,6 +14,7 @@ from npulab.compiler import choice, stages
 from npulab.diagnose import diagnose
 from npulab.errors import InputError, NpulabError
 from npulab.language import _
+from npulab.model import accuracy
 from npulab.results import Trace
 from npulab.system.text import print_json
 from npulab.targets.support import board, resolver
@@ -49,6 +50,7 @@ def _watch(args: argparse.Namespace) -> NoReturn:
     def warm() -> None:
         if offline:
             stages.require_working_tools(choice.find(resolver.choose_cann(args.cann)))
+            accuracy.load()
 
     watching.at_each_save(lambda: _once(args), warm, [str(script.path)], preload=offline)
 

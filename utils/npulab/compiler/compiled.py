@@ -9,7 +9,7 @@ from npulab.compiler import choice, clock, diagnostics, locations, memory, stage
 from npulab.compiler.toolchain import Toolchain
 from npulab.errors import InputError, our_work
 from npulab.language import _
-from npulab.launching import later_releases
+from npulab.launching import later_syntax
 from npulab.launching.launch import Launch
 from npulab.results import Buffer, KernelKind
 from npulab.system.cache import cache_folder
@@ -128,7 +128,7 @@ def _compile(launch: Launch, chip: Chip, tools: Toolchain) -> Compiled:
     if "failure" in front:
         said = front["failure"]["text"]
         refusal = diagnostics.refusal(launch, front, said, (), version)
-        raise later_releases.lack_in(said, refusal.location) or refusal
+        raise later_syntax.lack_in(said, launch, refusal.location) or refusal
     back = stages.back_end(front, chip, tools, _GENERIC_FORM)
     buffers = memory.buffers_of(back["memory"], launch)
     if "planned" in back:

@@ -2,6 +2,7 @@
 
 import ast
 import traceback
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from npulab.emulator.unsupported import RuleBroken
 from npulab.emulator.values import ARRAY_TYPES, Value
 from npulab.errors import CompileError, NpulabError, not_the_kernels
 from npulab.language import _
-from npulab.launching import later_releases
+from npulab.launching import later_releases, later_syntax
 from npulab.launching.kernel_source import Rebuilt
 from npulab.launching.launch import Launch
 from npulab.launching.tensors import is_tensor
@@ -84,10 +85,13 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
     try:
         limits.check_size(launch)
         clock = limits.Clock()
-        kernel = Runtime(builder, clock).function(function)
+        runtime = Runtime(builder, clock)
+        kernel = runtime.function(function)
         arguments = {name: _parameter(builder, launch, name, values) for name in function.arg_names}
+        for name in arguments.keys() - launch.constants.keys():
+            arguments[name] = runtime.indices.steady(arguments[name])
         # Infinities, NaNs and wrapped integers are results on a chip, not events.
-        with np.errstate(all="ignore"), threads.one_launch():
+        with np.errstate(all="ignore"), threads.one_launch(), closing(runtime.indices):
             for number in clock.paced(range(launch.blocks if min(launch.grid) > 0 else 0)):
                 builder.start_program(number)
                 kernel(**arguments)
@@ -99,7 +103,7 @@ def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]
         raise limits.too_large(_("This machine ran out of memory for the launch.")) from None
     except Exception as error:
         reason = str(error) or type(error).__name__
-        if lack := later_releases.lack_in(reason, _location(launch, error, None)):
+        if lack := later_syntax.lack_in(reason, launch, _location(launch, error, None)):
             raise lack from None
         known = next(iter(faults.recognise(reason)), None)
         failure = LanguageError(
@@ -136,5 +140,7 @@ def _parameter(builder: Builder, launch: Launch, name: str, values: dict[str, An
         )
     pointer = Value(np.zeros(1, np.int64), dtype)
     pointer.home = Region(name, given, (builder.memory.leeway.fresh or {}).get(name))
+    if name in builder.memory.leeway.bases:
+        pointer.data[0] = pointer.home.widen()
     builder.memory.regions.append(pointer.home)
     return tl.tensor(pointer, dtype)

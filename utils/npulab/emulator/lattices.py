@@ -6,6 +6,8 @@ its load is one strided copy. Whatever asks for `data` gets the lanes spelt out.
 
 import functools
 import operator
+import weakref
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,9 @@ from npulab.emulator.values import Value, compact
 
 # Below this many lanes, plain arrays are as quick.
 _WORTH_IT = 1024
+# A launch may hold thousands of lattices, so only the latest keep their lanes.
+_spelt_out: deque[weakref.ref["Lattice"]] = deque()
+_MOST_SPELT_OUT = 32
 Form = tuple[int, tuple[int, ...]]
 
 
@@ -34,6 +39,9 @@ class Lattice(Value):
 
     @functools.cached_property
     def data(self) -> np.ndarray:  # type: ignore[override]
+        _spelt_out.append(weakref.ref(self))
+        if len(_spelt_out) > _MOST_SPELT_OUT and (earlier := _spelt_out.popleft()()):
+            vars(earlier).pop("data", None)
         indices = np.indices(self._shape, self.array_type, sparse=True)
         terms = (index * step for index, step in zip(indices, self.steps, strict=True))
         return np.asarray(functools.reduce(operator.add, terms, self.start))

@@ -81,21 +81,20 @@ class Memory:
                 raise error
         self._hazards.stray(error)
 
-    def _is_plain(self, pointer: Lattice, dtype: np.dtype) -> bool:
+    def _is_plain(self, pointer: Lattice, dtype: np.dtype, mask: Value | None, active: Any) -> bool:
         """Whether a whole tile's corners show that there is nothing to report."""
         home = pointer.home
-        if home is None or self.accesses is not None or not home.holds_all(pointer, dtype.itemsize):
+        if active is not None or (mask and mask.marks) or home is None or self.accesses is not None:
             return False
-        return not self.writers.has_written(home, dtype, pointer)
+        is_inside = home.holds_all(pointer, dtype.itemsize)
+        return is_inside and not self.writers.has_written(home, dtype, pointer)
 
     def load(self, pointer: Value, mask: Value | None, other: Value | None) -> Value:
         dtype, active = element_type(pointer), _active(mask)
         element = pointer.dtype.element_ty
         if (
             type(pointer) is Lattice
-            and active is None
-            and not (mask and mask.marks)
-            and self._is_plain(pointer, dtype)
+            and self._is_plain(pointer, dtype, mask, active)
             and self._coverage.loaded_whole(pointer.home, dtype, pointer)
         ):
             if self.touched is not None:
@@ -301,7 +300,10 @@ class Memory:
 
 def _active(mask: Value | None) -> np.ndarray | None:
     """None where every lane is on."""
-    if mask is None or np.count_nonzero(lanes := compact(mask.data)) == lanes.size:
+    if mask is None or mask.is_all_on:
+        return None
+    if np.count_nonzero(lanes := compact(mask.data)) == lanes.size:
+        mask.is_all_on = True
         return None
     return mask.data.astype(bool, copy=False)
 

@@ -26,6 +26,8 @@ class Leeway(NamedTuple):
     on_host: Sequence[str] = ()
     # For those that were allocated empty, the flags of `launching/fresh.py`.
     fresh: Mapping[str, np.ndarray | bytearray] | None = None
+    # Those from which the whole storage may be reached.
+    bases: Sequence[str] = ()
 
 
 class Region:
@@ -101,6 +103,13 @@ class Region:
         longer.bytes, longer._arrays = min(starts, default=end) - self.address, {}
         longer.has_gaps = False
         return longer
+
+    def widen(self) -> int:
+        """To its whole storage. Gives the offset that its first element then has."""
+        first = (self.address - self.storage_address) // self._element_bytes
+        self.address, self.bytes, self.has_gaps = self.storage_address, self.storage_bytes, False
+        self.flags = None
+        return int(first)
 
     def release(self) -> None:
         """The interpreter's objects refer to each other, and would hold the memory for long."""

@@ -20,7 +20,14 @@ from npulab.language import _
 from npulab.launching import fresh
 from npulab.launching.capture import KernelCall
 from npulab.launching.launch import Launch
-from npulab.launching.tensors import bytes_of, is_row, is_tensor, storage_id
+from npulab.launching.tensors import (
+    as_plain,
+    bytes_of,
+    is_base_pointer,
+    is_row,
+    is_tensor,
+    storage_id,
+)
 from npulab.results import Access, Finding
 
 
@@ -110,13 +117,14 @@ def accesses(launch: Launch) -> list[Access]:
 
 def execute(call: KernelCall, on_host: list[str]) -> list[Finding]:
     """Runs the kernel on its tensors, and gives the hazards."""
-    with fresh.launching(call.launch) as flags:
+    with as_plain(), fresh.launching(call.launch) as flags:
         return _execute(call, on_host, flags)
 
 
 def _execute(call: KernelCall, on_host: list[str], flags: dict[str, np.ndarray]) -> list[Finding]:
     launch = call.launch
-    leeway = Leeway(call.strays, _rows(launch), on_host, flags)
+    bases = [name for name, value in launch.arguments.items() if is_base_pointer(value)]
+    leeway = Leeway(call.strays, _rows(launch), on_host, flags, bases * (call.strays != "stop"))
     if engine.is_host():
         from npulab.emulator import executor
 

@@ -16,6 +16,7 @@ import triton.language as tl
 
 _RUNTIME = "npulab·runtime"
 _CONSTANTS = "npulab·constants"
+_AXES = {":": slice(None), "None": tl.constexpr(None)}
 _OPERATORS = {
     ast.Add: "add",
     ast.Sub: "sub",
@@ -116,7 +117,10 @@ class _Rewriter(ast.NodeTransformer):
         self.constants: list[Any] = []
 
     def visit_Constant(self, node: ast.Constant) -> Any:
-        self.constants.append(tl.constexpr(node.value))
+        return self._constant(node.value)
+
+    def _constant(self, value: Any) -> Any:
+        self.constants.append(tl.constexpr(value))
         index = ast.Constant(len(self.constants) - 1)
         return ast.Subscript(ast.Name(_CONSTANTS, ast.Load()), index, ast.Load())
 
@@ -163,6 +167,10 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         if not isinstance(node.ctx, ast.Load):
             return node
+        parts = [ast.unparse(part) for part in getattr(node.slice, "elts", ())]
+        if isinstance(node.slice, ast.Tuple) and {*parts} <= _AXES.keys():
+            axes = self._constant(tuple(_AXES[part] for part in parts))
+            return _ask(node, "spread", self.visit(node.value), axes)
         return _ask(node, "subscript", self.visit(node.value), self.visit(node.slice))
 
     def visit_Slice(self, node: ast.Slice) -> Any:

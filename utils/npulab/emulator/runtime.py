@@ -13,7 +13,7 @@ import triton
 import triton.language as tl
 from triton.language import semantic
 
-from npulab.emulator import plans
+from npulab.emulator import indices, plans
 from npulab.emulator.builder import Builder
 from npulab.emulator.limits import Clock
 from npulab.emulator.memory import addresses
@@ -25,6 +25,7 @@ from npulab.language import _
 
 tensor, constexpr = tl.tensor, tl.constexpr
 _PYTHON_NAMES = {builtins.min: tl.minimum, builtins.max: tl.maximum, print: tl.device_print}
+_PURE = {id(function) for function in indices.PURE}
 # Triton 3.2 fills padding with 0 unless told not to, which would hide a missing `other`.
 _LOAD_FILLS_PADDING = "care_padding" in inspect.signature(tl.load).parameters
 
@@ -74,6 +75,8 @@ class Runtime:
         self._clock = clock
         self._recorder: plans.Recorder | None = None
         self._functions: dict[int, Any] = {}
+        self.indices = indices.Indices()
+        self._results = self.indices.results
         builder.call_combiner = self._call_combiner
 
     def function(self, jit_function: Any) -> Any:
@@ -84,6 +87,14 @@ class Runtime:
     # Expressions
 
     def binary(self, name: str, left: Any, right: Any) -> Any:
+        if self._recorder:
+            return self._binary(name, left, right)
+        key = name, id(left), id(right)
+        if (known := self._results.get(key)) is not None:
+            return known
+        return self.indices.keep(key, (left, right), self._binary(name, left, right))
+
+    def _binary(self, name: str, left: Any, right: Any) -> Any:
         if type(left) is tensor:
             return self._operation(_method(name), (left, right))
         if type(right) is tensor:
@@ -108,11 +119,32 @@ class Runtime:
             return self._operation(tensor.__getitem__, (whole, index))
         return plain(whole)[plain(index)]
 
+    def spread(self, whole: Any, axes: Any) -> Any:
+        """A subscript of `:` and None alone, which is a constant."""
+        if self._recorder:
+            return self.subscript(whole, axes.value)
+        key = "[]", id(whole), id(axes)
+        if (known := self._results.get(key)) is not None:
+            return known
+        return self.indices.keep(key, (whole, axes), self.subscript(whole, axes.value))
+
     def transposed(self, tile: Any) -> Any:
         return self._operation(_transpose, (tile,))
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         function = plain(function)
+        if self._recorder:
+            return self._call(function, args, kwargs)
+        if function is tl.program_id:
+            return self.indices.steady(self._call(function, args, kwargs))
+        if kwargs or id(function) not in _PURE:
+            return self._call(function, args, kwargs)
+        key = id(function), *map(id, args)
+        if (known := self._results.get(key)) is not None:
+            return known
+        return self.indices.keep(key, args, self._call(function, args, kwargs))
+
+    def _call(self, function: Any, args: tuple, kwargs: dict[str, Any]) -> Any:
         kind = type(function)
         if kind is types.MethodType and hasattr(function.__self__, "handle"):
             return self._operation(
@@ -144,10 +176,15 @@ class Runtime:
         value = plain(value)
         if type(value) is tuple:
             return tuple(map(self.variable, value))
-        return self._operation(_to_tensor, (value,)) if isinstance(value, int | float) else value
+        if not isinstance(value, int | float):
+            return value
+        made = self._operation(_to_tensor, (value,))
+        return made if self._recorder else self.indices.steady(made)
 
     def assigned(self, value: Any, names: int | None) -> Any:
         """The compiler pairs names with values and drops the rest, even for a single name."""
+        if type(value) is tensor:
+            return value
         if isinstance(value, tuple | list):
             value = tuple(value[:names]) if names else value[0]
         return self.variable(value)
@@ -190,9 +227,13 @@ class Runtime:
     def _count(self, turns: range, dtype: Any) -> Iterator[Any]:
         fields, array_type = vars(tensor(None, dtype)), ARRAY_TYPES[dtype.name]
         for turn in self._clock.paced(turns):
+            if not self._recorder and (known := self.indices.scalar(dtype, turn)) is not None:
+                yield known
+                continue
             counter = Value(np.array([turn], array_type), dtype)
             counter.bound = abs(turn)
-            yield plans.like(fields, counter)
+            made = plans.like(fields, counter)
+            yield made if self._recorder else self.indices.steady(made)
 
     def _number(self, scalar: Any) -> Any:
         """A value that steers control flow, which no plan can follow."""

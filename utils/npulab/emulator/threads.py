@@ -37,9 +37,14 @@ def as_torch(torch: Any, data: np.ndarray) -> Any:
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """NumPy cannot be told how many threads to use once it has loaded; a worker is told before."""
+    """fp16 is multiplied as float32. NumPy cannot be told how many threads to use once it has
+    loaded; a worker is told before."""
+    wide = np.promote_types(left.dtype, np.float32)
     if left.size * right.shape[-1] < _SMALL_PRODUCT or not (torch := lone_torch()):
-        return np.asarray(left @ right)
+        return np.asarray(left.astype(wide, copy=False) @ right.astype(wide, copy=False))
     # Past any mode of the script's, such as autocast.
     with torch._C._DisableTorchDispatch(), torch._C._DisableAutocast():
-        return np.asarray((as_torch(torch, left) @ as_torch(torch, right)).numpy())
+        a, b = as_torch(torch, left), as_torch(torch, right)
+        return np.asarray(
+            (a @ b if a.dtype == b.dtype != torch.half else a.float() @ b.float()).numpy()
+        )

@@ -170,8 +170,10 @@ class Tiles(Arithmetic):
             # Exact for int8, and BLAS is far quicker than NumPy's integer product.
             product = threads.product(*(x.data.astype(float) for x in (left, right))).astype(int)
         else:
-            product = threads.product(*(widened(rounded(x.data, x.dtype)) for x in (left, right)))
-        marks = marks_through(
+            product = threads.product(
+                rounded(left.data, left.dtype), rounded(right.data, right.dtype)
+            )
+        marks = (left.marks or right.marks or total.marks) and marks_through(
             lambda a, b, c: a.any(-1, keepdims=True) | b.any(-2, keepdims=True) | c,
             *(left, right, total),
         )

@@ -59,6 +59,8 @@ class Value:
     # An upper limit on an integer's magnitude, which spares most checks for wrapping.
     bound: int | None = None
     home: Any = None
+    # Of a mask, once that has been found out.
+    is_all_on = False
     # What an integer was before a cast, since `overflow_mode` is only announced afterwards.
     before_cast: np.ndarray | None = None
     # The load whose fill alone some lanes come from, and those lanes. Harmless until reduced.

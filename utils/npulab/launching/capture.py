@@ -17,12 +17,13 @@ from typing import Any, Literal
 from npulab import session
 from npulab.errors import KernelError, our_work
 from npulab.language import _
+from npulab.launching import later_syntax
 from npulab.launching.kernel_source import Encoder
 from npulab.launching.launch import Launch
 from npulab.launching.launcher import Launcher, resolve_grid
 from npulab.launching.learner import learners_line
-from npulab.launching.tensors import is_tensor, storage_id
-from npulab.results import Finding
+from npulab.launching.tensors import behind_pointer, is_tensor, storage_id
+from npulab.results import Finding, Trace
 
 # torch's and Triton's names for the types of elements.
 _DTYPE = re.compile(r"(u?int|b?float|fp|bf)(\d+|8e\w+)")
@@ -67,6 +68,10 @@ class Runner:
     def rank(self, launches: list[Launch]) -> float:
         """With no device to time them, an autotuner takes the launches that this puts lowest."""
         return 0.0
+
+    def counting_operators(self) -> contextlib.AbstractContextManager[Callable[[], Trace]]:
+        """With no device to time them: gives a function that estimates torch's operators."""
+        return contextlib.nullcontext(lambda: Trace(()))
 
 
 @dataclass(frozen=True)
@@ -256,6 +261,8 @@ def _describe(function: Any, values: dict[str, Any], options: dict[str, Any], gr
         if param.is_constexpr:
             constants[name] = encoder.encode(value)
             continue
+        if isinstance(value, tuple):
+            later_syntax.check_tuple_argument(function.src, name)
         signature[name] = _type_of(param, value)
         arguments[name] = _as_tensor(value)
         is_one = isinstance(value, int) and not isinstance(value, bool) and value == 1
@@ -281,6 +288,8 @@ def _describe(function: Any, values: dict[str, Any], options: dict[str, Any], gr
 
 def _as_tensor(value: Any) -> Any:
     """The tensor inside `triton.reinterpret`'s wrapper or a descriptor, or the value itself."""
+    if hasattr(value, "data_ptr") and is_tensor(value) and not hasattr(value, "storage_offset"):
+        return behind_pointer(value)
     wrapped = _is_descriptor(value) or (hasattr(value, "data_ptr") and not is_tensor(value))
     return value.base if wrapped else value
 

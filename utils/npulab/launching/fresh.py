@@ -19,7 +19,7 @@ from npulab.figures.wording import shape
 from npulab.language import _
 from npulab.launching import functions
 from npulab.launching.launch import Launch
-from npulab.launching.tensors import is_tensor, storage_id
+from npulab.launching.tensors import is_base_pointer, is_tensor, storage_id
 from npulab.results import Finding, Location
 
 RULE = "output-never-written"
@@ -178,6 +178,8 @@ def _looked_at(memory: _Memory, tensor: Any, name: str, views: list[Any], result
 
 
 def _flags_for(launch: Launch) -> dict[str, np.ndarray]:
+    for pointer in filter(is_base_pointer, launch.arguments.values()):
+        forget(pointer)
     tensors = ((name, value) for name, value in launch.arguments.items() if is_tensor(value))
     memories = ((name, _memory_of(tensor)) for name, tensor in tensors) if _memories else ()
     return {name: memory.all_flags() for name, memory in memories if memory}

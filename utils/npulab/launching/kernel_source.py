@@ -60,6 +60,18 @@ def _local_names(text: str) -> frozenset[str]:
     return frozenset((*stored, *(n.arg for n in nodes if isinstance(n, ast.arg))))
 
 
+@functools.lru_cache(maxsize=512)
+def _undecorated(function: Any) -> str | None:
+    try:
+        definition = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, SyntaxError):
+        return None
+    if not isinstance(definition, ast.FunctionDef) or _is_library(function.__module__):
+        return None
+    definition.decorator_list = []
+    return ast.unparse(definition)
+
+
 def _place(jit_function: Any) -> tuple[str, int]:
     """The file and line of the `def`, past any decorators."""
     if "_npulab_place" not in vars(jit_function):
@@ -75,6 +87,7 @@ class Encoder:
     def __init__(self) -> None:
         self._numbers: dict[int, int] = {}
         self._functions: dict[int, FunctionSource] = {}
+        self._entered: set[int] = set()
 
     @property
     def functions(self) -> tuple[FunctionSource, ...]:
@@ -116,6 +129,8 @@ class Encoder:
         import triton
         import triton.language as tl
 
+        if isinstance(value, tl.constexpr) and inspect.isfunction(value.value):
+            return {"constexpr": self._encode_python(value.value)}
         if isinstance(value, tl.constexpr):
             return {"constexpr": self.encode(value.value, attributes)}
         if isinstance(value, tl.dtype):
@@ -143,6 +158,16 @@ class Encoder:
         if type(value).__name__ == "dtype" and type(value).__module__ == "torch":
             return {"import": ["torch", str(value).removeprefix("torch.")]}
         return {"opaque": type(value).__name__}
+
+    def _encode_python(self, function: Any) -> Any:
+        """One that is decorated with `tl.constexpr`, and so runs while the kernel is compiled."""
+        text = _undecorated(function)
+        if text is None or function.__closure__ or id(function) in self._entered:
+            return self.encode(function)
+        self._entered.add(id(function))
+        names = self._globals_of(function, text)
+        self._entered.remove(id(function))
+        return {"python": {"name": function.__name__, "text": text, "names": names}}
 
     def _encode_module(self, module: types.ModuleType, attributes: frozenset[str]) -> Any:
         if _is_library(module.__name__):
@@ -237,6 +262,12 @@ class Rebuilt:
             )
         if tag == "function":
             return self._function(content)
+        if tag == "annotated":
+            return self.decode(content)
+        if tag == "python":
+            scope = {name: self.decode(item) for name, item in content["names"].items()}
+            exec(content["text"], scope)
+            return scope[content["name"]]
         if tag == "module":
             module = types.ModuleType("npulab_helpers")
             vars(module).update({name: self.decode(item) for name, item in content.items()})

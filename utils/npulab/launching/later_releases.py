@@ -31,7 +31,10 @@ COMPILER_OPTIONS = ("disable_size_align_for_cast", "enable_ubuf_saving")
 LACKED_OPTIONS = _words(
     "add_auto_scheduling auto_blockify_size enable_auto_blockify enable_auto_vectorize_v2 "
     "enable_drop_unit_dims enable_flatten enable_mask_fallback_conversion enable_sync_block_lock "
-    "optimize_dynamic_offset"
+    "optimize_dynamic_offset "
+    # By 01ac54cb1, under their older names and their newer.
+    "intra_cache_num inter_cache_num load_cache_num buf_slot_num_of_veccore "
+    "buf_slot_num_of_crosscore buf_slot_num_of_gm"
 )
 # For the Ascend 950, or for the driver's own bookkeeping.
 IDLE_OPTIONS = _words(
@@ -68,6 +71,7 @@ _LACKED_IN_EXTENSION = _words(
     "index_put scatter_ub_to_out scope sub_vec_id"
 )
 _LACKED_IN_TL = _words("bitonic_merge condition map_elementwise reduce_or slice target_info tuple")
+_LACKED_IN_TRITON = "AsyncCompileMode|constexpr_function|knobs|must_use_result"
 _ENUMS = {
     "CORE": "VECTOR CUBE CUBE_OR_VECTOR CUBE_AND_VECTOR",
     "MODE": "SIMD SIMT MIX",
@@ -81,6 +85,12 @@ _LACKED = re.compile(
     rf"|module 'triton\.language' has no attribute '({'|'.join(_LACKED_IN_TL)})'"
     rf"|module '{CANN}[\w.]*' has no attribute '((?:[Aa]ffine|ascend_|SYNC_|Fixpipe|Iterator)\w+)'"
     r"|unsupported AST node type: (With)\b"
+    rf"|module 'triton' has no attribute '({_LACKED_IN_TRITON})'"
+    rf"|cannot import name '({_LACKED_IN_TRITON})' from 'triton'"
+    r"|No module named '(triton\.knobs)"
+    r"|'tensor' object has no attribute '(item)'"
+    r"|histogram\(\) got an unexpected keyword argument '(mask)'"
+    r"|ravel\(\) got an unexpected keyword argument '(can_reorder)'"
     r"|keyword argument '(warp_specialize|disable_licm|flatten|disallow_acc_multi_buffer)'"
 )
 
@@ -114,10 +124,10 @@ def lack_in(complaint: str, location: Location | None) -> SetupError | None:
     """For a failure of the front end that a later release would not have."""
     if not (match := _LACKED.search(complaint)):
         return None
-    return _lack(next(filter(None, match.groups())).replace("With", "with"), location)
+    return lack(next(filter(None, match.groups())).replace("With", "with"), location)
 
 
-def _lack(name: str, location: Location | None) -> SetupError:
+def lack(name: str, location: Location | None) -> SetupError:
     return SetupError(
         _(
             "`{name}` came after triton-ascend 3.2.0, which npulab compiles with. This says "
@@ -225,7 +235,7 @@ def _as_extension(module: Any) -> None:
 
 def _fill_descriptors(module: Any) -> None:
     def refuse(*args: Any, **kwargs: Any) -> None:
-        raise _lack("TensorDescriptor", learners_line())
+        raise lack("TensorDescriptor", learners_line())
 
     members = {"__init__": refuse, "from_tensor": staticmethod(refuse)}
     module.TensorDescriptor = type("TensorDescriptor", (), members)

@@ -1,11 +1,19 @@
 """Tensors as memory. torch is imported only where one is made."""
 
 from collections.abc import Container, Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
 
 def is_tensor(value: object) -> bool:
     return hasattr(value, "untyped_storage")
+
+
+def as_plain() -> AbstractContextManager[Any]:
+    """Inside, tensors of a subclass such as the stand-in's answer at once, as the CPU's do."""
+    import torch
+
+    return torch._C.DisableTorchFunctionSubclass()
 
 
 def is_row(tensor: Any) -> bool:
@@ -18,6 +26,27 @@ def is_row(tensor: Any) -> bool:
     if (base := tensor._base) is None:
         return bool(tensor.is_inference())  # Such a view does not know its base.
     return bool(base.dim() != tensor.dim() or (tensor.dim() > 1 and len(tensor) == 1))
+
+
+def is_base_pointer(tensor: Any) -> bool:
+    """Whether it only gives an address in its storage, and its shape says nothing of the extent."""
+    return getattr(tensor, "is_base_pointer", False)
+
+
+def behind_pointer(wrapper: Any) -> Any:
+    """Triton takes any object with an address and a dtype. FlagGems has one for views that torch
+    cannot make, such as those that run backwards."""
+    import torch
+
+    storage = wrapper.untyped_storage()
+    offset = (wrapper.data_ptr() - storage.data_ptr()) // wrapper.dtype.itemsize
+    strides = tuple(wrapper.stride()) if hasattr(wrapper, "stride") else (-1,)
+    is_plain = min(strides, default=0) >= 0
+    layout = (tuple(wrapper.shape), strides) if is_plain else ((), ())
+    whole = torch.empty(0, dtype=wrapper.dtype, device=getattr(wrapper, "device", storage.device))
+    tensor = whole.set_(storage, offset, *layout)
+    tensor.is_base_pointer = not is_plain
+    return tensor
 
 
 def storage_id(tensor: Any) -> int:

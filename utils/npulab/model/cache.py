@@ -37,7 +37,12 @@ def entry_for(program: str, arguments: Sequence[Any], chip: Chip, *rest: Any) ->
         for a in arguments
     ]
     sharing = [memories.index(memory) for memory in memories]
-    return cache.entry("estimates", (_model_digest(), program, layouts, sharing, chip, rest))
+    return _entry(cache.cache_folder("estimates"), program, chip, repr((layouts, sharing, rest)))
+
+
+@functools.lru_cache(maxsize=_MOST_RECENT)
+def _entry(_folder: Path, program: str, chip: Chip, rest: str) -> Path:
+    return cache.entry("estimates", (_model_digest(), program, chip, rest))
 
 
 def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:

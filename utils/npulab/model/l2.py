@@ -100,6 +100,15 @@ class L2:
         self._hold(used)
         return misses
 
+    def state(self) -> tuple[Any, ...]:
+        """All that decides what the next launch misses. It keeps no tensor alive."""
+        self._forget_freed_tensors()
+        return self._held, dict(self._met), frozenset(self._is_freed)
+
+    def restore(self, state: tuple[Any, ...]) -> None:
+        """To a state that knows of the same tensors."""
+        self._held, self._met = state[0], dict(state[1])
+
     def _piece(self, reach: Reach, arguments: Sequence[Any]) -> _Piece:
         memory: Hashable = reach.argument
         pointer = 0

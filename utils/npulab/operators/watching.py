@@ -28,6 +28,7 @@ _ELEMENTWISE: dict[str, Family] = {
     "mish": "mish",
 }
 _FLOATS = (torch.float16, torch.bfloat16, torch.float32)
+_PRODUCTS = (torch.ops.aten.mm.default, torch.ops.aten.addmm.default, torch.ops.aten.bmm.default)
 
 # Takes an operator's own arguments.
 Describer = Callable[..., Call | None]
@@ -133,7 +134,9 @@ class _Operators(OperatorWatcher):
         kwargs = kwargs or {}
         if not launches_something(operator):
             return operator(*args, **kwargs)
-        output = operator(*args, **kwargs) if self._values else _unset(operator, args, kwargs)
+        output = (
+            _computed(operator, args, kwargs) if self._values else _unset(operator, args, kwargs)
+        )
         if not self._in_fused:
             name = operator.overloadpacket.__name__
             call = _describe(name.removesuffix("_"), args, output)
@@ -171,6 +174,14 @@ class _Functions(TorchFunctionMode):
         if name in _FUSED_IN_TORCH:
             function = self._operators.fused(f"torch.{name}", _FUSED_IN_TORCH[name], function)
         return function(*args, **(kwargs or {}))
+
+
+def _computed(operator: Any, args: tuple, kwargs: dict) -> Any:
+    """Most CPUs multiply matrices 30 times faster in float32 than in half precision."""
+    kinds = {(tensor.is_cpu, tensor.dtype) for tensor in args} if operator in _PRODUCTS else None
+    if kinds in ({(True, torch.float16)}, {(True, torch.bfloat16)}):
+        return operator(*(tensor.float() for tensor in args), **kwargs).to(args[0].dtype)
+    return operator(*args, **kwargs)
 
 
 def _unset(operator: Any, args: tuple, kwargs: dict) -> Any:

@@ -1,6 +1,7 @@
 """Results that can be made again. A cache that cannot be read or written only costs time."""
 
 import contextlib
+import functools
 import gzip
 import hashlib
 import json
@@ -14,13 +15,19 @@ from npulab.system.files import write_atomically
 
 # For each cache. Past it, the entries that were used longest ago go.
 LIMIT_BYTES = 256 * 2**20
-# What this process may still add to each folder before it looks at the size again.
-_allowance: dict[Path, int] = {}
+# Looking at a full folder takes a second. So all processes keep a tally of what they have added
+# since the last look, as the length of a file: one byte for this many.
+_TALLY_UNIT = 256
 
 
 def cache_folder(name: str) -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(os.environ.get("NPULAB_CACHE") or Path(home) / "npulab") / name
+    return _folder(name, *map(os.environ.get, ("NPULAB_CACHE", "XDG_CACHE_HOME", "HOME")))
+
+
+@functools.lru_cache(maxsize=64)
+def _folder(name: str, ours: str | None, caches: str | None, _home: str | None) -> Path:
+    """Each launch asks several times, and paths are slow to make."""
+    return Path(ours or Path(caches or Path.home() / ".cache") / "npulab") / name
 
 
 def entry(cache: str, key: object) -> Path:
@@ -41,10 +48,11 @@ def remember(path: Path, value: object) -> None:
     data = gzip.compress(json.dumps(value).encode(), compresslevel=1)
     with contextlib.suppress(OSError):
         write_atomically(path, data)
-        _allowance[path.parent] = _allowance.get(path.parent, 0) - len(data)
-        if _allowance[path.parent] < 0:
-            _allowance[path.parent] = LIMIT_BYTES // 16
-            trim(path.parent, LIMIT_BYTES - LIMIT_BYTES // 16)
+        with open(path.parent.with_name(f".{path.parent.name}.added"), "ab") as tally:
+            tally.write(bytes(len(data) // _TALLY_UNIT + 1))
+            if tally.tell() * _TALLY_UNIT > LIMIT_BYTES // 16:
+                tally.truncate(0)
+                trim(path.parent, LIMIT_BYTES - LIMIT_BYTES // 16)
 
 
 def trim(folder: Path, room: int) -> None:

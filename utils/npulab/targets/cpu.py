@@ -8,12 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 from npulab import compiler, model
 from npulab.chips import Chip
+from npulab.compiler import stages
 from npulab.errors import KernelError, our_work
 from npulab.language import _
+from npulab.launching import tensors
 from npulab.launching.launch import Launch
 from npulab.results import Location, Profile
 from npulab.targets.support import checks
 from npulab.targets.support.protocol import Outcome, Target
+
+# For a launch on its tensors: the state of L2 before it and after it, and its estimate.
+_Repeats = dict[tuple, tuple[tuple, tuple, Profile]]
+_MOST_REPEATS = 512
 
 
 class Cpu(Target):
@@ -49,15 +55,32 @@ class Cpu(Target):
             pool.shutdown(cancel_futures=True)
 
     def following(self) -> Callable[[Launch], Outcome]:
-        return functools.partial(self._outcome, l2=model.L2(self.chip))
+        return functools.partial(self._outcome, l2=model.L2(self.chip), repeats={})
 
     @our_work()
-    def _outcome(self, launch: Launch, l2: model.L2) -> Outcome:
+    def _outcome(self, launch: Launch, l2: model.L2, repeats: _Repeats) -> Outcome:
         try:
-            return _estimate(launch, self.chip, self.cann, l2)
+            with tensors.as_plain():
+                return self._repeat_or_estimate(launch, l2, repeats)
         except KernelError as error:
             error.location = error.location and _with_text(launch, error.location)
             return error
+
+    def _repeat_or_estimate(self, launch: Launch, l2: model.L2, repeats: _Repeats) -> Profile:
+        """A loop soon meets L2 as it did the turn before, and then takes the same time."""
+        memory = [tensors.storage_id(v) for v in launch.arguments.values() if tensors.is_tensor(v)]
+        key = (launch.likeness, *memory, *launch.storages.values(), *stages.variables().values())
+        before = l2.state()
+        if key in repeats and repeats[key][0] == before:
+            l2.restore(repeats[key][1])
+            return repeats[key][2]
+        profile = _estimate(launch, self.chip, self.cann, l2)
+        after = l2.state()
+        if after[-1] == before[-1] and not profile.steered_by:
+            if len(repeats) >= _MOST_REPEATS:
+                repeats.clear()
+            repeats[key] = before, after, profile
+        return profile
 
 
 TARGET = Cpu

@@ -163,8 +163,19 @@ def _launch_afresh(entry: Any, *args: Any, **kwargs: Any) -> Any:
     return entry.fn.run(*args, **kwargs), {}
 
 
+def _saving_nothing(decorator: Callable[..., Any]) -> Callable[..., Any]:
+    """A later Triton's autotuner can be asked to keep its winners on disk."""
+
+    @functools.wraps(decorator)
+    def decorating(*args: Any, cache_results: bool = False, **kwargs: Any) -> Any:
+        return decorator(*args, **kwargs)
+
+    return decorating
+
+
 @functools.cache
 def install() -> None:
+    triton.autotune = _saving_nothing(triton.autotune)
     Autotuner._bench = _trial
     Autotuner.run = _for_each_chip(Autotuner.run)
     Autotuner._profile = _profile

@@ -6,6 +6,7 @@ import contextlib
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import torch
 
 from npulab.emulator.standin.graphs import (
@@ -25,6 +26,7 @@ __all__ = [
     "can_device_access_peer",
     "current_device",
     "current_stream",
+    "default_generators",
     "default_stream",
     "device",
     "device_count",
@@ -127,8 +129,26 @@ init = empty_cache = set_device = set_stream = set_compile_mode = set_option = s
 ipc_collect = set_per_process_memory_fraction = synchronize
 
 
+class _CountingGenerator(torch._C.Generator):
+    """A device's state is a seed and an offset, which kernels that draw numbers take and move."""
+
+    offset = 0
+
+    def get_state(self) -> Any:
+        words = np.array([self.initial_seed(), self.offset], np.uint64)
+        return torch.from_numpy(words.view(np.uint8))
+
+    def set_state(self, state: Any) -> Any:
+        seed, self.offset = state.numpy().view(np.uint64).tolist()
+        return self if seed == self.initial_seed() else self.manual_seed(seed)
+
+
+default_generators = (_CountingGenerator(),)
+
+
 def manual_seed(seed: int) -> None:
     torch.default_generator.manual_seed(seed)
+    default_generators[0].manual_seed(seed).offset = 0
 
 
 manual_seed_all = manual_seed

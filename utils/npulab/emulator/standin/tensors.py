@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from npulab.emulator.standin import amp, constructors, device, statistics
+from npulab.emulator.standin import amp, constructors, device, library, statistics
 from npulab.launching import capture, fresh, functions
 from npulab.launching.tensors import is_tensor, storage_id
 
@@ -23,8 +23,15 @@ _CREATORS = (
 )
 _RARE_ON_CPU = (torch.bool, torch.uint16, torch.uint32)
 _GET_DEVICE = torch.Tensor.device.__get__
+# Each launch asks these of each tensor many times, and they need no care.
+_LAYOUT = {
+    *(getattr(torch.Tensor, name) for name in ("element_size", "numel", "stride", "dim", "size")),
+    *(getattr(torch.Tensor, name).__get__ for name in ("shape", "dtype", "is_meta", "is_cpu")),
+    torch.Tensor.storage_offset,
+}
 _COPIES = (torch.Tensor.copy_, torch.Tensor.__setitem__)
 _SELECTS = (torch.Tensor.__getitem__, torch.Tensor.select)
+_RESTRIDES = (torch.as_strided, torch.Tensor.as_strided)
 _PRODUCTS = {
     torch.nn.functional.linear,
     torch.Tensor.__matmul__,
@@ -41,6 +48,9 @@ class NpuTensor(torch.Tensor):
     def __torch_function__(
         cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
+        if function in _LAYOUT:
+            with _as_plain():
+                return function(*args, **(kwargs or {}))
         # Answered here and not by a property, so that torch's own operators still see the CPU.
         if function == _GET_DEVICE:
             return torch.device("npu", device.current_device())
@@ -51,11 +61,14 @@ class NpuTensor(torch.Tensor):
                 wide = function(*(None if arg is None else arg.float() for arg in args))
                 return _on_npu(wide.to(args[0].dtype))
             try:
-                result = function(*args, **(kwargs or {}))
+                with library.redirecting(function, (args, kwargs), _on_npu):
+                    result = function(*args, **(kwargs or {}))
             except RuntimeError as refusal:
                 result = _as_on_a_board(refusal, function, args, kwargs or {})
             if function in _SELECTS and result.dim() < args[0].dim():
                 result.is_selected = True  # For `is_row`: a view knows only its first ancestor.
+            elif function in _RESTRIDES and 0 in result.stride():
+                result.is_base_pointer = True  # The kernel does its own stepping on that axis.
             if not capture.inside_launch():
                 fresh.torch_ran(function, args, kwargs or {}, result)
         if (args and result is args[0]) or (kwargs and "device" in kwargs):
@@ -99,8 +112,8 @@ def _is_slow_in_half(args: tuple) -> bool:
     dtypes = {getattr(tensor, "dtype", None) for tensor in tensors}
     if dtypes not in ({torch.float16}, {torch.bfloat16}) or torch.is_autocast_enabled("cpu"):
         return False
-    if torch._C._len_torch_dispatch_stack():
-        return False  # Operators are being counted, and our casts are not the script's.
+    if torch._C._len_torch_dispatch_stack() or "aten" in library.namespaces():
+        return False  # Operators are being counted or replaced, and our casts are not the script's.
     return bool(max(tensor.numel() for tensor in tensors) >= _LARGE_OPERAND)
 
 
@@ -281,6 +294,7 @@ def install() -> None:
         _kernels.impl(name, _creating_on_cpu(name), "PrivateUse1")
     for name in ("rand", "randn"):
         _kernels.impl(name, _drawing_on_cpu(name), "PrivateUse1")
+    library.install(_CREATORS)
     constructors.ignore_pinning()
     constructors.tell_of_empty(_allocated)
     torch.Tensor.to = _to

@@ -70,9 +70,25 @@ def _estimate_ms(call: Callable[[], object]) -> float:
     """Calls once, since a repeat would be given the same estimate."""
     start, end = Event(True), Event(True)
     start.record()
-    call()
+    launches = _clock.launches
+    with capture.runner().counting_operators() as estimate:
+        call()
     end.record()
-    return start.elapsed_time(end)
+    if _clock.launches > launches:
+        return start.elapsed_time(end)
+    operators = estimate()
+    for text in operators.notes if operators.untimed else ():
+        note(text)
+    if operators.untimed or not operators.duration_us:
+        return start.elapsed_time(end)
+    note(
+        _(
+            "There is no NPU. do_bench's time for torch's operators alone is an estimate from "
+            "published times, as npulab.baseline gives it. Those have a cold L2, and the estimates "
+            "of Triton kernels a warm one."
+        )
+    )
+    return operators.duration_us / 1000
 
 
 def do_bench(

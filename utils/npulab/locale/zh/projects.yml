@@ -44,3 +44,4 @@
 "{kernel} is launched with {programs} programs. triton-ascend's main branch takes that many, but 3.2.0 and 3.2.1 take at most {most}.": "{kernel} 启动了 {programs} 个程序。triton-ascend 的 main 分支允许这么多，但 3.2.0 和 3.2.1 最多只允许 {most} 个。"
 "{name} (estimated)": "{name}（估算）"
 "{name} is a view of {count} elements, and the kernel goes on to offset {offset}, in the rest of the tensor that it was cut from.": "{name} 是一个含 {count} 个元素的视图，而核函数一直访问到偏移 {offset}，进入了原张量的其余部分。"
+"There is no NPU. do_bench's time for torch's operators alone is an estimate from published times, as npulab.baseline gives it. Those have a cold L2, and the estimates of Triton kernels a warm one.": "这里没有 NPU。对只含 torch 算子的函数，do_bench 给出的是根据已发表耗时得到的估算值，与 npulab.baseline 相同。它按 L2 已清空计算，而 Triton 核函数的估算按 L2 已预热计算。"

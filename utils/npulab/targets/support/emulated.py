@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -21,7 +22,7 @@ from npulab.launching import capture, later_releases
 from npulab.launching.accepted import is_accepted
 from npulab.launching.launch import Launch
 from npulab.launching.learner import learners_line
-from npulab.results import Finding
+from npulab.results import Finding, Trace
 from npulab.system import cann
 from npulab.targets.support import checks
 
@@ -99,6 +100,13 @@ class Emulated(capture.Runner):
 
         outcomes = Cpu(session.chip(), session.cann()).profile_calls([launches])
         return sum(math.inf if isinstance(o, KernelError) else o.duration_us or 0 for o in outcomes)
+
+    @contextlib.contextmanager
+    def counting_operators(self) -> Iterator[Callable[[], Trace]]:
+        from npulab.operators import estimates, watching
+
+        with watching.watching(values=True) as seen:
+            yield lambda: estimates.trace_of(seen, session.chip())
 
 
 class KernelHandle:
