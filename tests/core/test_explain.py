@@ -65,6 +65,11 @@ def test_the_kernels_line_is_quoted_from_a_front_end_error(capsys, tmp_path):
     assert "In the kernel: if p == 0 or p == 1 or p == last:" in printed.out
 
 
+def test_an_empty_log_is_called_so(capsys, tmp_path):
+    status, printed = explain(capsys, tmp_path, b"\n")
+    assert status == 2 and "is empty" in printed.err
+
+
 def test_an_unknown_log_is_not_guessed_at(capsys, tmp_path):
     status, printed = explain(capsys, tmp_path, b"ZeroDivisionError: division by zero\n")
     assert status == 2 and "No known fault" in printed.err and not printed.out

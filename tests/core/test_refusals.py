@@ -14,7 +14,7 @@ import npulab
 from core.kernels import launch_of, line_of, sigmoid
 from npulab import cli
 from npulab.chips import find_chip
-from npulab.compiler import choice, compile_launch, reduction
+from npulab.compiler import choice, compile_launch, fit, reduction
 from npulab.errors import CompileError, MemoryOverflow, OutOfTime, SetupError
 from npulab.targets.support import checks
 from npulab.targets.support.trials import Reference
@@ -84,6 +84,14 @@ def written(tmp_path, line="pass", name="kernel", **settings):
         ("return x", "kernel-returns", ""),
         ("print(f'{x}')", "print-tile", ""),
         ("tl.static_assert(BLOCK == 128)", "static-assert", ""),
+        ("x[0] = 1.0", "python-on-tile", ""),
+        ("x = x.float()", "python-on-tile", ""),
+        ("x += n in (1, 2)", "unsupported-control-flow", ""),
+        ("x += None", "none-value", ""),
+        ("x += 'inf'", "text-for-number", ""),
+        ("i = tl.arange(0, triton.next_power_of_2(n))", "not-constexpr", ""),
+        ("x = twice[(1,)](x)", "nested-launch", ""),
+        ("kernel(x_ptr, n, BLOCK)", "recursion", ""),
         ("x = tl.cat(x, x)", "language-rule", ""),
     ],
 )
@@ -106,6 +114,11 @@ def test_a_careless_line_gets_its_own_cause(tmp_path, line, fault, hint):
 def test_a_careless_launch_gets_its_own_cause(tmp_path, launch, fault, text):
     error = refusal(written(tmp_path, **launch))
     assert error.fault == fault and text in error.location.text
+
+
+@pytest.mark.parametrize("name", ["float", "atomic_sub"])
+def test_no_name_is_suggested_on_a_guess(tmp_path, name):
+    assert "Did you mean" not in refusal(written(tmp_path, f"x = tl.{name}")).fix
 
 
 @pytest.mark.parametrize(("first", "status"), [("#", 1), ("# coding: gbk", 0)])
@@ -156,7 +169,7 @@ def beyond_the_compiler(x_ptr, n):
 def test_an_unknown_cause_is_said_to_be_so_and_cut_down_to_its_lines():
     error = refusal(launch_of(beyond_the_compiler[(1,)], X, 5))
     _heading, cause, count, *lines = error.message.splitlines()
-    assert "cause is unknown" in cause and "Of its 8 lines, these 4" in count
+    assert "cause is unknown" in cause and "4 of 8 lines" in count
     assert [line.split(None, 1)[1] for line in lines] == [
         "i = tl.arange(0, 64)",
         "x = tl.load(x_ptr + i)",
@@ -165,7 +178,7 @@ def test_an_unknown_cause_is_said_to_be_so_and_cut_down_to_its_lines():
     ]
 
 
-@pytest.mark.parametrize(("tries", "said"), [(0, "Time ran out in"), (99, "these 5 still")])
+@pytest.mark.parametrize(("tries", "said"), [(0, "Time ran out in"), (99, "5 of 8 lines")])
 def test_only_the_same_failure_counts_and_a_search_cut_short_says_so(tries, said):
     launch, error, left = launch_of(beyond_the_compiler[(1,)], X, 5), CompileError(""), [0] * tries
 
@@ -258,6 +271,12 @@ def test_padding_that_fills_ub_is_named_before_a_smaller_tile():
     assert "92% of the tile is padding" in error.message and "B=2560" in error.message
 
 
+def test_padding_is_named_though_it_is_not_the_whole_cause():
+    error = refusal(norm_of(4096, 8), MemoryOverflow)
+    assert "38% of the tile is padding" in error.message and "not enough" in error.message
+    assert list(error.largest_fit) == ["R"]
+
+
 @triton.jit
 def unmasked(x_ptr, y_ptr, BLOCK: tl.constexpr):
     i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
@@ -268,6 +287,33 @@ def test_a_fixed_grid_has_to_follow_and_a_kernel_with_no_mask_gets_a_divisor():
     error = refusal(launch_of(unmasked[(2,)], torch.ones(2**17), torch.empty(2**17), 2**16))
     assert error.largest_fit == {"BLOCK": 32768}
     assert "BLOCK=32768 (the grid has to follow, from 2 to 4)" in error.fix
+
+
+@triton.jit
+def two_bounds(x_ptr, y_ptr, n, few, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y_ptr + i, tl.load(x_ptr + i, mask=i < few, other=1.0), mask=i < n)
+
+
+def test_a_bound_that_the_tile_need_not_reach_is_no_padding():
+    x, y = torch.ones(2**17), torch.empty(2**17)
+    launch = launch_of(
+        two_bounds[lambda meta: (triton.cdiv(2**17, meta["BLOCK"]),)], x, y, 2**17, 4096, 2**16
+    )
+    assert refusal(launch).fault == "ub-block"
+
+
+def test_the_search_goes_on_when_another_memory_overflows():
+    def overflow(space, required):
+        error = MemoryOverflow("")
+        error.space, error.required_bytes, error.available_bytes = space, required, 1000
+        return error
+
+    def attempt(size):
+        if 25 * size > 1000:
+            raise overflow("ub", 25 * size)
+
+    assert list(fit.ever_larger_fits(overflow("l0c", 1100), 100, attempt)) == [40]
 
 
 def test_a_search_for_a_tile_that_is_cut_short_says_so(monkeypatch, tmp_path):

@@ -24,14 +24,15 @@ def run(args: argparse.Namespace) -> int:
             _("Save the error with `python script.py > error.log 2>&1`, and pass that file."),
         )
     with sys.stdin.buffer if args.log == "-" else open(args.log, "rb") as stream:
-        explanations = explain(read_log(stream))
+        log = read_log(stream)
+    explanations = explain(log)
     if args.json:
         print_json({"faults": [e.as_json() for e in explanations]})
     elif explanations:
         print("\n\n".join(e.as_text() for e in explanations))
     if not explanations:
         raise InputError(
-            _("No known fault shows in this log."),
+            _("No known fault shows in this log.") if log.strip() else _("The log is empty."),
             _("Pass the whole output, stderr included, or try the script with `npulab run`."),
         )
     return 0

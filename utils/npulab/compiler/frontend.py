@@ -3,6 +3,7 @@
 This runs in a worker of the engine, where the stand-in's patches cannot reach.
 """
 
+import ast
 import subprocess
 import traceback
 from collections.abc import Iterator
@@ -85,8 +86,11 @@ def _describe(error: BaseException, sources: tuple[FunctionSource, ...]) -> dict
     cause: BaseException | None = error
     while cause is not None:
         text, node = getattr(cause, "src", None), getattr(cause, "node", None)
-        if text in texts and hasattr(node, "lineno"):
-            failure["place"] = [texts.index(text), node.lineno]  # type: ignore[union-attr]
+        # Triton rewrites `x += y` into nodes that have no line, around those that do.
+        inside = ast.walk(node) if isinstance(node, ast.AST) else ()
+        line = next((part.lineno for part in inside if hasattr(part, "lineno")), None)
+        if text in texts and line:
+            failure["place"] = [texts.index(text), line]
         if not hasattr(cause, "error_message"):
             failure["text"] = f"{type(cause).__name__}: {cause}"
         elif cause.error_message:

@@ -144,14 +144,14 @@ def _words(lines: list[Location], total: int, finished: bool) -> str:
     counts = {"kept": len(lines), "total": total}
     if finished:
         heading = _(
-            "Of its {total} lines, these {kept} still fail in the same way, and no more could be "
+            "This much fails in the same way ({kept} of {total} lines), and no more could be "
             "left out:",
             **counts,
         )
     elif len(lines) < total:
         heading = _(
-            "Of its {total} lines, these {kept} still fail in the same way. Time ran out, so "
-            "fewer may do:",
+            "This much fails in the same way ({kept} of {total} lines). Time ran out, so less "
+            "may do:",
             **counts,
         )
     else:

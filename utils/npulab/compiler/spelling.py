@@ -36,9 +36,15 @@ def hints(said: str, sources: tuple[FunctionSource, ...]) -> dict[str, str]:
 
 
 def nearest(wrong: str, names: Iterable[str]) -> dict[str, str]:
-    spelt = {name.lower(): name for name in sorted(names) if not name.startswith("_")}
-    close = difflib.get_close_matches(wrong.lower(), spelt, 1, cutoff=0.75)
-    return {"meant": spelt[close[0]]} if close else {}
+    """Only a slip of one letter, and only if one name is the nearest."""
+    likeness: dict[float, list[str]] = {}
+    for name in {name for name in names if not name.startswith("_")}:
+        matcher = difflib.SequenceMatcher(None, wrong.lower(), name.lower())
+        shared = sum(block.size for block in matcher.get_matching_blocks())
+        if shared >= len(wrong) - 1 and matcher.ratio() >= 0.75:
+            likeness.setdefault(matcher.ratio(), []).append(name)
+    best = likeness[max(likeness)] if likeness else []
+    return {"meant": best[0]} if len(best) == 1 else {}
 
 
 def _parameters(function: str, sources: tuple[FunctionSource, ...]) -> list[str]:

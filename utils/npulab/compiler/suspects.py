@@ -39,20 +39,21 @@ def identify(evidence: Evidence) -> tuple[faults.Fault | None, Location]:
 
 
 def _by_signs(kind: faults.SignKind, evidence: Evidence) -> Iterator[Suspect]:
-    line = _spelt_out(evidence.blamed.text, evidence.launch)
+    code = evidence.blamed.text.partition("#")[0]
+    said, line = (_spelt_out(text, evidence.launch) for text in (evidence.said, code))
     for name, sign in faults.signs(kind):
-        if re.search(sign.get("said", ""), evidence.said) and re.search(sign.get("line", ""), line):
+        if re.search(sign.get("said", ""), said) and re.search(sign.get("line", ""), line):
             at = first_use(sign["ir"], evidence.ttir) if "ir" in sign else evidence.blamed
             if at:
                 yield faults.by_id(name), at
 
 
-def _spelt_out(line: str, launch: Launch) -> str:
-    """As the table's signs read a line: a pointer argument has a `*` before it, a constexpr that
-    is a float stands as its value, and there is no comment."""
+def _spelt_out(text: str, launch: Launch) -> str:
+    """With the marks that the table's signs read, which its head describes."""
     spelt = {name: f"*{name}" for name, kind in launch.signature.items() if kind.startswith("*")}
     spelt |= {name: str(v) for name, v in launch.constexprs.items() if isinstance(v, float)}
-    code = line.partition("#")[0].replace("*", "* ")
+    spelt |= {function.name: f"@{function.name}" for function in launch.functions}
+    code = re.sub(r"[*@]", r"\g<0> ", text)
     return re.sub(r"\w+", lambda word: spelt.get(word[0], word[0]), code)
 
 

@@ -8,7 +8,8 @@
 #   in_kernel       signs for a refusal where npulab has the kernel, tried before any pattern. All
 #                   parts of a sign must match: `said` the compiler's message, `line` the line that
 #                   it blames, and `ir` some line of the TTIR, which then gets the blame. In
-#                   `line`, a pointer argument has a * before it, and a float constexpr is its value
+#                   the first two, a pointer argument has a * before it, a jit function a @, and a
+#                   float constexpr is its value
 #   else_in_kernel  signs that are tried if the message tells nothing, or only a `vague` fault
 #   unexplained     the cause is not known, so the kernel is cut down to the lines that fail
 #   at_launch       the line to mend is the launch
@@ -442,17 +443,18 @@ unsupported-control-flow:
   area: compile
   pattern: 'unsupported AST node type|Cannot have .return. statements inside|Only .range. and .static_range. iterators|simultaneous multiple assignment|nested function definition'
   in_kernel:
+    - {said: '''(?:In|NotIn)'' object has no attribute'}
     - {said: 'has no attribute ''func''', line: '^\s*for\b'}
     - {said: 'NameError', line: '\.append\('}
   example: "unsupported AST node type: Break"
   chapter: 2
   en:
     - Python that a kernel cannot hold
-    - A kernel takes a subset of Python. It has no `break`, `continue`, `return` in a loop, growing list, comprehension, `try` or inner function, and loops only over a range.
+    - A kernel takes a subset of Python. It has no `break`, `continue`, `return` in a loop, `in` test, growing list, comprehension, `try` or inner function, and loops only over a range.
     - Put the condition in the loop's bound, a `while` or a mask, and move helpers to their own @triton.jit functions.
   zh:
     - 核函数不支持的 Python 语法
-    - 核函数只支持 Python 的一个子集：不能用 `break`、`continue`、循环内的 `return`、可增长的列表、推导式、`try` 和嵌套函数，循环也只能遍历 range。
+    - 核函数只支持 Python 的一个子集：不能用 `break`、`continue`、循环内的 `return`、`in` 判断、可增长的列表、推导式、`try` 和嵌套函数，循环也只能遍历 range。
     - 把条件并入循环边界、`while` 或掩码；辅助函数单独写成 @triton.jit 函数。
 tile-condition:
   area: compile
@@ -616,7 +618,7 @@ kernel-name:
   area: compile
   pattern: 're\.search\(KERNEL_NAME_REGEX, \w+\)\.group'
   in_kernel:
-    - {said: '''NoneType'' object has no attribute ''group''', line: '^def \w*[^\x00-\x7f]'}
+    - {said: '''NoneType'' object has no attribute ''group''', line: '^def @\w*[^\x00-\x7f]'}
   chapter: 2
   en:
     - A kernel's name is not in ASCII
@@ -626,22 +628,78 @@ kernel-name:
     - 核函数的名字含有非 ASCII 字符
     - triton-ascend 3.2.0 要从自己的输出里找出核函数的名字，名字含有中文等非 ASCII 字符时就找不到。
     - 只用英文字母、数字和 `_` 给核函数命名。变量名和注释仍然可以用中文。
+dot-dtypes:
+  area: compile
+  pattern: 'Both operands must be same dtype'
+  example: "AssertionError('Both operands must be same dtype. Got fp32 and fp16')"
+  chapter: 7
+  en:
+    - The operands of tl.dot differ in dtype
+    - tl.dot converts neither operand. The result of an earlier tl.dot, or of tl.exp, is usually float32.
+    - Cast one to the other's type, as in `tl.dot(p.to(v.dtype), v)`.
+  zh:
+    - tl.dot 的两个操作数类型不同
+    - tl.dot 不会自动转换操作数。上一次 tl.dot 或 tl.exp 的结果通常是 float32。
+    - 把其中一个转成另一个的类型，如 `tl.dot(p.to(v.dtype), v)`。
+text-for-number:
+  area: compile
+  in_kernel:
+    - {said: '''str'' object has no attribute ''type'''}
+  chapter: 2
+  en:
+    - Text where a number belongs
+    - A string cannot be an operand.
+    - Write the number itself, or `float("inf")` and `float("nan")`.
+  zh:
+    - 该用数值的地方用了字符串
+    - 字符串不能作为操作数。
+    - 直接写数值，或写成 `float("inf")`、`float("nan")`。
+nested-launch:
+  area: compile
+  in_kernel:
+    - {line: '@\w+\[.*\]\('}
+  chapter: 2
+  en:
+    - A launch inside a kernel
+    - Only the host launches kernels. In a kernel, another @triton.jit function is a helper.
+    - Call it with no grid, as in `helper(x)`.
+  zh:
+    - 在核函数里启动核函数
+    - 只有主机才能启动核函数。在核函数内部，其他 @triton.jit 函数只是辅助函数。
+    - 调用时不要带网格，如 `helper(x)`。
+recursion:
+  area: compile
+  in_kernel:
+    - {said: 'Cannot access global variable @\w+ '}
+  chapter: 2
+  en:
+    - A function calls itself
+    - This Triton has no recursion, direct or through another helper, even where a constexpr would end it.
+    - Write it as a loop. tl.static_range gives each turn its own constexpr.
+  zh:
+    - 函数调用了自己
+    - 这个版本的 Triton 不支持递归，无论是直接递归还是经由其他辅助函数，即使递归能由 constexpr 终止也不行。
+    - 改写成循环。tl.static_range 的每次迭代都有各自的 constexpr。
 python-on-tile:
   area: compile
-  pattern: 'unsupported tensor index|.tensor. object has no attribute .__\w+__|must be Tensor, not tensor|must be real number, not tensor|Did you forget to add @triton\.jit|argument must be a string.{0,200}not .tensor.|object of type .tensor. has no len|.MatMult. object has no attribute|.NoneType. object has no attribute .create_\w+'
+  pattern: 'unsupported tensor index|.tensor. object has no attribute|must be Tensor, not tensor|must be real number, not tensor|Did you forget to add @triton\.jit|argument must be a string.{0,200}not .tensor.|object of type .tensor. has no len|.MatMult. object has no attribute|.NoneType. object has no attribute .create_\w+'
+  in_kernel:
+    - {said: '^AssertionError\(\)', line: '^\s*\w+\[.*\] *[-+*/ ]*='}
   example: "ValueError('unsupported tensor index: constexpr[3]')"
   chapter: 2
   en:
     - A tile is not a torch tensor
-    - A tile, or a scalar known only at run time, cannot be indexed, raised with `**`, multiplied with `@`, or handed to a plain Python function, such as `float`, `len`, `triton.cdiv` or those of torch, NumPy and `math`.
+    - A tile, or a scalar known only at run time, lacks torch's methods. It cannot be indexed, raised with `**`, multiplied with `@`, or handed to a plain Python function, such as `float`, `len`, `triton.cdiv` or those of torch, NumPy and `math`.
     - "Use the kernel's own forms: `x * x`, tl.dot, `x.to(tl.float32)`, `x.shape[0]`, tl.cdiv, tl.exp. Pick an element by loading it, with tl.where and tl.sum, or with tl.get_element."
   zh:
     - 分块不是 torch 张量
-    - 分块和运行时才确定的标量都不能按下标取值，不能用 `**` 和 `@`，也不能传给普通的 Python 函数，如 `float`、`len`、`triton.cdiv` 以及 torch、NumPy、`math` 的函数。
+    - 分块和运行时才确定的标量都没有 torch 的那些方法，不能按下标取值，不能用 `**` 和 `@`，也不能传给普通的 Python 函数，如 `float`、`len`、`triton.cdiv` 以及 torch、NumPy、`math` 的函数。
     - 请用核函数自己的写法：`x * x`、tl.dot、`x.to(tl.float32)`、`x.shape[0]`、tl.cdiv、tl.exp。取单个元素可以单独读入，或用 tl.where 加 tl.sum，或用 tl.get_element。
 none-value:
   area: compile
   pattern: 'cannot convert None of type|unsupported operand type.{0,200}NoneType|No module named .triton\.language\.extra\.(?:cuda|hip)'
+  in_kernel:
+    - {said: '''NoneType'' object has no attribute ''(?:type|dtype|to|shape|handle)'''}
   example: "TypeError: cannot convert None of type <class 'NoneType'> to tensor"
   chapter: 10
   en:
@@ -655,7 +713,7 @@ none-value:
 tile-method:
   area: compile
   in_kernel:
-    - {said: 'Cannot call @triton\.jit.d outside'}
+    - {said: 'Cannot call @ ?triton\.jit.d outside'}
   chapter: 2
   en:
     - A reduction called as a method
@@ -735,6 +793,8 @@ global-variable:
 not-constexpr:
   area: compile
   pattern: 'arguments must be of type tl\.constexpr|must have type .constexpr|must be a constexpr|expected .{0,200}constexpr|static_range \w+ value is not a constexpr'
+  in_kernel:
+    - {said: 'Did you forget to add', line: 'next_power_of_2\('}
   example: "ValueError: arange's arguments must be of type tl.constexpr"
   chapter: 2
   en:
@@ -786,7 +846,7 @@ shape-mismatch:
     - 行下标用 `[:, None]`，列下标用 `[None, :]`，并让掩码与指针的形状一致。
 operand-dtype:
   area: compile
-  pattern: '(?:Unexpected|Expected) dtype|only supports? \[?.?(?:fp|bf|u?int|float|integer)|arg type does not match|op operand #\d+ must be|don.t support cast|Both operands must be same dtype|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? (?!double dtype).{0,200}(?:dtype|data ?type|element type|uint)'
+  pattern: '(?:Unexpected|Expected) dtype|only supports? \[?.?(?:fp|bf|u?int|float|integer)|arg type does not match|op operand #\d+ must be|don.t support cast|[Uu]nsupported (?:data ?type|dtype|element type|[lr]hs dtype)|unexpected type|invalid operands of type|does not support (?:fp|bf|u?int)|failed to verify that operand|must have the same type|not support(?:ed)? (?!double dtype).{0,200}(?:dtype|data ?type|element type|uint)'
   else_in_kernel:
     - {ir: 'arith\.(?:div|rem|shr)ui.*tensor'}
     - {ir: '^\s*}\) : \(tensor<\S*xi1>'}
@@ -802,7 +862,7 @@ operand-dtype:
     - 先用 `.to(tl.float32)` 或 `.to(tl.int32)` 转换操作数，算完再转回去。
 unknown-name:
   area: compile
-  pattern: 'NameError\(?.{0,3}\w+ is not defined|module .triton\.language\S*. has no attribute|.tensor. object has no attribute'
+  pattern: 'NameError\(?.{0,3}\w+ is not defined|module .triton\.language\S*. has no attribute'
   example: "NameError('offests is not defined')"
   chapter: 2
   en:

@@ -12,7 +12,7 @@ from npulab.errors import KernelError, MemoryOverflow, OutOfTime
 from npulab.language import _
 from npulab.launching import grids
 from npulab.launching.launch import Launch
-from npulab.launching.tensors import is_tensor
+from npulab.launching.tensors import is_tensor, storage_id
 from npulab.targets.support.trials import Reference
 
 _MOST_NAMES = 3
@@ -34,6 +34,33 @@ class _Fit:
     def worth(self) -> tuple[bool, bool, int]:
         """What is known counts for more than what is large."""
         return self.agrees is True, self.agrees is False, self.size
+
+
+@dataclass(frozen=True)
+class _Padding:
+    """A tile that seems longer than its data."""
+
+    name: str
+    size: int
+    bound: str
+    length: int
+
+    @property
+    def snug(self) -> int:
+        return -(-self.length // fit.STEP) * fit.STEP
+
+    @property
+    def share(self) -> float:
+        return 1 - self.length / self.size
+
+    def as_cause(self, launch: Launch, cure: str) -> overflow.Cause:
+        words = _(
+            "{share:.0%} of the tile is padding: {name} is {size}, and {bound} only {length}.",
+            share=self.share,
+            **vars(self),
+        )
+        ranges = (at for at in launch.source if "arange" in at.text and self.name in at.text)
+        return overflow.Cause("ub-padding", next(ranges, None), f"{words} {cure}")
 
 
 class Cures:
@@ -86,10 +113,25 @@ class Cures:
                 _("It also fits without double buffering, launched with multibuffer=False.")
             )
         sizes = self._tile_sizes()
-        if error.fault == "ub-block" and (cause := next(self._paddings(sizes), None)):
-            overflow.put_down_to(cause, error)
+        paddings = list(self._paddings(sizes)) if error.space == "ub" else []
+        for each in paddings:
+            is_open = error.fault == "ub-block"
+            if is_open and self._compiles(each.name, each.snug) and self._is_padding(each):
+                cure = _(
+                    "With {name}={size} it compiles, and gives the same values.",
+                    name=each.name,
+                    size=each.snug,
+                )
+                overflow.put_down_to(each.as_cause(launch, cure), error)
+                self._fits[each.name] = _Fit(each.name, self._with(each.name, each.snug), True)
         for name, size in sizes.items():
             self._shrink(name, size)
+        # Last, since the reference can only start from a launch that compiles.
+        for each in paddings if self._fits else ():
+            is_telling = each.share >= overflow.TELLING_SHARE
+            if error.fault == "ub-block" and is_telling and self._is_padding(each):
+                cure = _("Removing it is not enough, so another size must shrink too.")
+                overflow.put_down_to(each.as_cause(launch, cure), error)
 
     def _tile_sizes(self) -> dict[str, int]:
         launch = self._launch
@@ -99,29 +141,30 @@ class Cures:
         sizes.sort(key=lambda pair: -pair[1])
         return {name: size for name, size in sizes[:_MOST_NAMES] if size > 1}
 
-    def _paddings(self, sizes: dict[str, int]) -> Iterator[overflow.Cause]:
-        """Tiles that are longer than their data, and fit once they are not."""
-        launch, lengths = self._launch, grids.whole_numbers(self._launch)
-        for name, size in sizes.items():
-            for bound in grids.text_of(launch).lengths_of(name, lengths.keys() - {name}):
-                snug = -(-lengths[bound] // fit.STEP) * fit.STEP
-                if snug < size and self._compiles(name, snug) and self._tried(name, snug):
-                    words = _(
-                        "{share:.0%} of the tile is padding: {name} is {size}, and {bound} only "
-                        "{length}. With {name}={snug} it compiles, and gives the same values.",
-                        share=1 - lengths[bound] / size,
-                        name=name,
-                        size=size,
-                        bound=bound,
-                        length=lengths[bound],
-                        snug=snug,
-                    )
-                    ranges = (at for at in launch.source if "arange" in at.text and name in at.text)
-                    yield overflow.Cause("ub-padding", next(ranges, None), words)
+    def _paddings(self, sizes: dict[str, int]) -> Iterator[_Padding]:
+        text, lengths = grids.text_of(self._launch), grids.whole_numbers(self._launch)
+        for name in (name for name in sizes if not text.loops_over(name)):
+            for bound in text.lengths_of(name, lengths.keys() - {name}):
+                padding = _Padding(name, sizes[name], bound, lengths[bound])
+                if padding.snug < padding.size:
+                    yield padding
+
+    def _is_padding(self, padding: _Padding) -> bool:
+        """On the same grid, a snug tile gives the same values, and a shorter one does not."""
+        with contextlib.suppress(KernelError):
+            snug, short = (
+                self._with(padding.name, size, self._launch.grid)
+                for size in (padding.snug, padding.length - 1)
+            )
+            return self._agrees(snug) is True and self._agrees(short) is False
+        return False
+
+    def _with(self, name: str, value: int, grid: object = None) -> Launch:
+        return self._launch.with_settings({name: value}, grid)
 
     def _shrink(self, name: str, size: int) -> None:
         def attempt(smaller: int) -> object:
-            return self._attempt(self._launch.with_settings({name: smaller}))
+            return self._attempt(self._with(name, smaller))
 
         for smaller in fit.ever_larger_fits(self._error, size, attempt):
             if self._tried(name, smaller) is False:
@@ -134,10 +177,10 @@ class Cures:
 
     def _tried(self, name: str, size: int) -> bool | None:
         """Runs a size that compiles, on the launcher's grid, or else on one that follows it."""
-        trial = self._launch.with_settings({name: size})
+        trial = self._with(name, size)
         agrees = self._agrees(trial)
         if agrees is False and self._rule and name in self._rule.tiles:
-            agrees = self._agrees(trial := self._launch.with_settings({name: size}, self._rule))
+            agrees = self._agrees(trial := self._with(name, size, self._rule))
         if trial.blocks <= max(grids.MOST_PROGRAMS, self._launch.blocks) or agrees is False:
             new = _Fit(name, trial, agrees)
             self._fits[name] = max(self._fits.get(name, new), new, key=_Fit.worth)
@@ -148,7 +191,7 @@ class Cures:
 
     def _compiles(self, name: str, value: int) -> bool:
         with contextlib.suppress(KernelError):
-            self._attempt(self._launch.with_settings({name: value}))
+            self._attempt(self._with(name, value))
             return True
         return False
 
@@ -182,4 +225,5 @@ def _can_be_run(launch: Launch) -> bool:
     pointers = [v for n, v in launch.runtime_arguments.items() if launch.signature[n][0] == "*"]
     if not all(is_tensor(tensor) and not tensor.is_meta for tensor in pointers):
         return False
-    return sum(tensor.untyped_storage().nbytes() for tensor in pointers) <= _MOST_CHECKED_BYTES
+    sizes = {storage_id(tensor): tensor.untyped_storage().nbytes() for tensor in pointers}
+    return sum(sizes.values()) <= _MOST_CHECKED_BYTES
