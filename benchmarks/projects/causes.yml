@@ -51,4 +51,4 @@ sgl-kernel-npu/test_scale_shift:
 triton-ascend/11-rab_time:
   kind: npulab
   says: ub overflow
-  why: All three compilers overflow UB on 3.2.0's front end, 1.2.0 by 512 bytes. Main's was not tried.
+  why: Its tile overflows UB, in 1.2.0 by 512 bytes. Release 3.2.1 skips this kernel's test for that too.
