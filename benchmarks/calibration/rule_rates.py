@@ -49,7 +49,8 @@ def solution_launches() -> Iterator[tuple[str, Launch, Cpu]]:
     for exercise in catalogue.exercises():
         spec = exercise.spec
         function = solution_of(exercise).load(spec.names, "npu")[spec.function]
-        for launch in Trial(spec, function, spec.timed, "npu").launches:
+        trial = Trial(spec, function, spec.timed, "npu")
+        for launch in {launch.name: launch for launch in trial.launches[::-1]}.values():
             yield f"{exercise.name}/{launch.name}", launch, target
 
 

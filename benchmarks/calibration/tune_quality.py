@@ -1,12 +1,12 @@
 """`npulab tune` against an exhaustive search, on the labs' kernels and on production ones.
 
-    python benchmarks/calibration/tune_quality.py --checkouts DIR [--quick] [NAME ...]
+    python benchmarks/calibration/tune_quality.py --checkouts DIR [--again] [NAME ...]
 
 Each kernel is tuned from poor tiles, with an empty cache.
 Then every combination of its tiles' values is
 estimated under each of its option sets, and the fastest that gives the same values is the best.
-A combination is left out only where smaller tiles have overflowed already. `--quick` reuses the
-saved exhaustive results, and only tunes again.
+A combination is left out where smaller tiles have overflowed already, and a mix kernel's own
+options are tried on its eight fastest. A run resumes; `--again` tunes afresh.
 """
 
 from __future__ import annotations
@@ -43,6 +43,7 @@ from npulab.tuning.search import Candidate, Search
 from npulab.tuning.space import option_sets, tiles_of
 from npulab.tuning.tuner import other_grid, tune_launch
 
+MIX_POINTS = 8
 WITHIN, MEDIAN_SECONDS = 1.05, 30
 # Published rows, with sizes cut down to what the emulator gets through in seconds.
 PRODUCTION = {
@@ -50,7 +51,7 @@ PRODUCTION = {
     "mojo-silu": {"tensors": [[512, 2048]]},
     "mojo-swiglu": {"tensors": [[512, 2048], [512, 2048]]},
     "mojo-rmsnorm-bfloat16": {"tensors": [[512, 2048], [2048]]},
-    "la-cached-b16-l1024": {"batch": 2, "length": 256},
+    "mojo-conv1d-3x256x1446": {},
     "va-rms-896": {},
     "va-swiglustep-65536": {"rows": 512},
     "fg-mean-1048576": {},
@@ -80,7 +81,10 @@ def exhaustive(launch: Launch, target: Cpu) -> tuple[float, int]:
     names = [tile.name for tile in search.tiles]
     points = sorted(itertools.product(*(tile.values for tile in search.tiles)), key=math.prod)
     found: list[Candidate] = [search.start]
-    for options in option_sets(launch, search.start.profile.kind):
+    for number, options in enumerate(option_sets(launch, search.start.profile.kind)):
+        if number == 2:
+            sound = (c for c in sorted(found, key=lambda c: c.us) if c.profile and search.agrees(c))
+            points = sorted({tuple(c.tiles.values()) for c in itertools.islice(sound, MIX_POINTS)})
         overflowed: list[tuple[int, ...]] = []
         for at in range(0, len(points), 2):
             fitting = (
@@ -132,7 +136,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*")
     parser.add_argument("--checkouts", type=Path, default=os.environ.get("NPULAB_CHECKOUTS"))
     parser.add_argument("--results", type=Path, default=Path("_build/tune.json"))
-    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--again", action="store_true")
     args = parser.parse_args()
     args.results.parent.mkdir(parents=True, exist_ok=True)
     saved = json.loads(args.results.read_text()) if args.results.exists() else {}
@@ -140,7 +144,7 @@ def main() -> int:
     rows = []
     print(f"{'kernel':44} before   tuned    best (µs, estimated)  tries  of   seconds")
     for name, launch, target in itertools.chain(
-        production_launches(args.checkouts), solution_launches()
+        solution_launches(), production_launches(args.checkouts)
     ):
         if args.names and not any(part in name for part in args.names):
             continue
@@ -150,9 +154,10 @@ def main() -> int:
             resolver.overriding("cpu", target.chip.name),
             contextlib.redirect_stderr(io.StringIO()),
         ):
-            start = detuned(launch, target)
-            row = saved.get(name, {}) | tuned(start, target)
-            if not (args.quick and "best" in row):
+            row = saved.get(name, {})
+            if args.again or not row:
+                row |= tuned(detuned(launch, target), target)
+            if "best" not in row:
                 widest = other_grid(launch, target) or launch
                 row["best"], row["space"] = exhaustive(widest, target)
         rows.append(row)

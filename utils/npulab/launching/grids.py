@@ -89,9 +89,10 @@ def _splits(launch: Launch, text: KernelText, tile: str) -> list[Split]:
         return [Split(tile, f'meta["{name}"]', others[name]) for name in named]
     tensors = {name: value for name, value in launch.arguments.items() if is_tensor(value)}
     found = [Split(tile, f'meta["{name}"].numel()', t.numel()) for name, t in tensors.items()]
+    # A number that sets no shape is as likely a stride, which some axis would match by chance.
     found += (
         Split(tile, f'meta["{name}"].shape[{axis}]', length)
-        for name, tensor in tensors.items()
+        for name, tensor in (tensors.items() if tile in text.in_shapes() else ())
         for axis, length in enumerate(tensor.shape)
     )
     return [split for split in found if split.length > numbers[tile]]
