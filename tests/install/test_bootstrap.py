@@ -253,4 +253,6 @@ def test_the_wheel_carries_the_course(root, tmp_path):
     for folder in ("chapters", "labs", "solutions", "workshop"):
         wanted += [p for p in (root / folder).rglob("*") if p.suffix in (".md", ".py", ".yml")]
     assert {f"npulab/_course/{path.relative_to(root)}" for path in wanted} <= names
+    data = (root / "utils/npulab/data").rglob("*.yml")
+    assert {str(path.relative_to(root / "utils")) for path in data} <= names
     assert {name.partition("/")[0].partition("-")[0] for name in names} == {"npulab"}

@@ -14,6 +14,7 @@ from npulab.views.memory import error, ub
 from npulab.views.overview import floor, pipes, summary
 from npulab.views.placement import blocks
 from npulab.views.plots import curves
+from npulab.views.questions import quiz
 from npulab.views.roofs import roofline
 from npulab.views.sliders import explorer
 from npulab.views.tables import sweep, table
@@ -34,6 +35,7 @@ __all__ = [
     "lines",
     "operators",
     "pipes",
+    "quiz",
     "register_display",
     "roofline",
     "subplots",

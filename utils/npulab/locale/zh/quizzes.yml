@@ -1,0 +1,5 @@
+"There is no quiz called {name!r}.": "没有名为 {name!r} 的自测题。"
+"The quizzes are: {names}.": "现有的自测题：{names}。"
+"Choose one answer to each question, and see why it is right or wrong.": "每题单选，选择后即可看到对错和解析。"
+"Right.": "回答正确。"
+"Not right.": "回答错误。"
