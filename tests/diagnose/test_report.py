@@ -75,7 +75,7 @@ def test_an_estimate_shows_its_band_compiler_and_calibration(form):
 def test_the_report_in_chinese(form):
     with language.speaking("zh"):
         text = form(kernel(), before=FAULTY["too-many-blocks"])
-    assert all(word in text for word in ("性能报告", "优化前", "访存受限", "100 µs（估算）"))
+    assert all(word in text for word in ("性能报告", "优化前", "访存瓶颈", "100 µs（估算）"))
     assert "estimated" not in text
 
 

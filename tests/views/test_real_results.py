@@ -81,5 +81,5 @@ def test_chinese_captions_and_sources_are_all_chinese():
     with language.speaking("zh"):
         picture = npulab.accesses(clear_two[(2,)], torch.zeros(3, 4).t(), 4)
         source = npulab.published("sigmoid-40-blocks").tools["source"]
-    assert "x（写出）" in picture.alt and "。 " not in picture.html
+    assert "x（搬出）" in picture.alt and "。 " not in picture.html
     assert "报告" in source and "report" in npulab.published("sigmoid-40-blocks").tools["source"]

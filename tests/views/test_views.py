@@ -93,7 +93,7 @@ def test_views_follow_the_language():
     with language.speaking("zh"):
         chinese = samples.gallery("中文")
     assert [name for name, view in chinese.items() if re.search(" (the|of) ", view.body)] == []
-    assert "100 个块分到 40 个向量核上" in chinese["blocks"].alt
+    assert "100 个 Block 分到 40 个 Vector 核上" in chinese["blocks"].alt
 
 
 @pytest.mark.parametrize("name", ["pipes", "timeline", "ub", "blocks", "lines", "floor"])

@@ -28,7 +28,7 @@ USAGE_ZH = """\
 用法：./course 命令 [参数]
 
   build   运行所有章节，把站点写到 _build/html
-  lab     在 workspace/ 里生成你自己的笔记本，并打开 JupyterLab（中文版加 --lang zh）
+  lab     在 workspace/ 里生成你自己的 Notebook，并打开 JupyterLab（中文版加 --lang zh）
   test    运行测试，参数会传给 pytest
   setup   只安装（--hub 加装 JupyterHub，--dev 再加装测试工具）
   ...     其他任何 npulab 命令，例如 doctor、profile、check

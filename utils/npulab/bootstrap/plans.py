@@ -49,7 +49,7 @@ def stack_for(cann: str) -> stacks.Stack:
             "torch_npu and triton-ascend work, or set NPULAB_INSTALL=cpu to do without the board.",
             f"警告：npulab 没有 CANN {cann} 的记录，将尝试适配 {stack.series} 的版本。\n"
             "如果之后 `./course doctor` 失败，请改用已装好 torch_npu 和 triton-ascend 的 Python "
-            "运行，或设置 NPULAB_INSTALL=cpu，不使用板卡。",
+            "运行，或设置 NPULAB_INSTALL=cpu，不使用 NPU。",
         )
     return stack
 

@@ -67,9 +67,9 @@ device-open:
     - The device's number is not among those that this process sees, another container holds the board, or the driver does not fit CANN.
     - Look at `npu-smi info` and ASCEND_RT_VISIBLE_DEVICES. The visible boards are numbered from 0, whatever their numbers on the host. Then run `npulab doctor`.
   zh:
-    - 无法打开板卡
-    - 设备编号不在本进程可见的范围内，板卡被别的容器占用，或者驱动与 CANN 不配套。
-    - 检查 `npu-smi info` 和 ASCEND_RT_VISIBLE_DEVICES。无论在宿主机上是几号，可见的板卡总是从 0 开始编号。然后运行 `npulab doctor`。
+    - 无法打开 NPU
+    - 设备编号不在本进程可见的范围内，NPU 被别的容器占用，或者驱动与 CANN 不配套。
+    - 检查 `npu-smi info` 和 ASCEND_RT_VISIBLE_DEVICES。无论在宿主机上是几号，可见的 NPU 总是从 0 开始编号。然后运行 `npulab doctor`。
 no-set-env:
   area: environment
   pattern: 'lib(?:hccl|ascendcl|acl_op_compiler|ge_runner|graph|runtime|opapi|nnopbase|msprofiler)\w*\.so.{0,200}cannot open|ASCEND_HOME_PATH is not set|run .source set_env\.sh|No such file or directory: .(?:ccec|bisheng|msprof)|msprof.?:? (?:command )?not found|Failed to infer device type|\b0 active drivers|Couldn.t find executable bisheng|No module named .(?:tbe|te|acl)[''"]'
@@ -84,7 +84,7 @@ no-set-env:
     - 没有加载 CANN 环境
     - 当前 shell 没有 source 过 CANN 的 set_env.sh，或者没有安装 CANN。
     - 执行 `source /usr/local/Ascend/ascend-toolkit/set_env.sh`（`npulab doctor` 能找到实际路径），再从这个 shell 重新启动 Python 或 Jupyter。
-    - 没有板卡时，请用 `npulab run` 或 `npulab profile`。
+    - 没有 NPU 时，请用 `npulab run` 或 `npulab profile`。
 no-cxx:
   area: environment
   pattern: 'Failed to find C\+\+ compiler|Python\.h(?:: No such file|. file not found)'
@@ -187,7 +187,7 @@ no-triton:
     - Run `python -m pip install triton-ascend`, not `triton`, with the Python that failed.
   zh:
     - 没有安装 Triton
-    - 这个 Python 里没有 triton-ascend。笔记本用的 Python 可能与终端里的不是同一个。
+    - 这个 Python 里没有 triton-ascend。Notebook 用的 Python 可能与终端里的不是同一个。
     - 用出错的那个 Python 执行 `python -m pip install triton-ascend`，注意不是 `triton`。
 no-such-release:
   area: environment
@@ -228,8 +228,8 @@ no-torch-npu:
   zh:
     - 没有这个设备
     - 脚本用到了当前 torch 不支持的设备：`npu` 由 torch_npu 提供，`cuda` 则需要 NVIDIA GPU。
-    - 写成 `device="npu"`。有板卡时安装 torch_npu。
-    - 没有板卡时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
+    - 写成 `device="npu"`。有 NPU 时安装 torch_npu。
+    - 没有 NPU 时用 `npulab run` 运行脚本，或先调用 npulab.setup()。
 forked-device:
   area: environment
   pattern: 'Cannot re-initialize NPU in forked subprocess'
@@ -283,9 +283,9 @@ ub-retry:
     - The tiles fit UB once but not twice, so the compiler gave up overlapping transfers with arithmetic. CANN 8.5 and 9.0 do not retry, and refuse such a kernel.
     - Shrink the tile until two copies of each loaded and stored buffer fit.
   zh:
-    - 双缓冲被取消
-    - 分块在 UB 里放得下一份、放不下两份，编译器于是放弃了搬运与计算的重叠。CANN 8.5 和 9.0 不会重试，会直接拒绝这样的核函数。
-    - 缩小分块，直到每个读入和写出的缓冲区都能放下两份。
+    - 双缓冲被编译器关闭
+    - 分块在 UB 里放得下一份、放不下两份，编译器于是关闭双缓冲，搬运与计算无法互相掩盖。CANN 8.5 和 9.0 不会重试，而是直接报错。
+    - 缩小分块，直到每个搬入和搬出的缓冲区都能放下两份。
 ub-block:
   area: compile
   pattern: '\b(?:ub|cbuf|cc|ca|cb) overflow, requires \d+ bits'
@@ -298,7 +298,7 @@ ub-block:
   zh:
     - 分块超出片上存储
     - 同时存活的所有分块，连同临时缓冲和双缓冲，必须放得进单个核的存储。报错的单位是比特：1572864 比特就是 UB 的 192 KiB。`cbuf` 指 L1，`ca`、`cb`、`cc` 指 L0A、L0B、L0C。如果分块看起来并不大，请检查是否有过短的行、tl.flip 或 tl.static_range。
-    - 缩小分块，在核函数内部循环处理子块；每个可能变大的维度都要分块。
+    - 缩小分块，增加核内切分，循环处理子块；每个可能变大的维度都要分块。
 align-tail:
   area: compile
   pattern: '[Cc]annot align \d+ axis'
@@ -311,7 +311,7 @@ align-tail:
   zh:
     - 过短的行被补齐到 32 字节
     - 分块的每一行在 UB 中都按 32 字节对齐，所以尾轴很短的分块会占用数倍的空间。
-    - 把分块展平成一维，或者转置，让长轴成为尾轴。
+    - 合轴成一维，或者转置，让长轴成为尾轴。
 ub-stride:
   area: compile
   chapter: 10
@@ -321,7 +321,7 @@ ub-stride:
     - Make the tensor contiguous along the tile's last axis before the launch, or turn the tile so that the axis of stride 1 comes last.
   zh:
     - 尾轴上的步长占满了 UB
-    - 分块中相邻的元素在内存里不相邻时，UB 连间隔也要存下：每个元素占满一个 32 字节的块，或者把它们之间的数据全部读入。
+    - 分块中相邻的元素在内存里不相邻时，UB 连间隔也要存下：每个元素占满一个 32 字节的块，或者把它们之间的数据全部搬入。
     - 启动前让张量沿分块的尾轴连续，或者转置分块，让步长为 1 的那一维成为尾轴。
 ub-wrap:
   area: compile
@@ -332,8 +332,8 @@ ub-wrap:
     - Remove the `%`, and mask the lanes past the end in the loads instead, with `other=0.0`. A smaller tile would still go an element at a time.
   zh:
     - 地址里的 `%` 占满了 UB
-    - 经过 `%` 之后，编译器看不出地址是连续的，只好在 UB 里为每个元素保存一个偏移，再逐个元素读入。
-    - 去掉 `%`，改为在读入时用掩码屏蔽越界的通道，并传入 `other=0.0`。即使缩小分块，仍然是逐个元素搬运。
+    - 经过 `%` 之后，编译器看不出地址是连续的，只好在 UB 里为每个元素保存一个偏移，再逐个元素搬入。
+    - 去掉 `%`，改为在搬入时用掩码屏蔽越界的位置，并传入 `other=0.0`。即使缩小分块，仍然是逐个元素搬运。
 ub-padding:
   area: compile
   chapter: 4
@@ -343,7 +343,7 @@ ub-padding:
     - Give the tile the length of the data. On an NPU it need not be a power of two.
   zh:
     - 被屏蔽的填充占满了 UB
-    - 被掩码屏蔽的通道同样占用 UB。
+    - 被掩码屏蔽的位置同样占用 UB。
     - 让分块与数据一样长。在 NPU 上，它不必是 2 的幂。
 ub-flip:
   area: compile
@@ -355,7 +355,7 @@ ub-flip:
   zh:
     - tl.flip 导致 UB 溢出
     - 编译时，被翻转的那一维会拆成许多长度为 2 的维，这些很短的行又要补齐。已有 64 × 64 的分块因此溢出的报告。
-    - 减小被翻转的分块，改用循环处理。按倒序的偏移读入也能编译，但会逐个元素搬运。
+    - 减小被翻转的分块，改用循环处理。按倒序的偏移搬入也能编译，但会逐个元素搬运。
 ub-unroll:
   area: compile
   chapter: 9
@@ -437,7 +437,7 @@ branch-return:
   zh:
     - 指针跨越了运行时分支
     - 编译器无法在运行时控制流中追踪指针。常见原因是辅助函数在 `if` 里提前返回，或在分支里选择指针。
-    - 让每个辅助函数只在末尾 `return` 一次；两侧都带掩码读入，再用 tl.where 选值。
+    - 让每个辅助函数只在末尾 `return` 一次；两侧都带掩码搬入，再用 tl.where 选值。
 unsupported-control-flow:
   area: compile
   pattern: 'unsupported AST node type|Cannot have .return. statements inside|Only .range. and .static_range. iterators|simultaneous multiple assignment|nested function definition'
@@ -467,7 +467,7 @@ tile-condition:
     - Choose per element with tl.where, or reduce the condition to a scalar first.
   zh:
     - 对整个分块使用 `if`
-    - "`if` 和 `while` 的条件对整个程序只能有一个值，而这里每个元素各有一个。"
+    - "`if` 和 `while` 的条件在一个 program 内只能有一个值，而这里每个元素各有一个。"
     - 用 tl.where 逐元素选择，或先把条件归约成标量。
 constant-while:
   area: compile
@@ -524,7 +524,7 @@ mask-use:
     - Pass a comparison, as in `mask=offsets < n`.
   zh:
     - 缺少掩码，或掩码不是比较的结果
-    - 掩码是由布尔值组成的分块，`other` 用来填充被它屏蔽的通道。
+    - 掩码是由布尔值组成的分块，`other` 用来填充被它屏蔽的位置。
     - 传入比较的结果，如 `mask=offsets < n`。
 bad-axis:
   area: compile
@@ -539,7 +539,7 @@ bad-axis:
     - Pass an axis that exists. For the larger or smaller of two values, use tl.maximum or tl.minimum.
   zh:
     - 没有这个轴
-    - 轴从 0 开始编号：网格有三个轴，分块的轴数由形状决定。tl.max、tl.min 和 tl.sum 的第二个参数是轴，不是数值。
+    - 轴从 0 开始编号：grid 有三个轴，分块的轴数由形状决定。tl.max、tl.min 和 tl.sum 的第二个参数是轴，不是数值。
     - 传入实际存在的轴。要取两个值中较大或较小的一个，请用 tl.maximum 或 tl.minimum。
 bad-shape:
   area: compile
@@ -638,7 +638,7 @@ python-on-tile:
   zh:
     - 分块不是 torch 张量
     - 分块和运行时才确定的标量都不能按下标取值，不能用 `**` 和 `@`，也不能传给普通的 Python 函数，如 `float`、`len`、`triton.cdiv` 以及 torch、NumPy、`math` 的函数。
-    - 请用核函数自己的写法：`x * x`、tl.dot、`x.to(tl.float32)`、`x.shape[0]`、tl.cdiv、tl.exp。取单个元素可以单独读入，或用 tl.where 加 tl.sum，或用 tl.get_element。
+    - 请用核函数自己的写法：`x * x`、tl.dot、`x.to(tl.float32)`、`x.shape[0]`、tl.cdiv、tl.exp。取单个元素可以单独搬入，或用 tl.where 加 tl.sum，或用 tl.get_element。
 none-value:
   area: compile
   pattern: 'cannot convert None of type|unsupported operand type.{0,200}NoneType|No module named .triton\.language\.extra\.(?:cuda|hip)'
@@ -757,7 +757,7 @@ tile-too-large:
   zh:
     - 分块超过 Triton 的上限
     - 单个分块最多 1,048,576 个元素，而 UB 能容纳的还要少得多。
-    - 缩小分块，在核函数内部循环处理子块。
+    - 缩小分块，增加核内切分，循环处理子块。
 loop-type:
   area: compile
   pattern: 'Loop-carried variable|initial value for .\w+. is of type|[Mm]ismatched type for \w+ between then'
@@ -853,8 +853,8 @@ buffer-released:
     - "Look first at a `while` loop: try a `for` with a fixed number of turns and tl.where. Turn an `if` around a store into the store's mask. No cure is confirmed, so report the kernel to triton-ascend."
   zh:
     - 编译器在运行时循环中丢失了分块
-    - 这是编译器的缺陷：它规划 UB 时，提前释放了之后还要用的分块。已有的报告，一例是运行时 `while` 循环携带分块、其后又在 `if` 里写出；另一例是在嵌套循环之间的 `if` 里选择分块。
-    - 先检查 `while` 循环：试着改成固定次数的 `for` 加 tl.where。包住写出的 `if` 可以改成写出的掩码。目前还没有确认有效的办法，请把核函数报告给 triton-ascend。
+    - 这是编译器的缺陷：它规划 UB 时，提前释放了之后还要用的分块。已有的报告，一例是运行时 `while` 循环携带分块、其后又在 `if` 里搬出；另一例是在嵌套循环之间的 `if` 里选择分块。
+    - 先检查 `while` 循环：试着改成固定次数的 `for` 加 tl.where。包住 tl.store 的 `if` 可以改成掩码。目前还没有确认有效的办法，请把核函数报告给 triton-ascend。
 static-assert:
   area: compile
   else_in_kernel:
@@ -891,9 +891,9 @@ grid-limit:
     - The limit is on the product of the grid's axes, not on each.
     - Launch one program a core and loop over the work inside it. TRITON_ALL_BLOCKS_PARALLEL=1 lifts the limit for programs that do not depend on their order.
   zh:
-    - 程序数超过 65535
-    - 上限针对的是网格各维的乘积，而不是单独某一维。
-    - 每个核只启动一个程序，在程序内部循环处理。若各程序与执行顺序无关，也可设置 TRITON_ALL_BLOCKS_PARALLEL=1 解除限制。
+    - program 数超过 65535
+    - 上限针对的是 grid 各维的乘积，而不是单独某一维。
+    - 把 grid 固定为物理核数，在核内循环处理。若各 program 与执行顺序无关，也可设置 TRITON_ALL_BLOCKS_PARALLEL=1 解除限制。
 grid-zero:
   area: launch
   pattern: 'value 0 for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim)[ =]+0\b'
@@ -904,8 +904,8 @@ grid-zero:
     - An empty input gave a grid with no programs. A GPU does nothing; triton-ascend 3.2.0 passes it to the runtime, which can abort.
     - Return before the launch when the input is empty, as in `if x.numel() == 0`.
   zh:
-    - 空网格
-    - 输入为空，网格里一个程序也没有。GPU 会直接跳过；triton-ascend 3.2.0 却把它交给运行时，可能导致进程中止。
+    - 空 grid
+    - 输入为空，grid 里一个 program 也没有。GPU 会直接跳过；triton-ascend 3.2.0 却把它交给运行时，可能导致进程中止。
     - 输入为空时在启动前返回，例如先判断 `if x.numel() == 0`。
 launch-arguments:
   area: launch
@@ -918,7 +918,7 @@ launch-arguments:
     - Launch as `kernel[(programs,)](arguments, BLOCK_SIZE=size)`.
   zh:
     - 启动方式与核函数不符
-    - 没有给出网格，网格不是元组，或者实参与核函数的声明不一致。
+    - 没有给出 grid，grid 不是元组，或者实参与核函数的声明不一致。
     - 按 `kernel[(programs,)](arguments, BLOCK_SIZE=size)` 的形式启动。
 source-encoding:
   area: launch
@@ -943,8 +943,8 @@ host-tensor:
     - A kernel can reach only the device's memory. Later releases of triton-ascend say so; 3.2.0 does not check, and passes the host's address to the core.
     - Create every tensor with `device="npu"`, or move it with .npu().
   zh:
-    - 张量还在主机上
-    - 核函数只能访问设备内存。较新的 triton-ascend 会直接报错；3.2.0 不做检查，会把主机地址原样传给核。
+    - 张量还在 Host 侧
+    - 核函数只能访问设备内存。较新的 triton-ascend 会直接报错；3.2.0 不做检查，会把 Host 地址原样传给核。
     - 创建张量时都写上 `device="npu"`，或用 .npu() 搬到设备上。
 device-memory:
   area: launch
@@ -956,9 +956,9 @@ device-memory:
     - Tensors that are still referenced, or another user's process, hold the HBM.
     - Look at `npu-smi info`. Drop references that a list or a notebook's outputs keep, or use smaller shapes.
   zh:
-    - 板卡内存已满
+    - Device 内存不足
     - HBM 被仍有引用的张量或其他用户的进程占满了。
-    - 用 `npu-smi info` 查看占用；释放列表或笔记本输出中保留的引用，或减小形状。
+    - 用 `npu-smi info` 查看占用；释放列表或 Notebook 输出中保留的引用，或减小形状。
 
 # Running
 align-transpose:
@@ -973,7 +973,7 @@ align-transpose:
   zh:
     - UB 访问未对齐
     - 向量指令要求地址是 32 字节的整数倍。已有报告多见于对尾轴很短的分块做转置或切片之后。在 `cpu` 上通过并不能排除这种问题。
-    - 把每个分块的尾轴补齐到 32 字节的整数倍，多出的部分用掩码屏蔽；再逐步写出中间结果，二分定位。
+    - 把每个分块的尾轴补齐到 32 字节的整数倍，多出的部分用掩码屏蔽；再逐步搬出中间结果，二分定位。
 ub-address:
   area: run
   pattern: '(?i)ub address out of bounds'
@@ -986,7 +986,7 @@ ub-address:
   zh:
     - UB 访问越界
     - 某条指令用到的地址超出了核自己的存储。这些地址由编译器决定，除非 tl.gather、tl.extract_slice 或 tl.insert_slice 的下标、偏移越界。
-    - 检查这些下标，被屏蔽的通道也不例外。如果没有用到它们，就换一个分块大小试试，并把核函数报告给 triton-ascend。
+    - 检查这些下标，被屏蔽的位置也不例外。如果没有用到它们，就换一个分块大小试试，并把核函数报告给 triton-ascend。
 core-timeout:
   area: run
   pattern: '(?i)(?:aicore|aivec|vector core|AI Core) (?:execution )?time[sd]? ?out|(?:error code(?: is|:)|result =) ?5070(?:14|34)'
@@ -999,8 +999,8 @@ core-timeout:
     - "`npulab run` stops at a loop that seems endless."
   zh:
     - 核函数迟迟不结束
-    - 循环没有终点，或者某个程序在等待另一个还没分到核的程序。
-    - 检查每个循环的边界。程序数多于核数时，不要自旋等待标志位。
+    - 循环没有终点，或者某个 program 在等待另一个还没分到核的 program。
+    - 检查每个循环的边界。program 数多于核数时，不要自旋等待标志位。
     - "`npulab run` 会在疑似死循环处停下。"
 out-of-bounds:
   area: run
@@ -1013,7 +1013,7 @@ out-of-bounds:
     - Run the script with `npulab profile --target cpu`, which checks the accesses of both the source and the compiled code, and names the line. On the board, set ASCEND_LAUNCH_BLOCKING=1.
   zh:
     - 访问越界
-    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在主机上，或掩码不是简单的边界条件，编译后读入了整个分块。启动是异步的，回溯指向的可能是后面的某一行。
+    - 某个核发生异常，多半是地址超出了张量：掩码缺失或写错、int32 偏移溢出、张量还在 Host 上，或掩码不是简单的边界条件，编译后搬入了整个分块。启动是异步的，回溯指向的可能是后面的某一行。
     - 用 `npulab profile --target cpu` 运行脚本，它会同时检查源码和编译结果中的访问，并指出行号。上板时设置 ASCEND_LAUNCH_BLOCKING=1。
 debug-variable:
   area: run
@@ -1059,8 +1059,8 @@ output-never-written:
     - Round the grid up with `triton.cdiv`, and loop where a program has more than one tile.
   zh:
     - 输出有一部分从未被写入
-    - 对 `torch.empty` 分配的张量，网格、循环或掩码没有覆盖到的地方会保留内存中残留的值。
-    - 用 `triton.cdiv` 对网格向上取整；一个程序要处理多个分块时加上循环。
+    - 对 `torch.empty` 分配的张量，grid、循环或掩码没有覆盖到的地方会保留内存中残留的值。
+    - 用 `triton.cdiv` 对 grid 向上取整；一个 program 要处理多个分块时加上循环。
 mask-lower-bound:
   area: run
   pattern: 'expected offsets to be non-negative'
@@ -1072,8 +1072,8 @@ mask-lower-bound:
     - Keep the addresses themselves inside the tensor. Shift the stores rather than the loads, or pad the tensor in front.
   zh:
     - 掩码的下界没有生效
-    - 对 `offsets - lag >= 0` 这类作用在平移后下标上的掩码，编译器可能先读入整个分块再做选择，搬运因此从张量之前开始。
-    - 让地址本身始终落在张量内：平移写出的位置而不是读入的位置，或在张量前面补一段。
+    - 对 `offsets - lag >= 0` 这类作用在平移后下标上的掩码，编译器可能先搬入整个分块再做选择，搬运因此从张量之前开始。
+    - 让地址本身始终落在张量内：平移搬出的地址而不是搬入的地址，或在张量前面补一段。
 mask-no-other:
   area: run
   chapter: 6
@@ -1083,7 +1083,7 @@ mask-no-other:
     - "Pass the reduction's neutral value: `other=0.0` for a sum, `-float(\"inf\")` for a maximum, `float(\"inf\")` for a minimum."
   zh:
     - 填充值混进了结果
-    - 读入时没有给 `other`，被屏蔽的位置目前是 0，在后续版本里可能是任意值，而归约会把它们算进去。
+    - 搬入时没有给 `other`，被屏蔽的位置目前是 0，在后续版本里可能是任意值，而归约会把它们算进去。
     - "传入归约的单位元：求和用 `other=0.0`，最大值用 `-float(\"inf\")`，最小值用 `float(\"inf\")`。"
 mask-wrong-other:
   area: run
@@ -1116,7 +1116,7 @@ offset-int32:
     - Widen an operand first, as in `row.to(tl.int64) * stride`.
   zh:
     - 偏移量在 int32 中溢出
-    - 程序编号、tl.arange 和较小的整数参数都是 int32，乘积超过 2³¹ 时，还没等到后面的类型转换就已经溢出。
+    - program 编号、tl.arange 和较小的整数参数都是 int32，乘积超过 2³¹ 时，还没等到后面的类型转换就已经溢出。
     - 先把操作数加宽，如 `row.to(tl.int64) * stride`。
 store-race:
   area: run
@@ -1126,9 +1126,9 @@ store-race:
     - Programs run in no fixed order, so the value that stays is a matter of chance.
     - Give each program its own part of the output, or use tl.atomic_add and its kin.
   zh:
-    - 两个程序写同一个地址
-    - 程序的执行顺序不固定，最后留下哪个值全凭运气。
-    - 让每个程序只写输出中属于自己的部分，或改用 tl.atomic_add 等原子操作。
+    - 两个 program 写同一个地址
+    - program 的执行顺序不固定，最终留下哪个值不确定。
+    - 让每个 program 只写输出中属于自己的部分，或改用 tl.atomic_add 等原子操作。
 load-race:
   area: run
   chapter: 11
@@ -1137,8 +1137,8 @@ load-race:
     - Programs run in no fixed order, so the read may come before the store or after it.
     - Write to a separate output, or split the work into two launches.
   zh:
-    - 一个程序读取了另一个程序写入的数据
-    - 程序的执行顺序不固定，读取可能发生在写入之前，也可能在之后。
+    - 一个 program 读取了另一个 program 写入的数据
+    - program 的执行顺序不固定，读取可能发生在写入之前，也可能在之后。
     - 把结果写到单独的输出里，或把工作拆成两次启动。
 atomic-return:
   area: run
@@ -1149,8 +1149,8 @@ atomic-return:
     - Reduce the tile first, and add one scalar. For a place for each lane, add tl.cumsum of the tile to what that one atomic returns.
   zh:
     - 原子操作的返回值重复
-    - 许多通道向同一个地址累加时，编译器会让它们逐个执行。有报告称，在 CANN 8.5.0 上总和正确，返回的旧值却不对。在 `cpu` 上返回值各不相同，所以通过了也不能说明问题。
-    - 先对分块做归约，再原子地加上一个标量。如果每个通道都需要自己的位置，就用这一次原子操作的返回值加上分块的 tl.cumsum。
+    - 多个元素向同一个地址累加时，编译器会让它们逐个执行。有报告称，在 CANN 8.5.0 上总和正确，返回的旧值却不对。在 `cpu` 上返回值各不相同，所以通过了也不能说明问题。
+    - 先对分块做归约，再原子地加上一个标量。如果每个元素都需要自己的序号，就用这一次原子操作的返回值加上分块的 tl.cumsum。
 inexact-int-division:
   area: run
   chapter: 5
@@ -1172,8 +1172,8 @@ scalar-int64:
     - The vector unit lacks some integer operations, such as an int64 compare or a remainder. The compiler says nothing, and loops on the scalar unit.
     - Index in int32, or compare in float32, which is exact up to 2²⁴. The finding `scalar-fallback` names the line and the operation.
   zh:
-    - 某一行逐个元素地执行
-    - 向量单元不支持部分整数运算，如 int64 比较和取余。编译器不会提示，而是改用标量单元循环执行。
+    - 某一行退化为标量运算
+    - Vector 单元不支持部分整数运算，如 int64 比较和取余。编译器不会提示，而是改用 Scalar 单元循环执行。
     - 下标用 int32，或转成 float32 再比较（不超过 2²⁴ 时是精确的）。诊断项 `scalar-fallback` 会指出是哪一行、哪种运算。
 bf16-multiply:
   area: speed
@@ -1186,7 +1186,7 @@ bf16-multiply:
   zh:
     - bfloat16 运算并不比 float32 快
     - 编译器会先把 bfloat16 转成 float32，算完再转回去。此外，即使核函数没有错，Triton 自带的解释器算 bfloat16 也会得出毫无意义的结果。
-    - 读入后转换一次，写出前再转换一次；bfloat16 省的是搬运，不是运算。
+    - 搬入后转换一次，搬出前再转换一次；bfloat16 省的是搬运，不是运算。
     - 检查数值请用 `npulab run`，不要用 TRITON_INTERPRET=1。
 
 # With no board
@@ -1199,7 +1199,7 @@ too-large:
     - Check values on a smaller shape, and time the large one with `values=False` or `--no-values`.
   zh:
     - 规模太大，无法解释执行
-    - 解释器在 CPU 上逐个运行程序，因此会拒绝过大的网格和张量。
+    - 解释器在 CPU 上逐个运行 program，因此会拒绝过大的 grid 和张量。
     - 用较小的形状检查数值，大形状则加上 `values=False` 或 `--no-values` 只计时。
 endless-loop:
   area: emulator
@@ -1210,7 +1210,7 @@ endless-loop:
     - Check the condition, and the step of the loop.
   zh:
     - 循环似乎没有尽头
-    - 循环体从未改变循环条件，或者它在等待一个更晚才运行的程序。
+    - 循环体从未改变循环条件，或者它在等待一个更晚才运行的 program。
     - 检查循环的条件和步长。
 not-emulated:
   area: emulator
@@ -1220,9 +1220,9 @@ not-emulated:
     - Most of torch_npu's fused operators are CANN's own code, which the emulator does not have. Nor has it what came after triton-ascend 3.2.0 and needs a later front end.
     - Write the reference with plain torch operators, or run this part on a board.
   zh:
-    - 这一步需要板卡
+    - 这一步必须上板
     - torch_npu 的融合算子大多是 CANN 自己的实现，模拟器里没有；triton-ascend 3.2.0 之后新增、需要更新前端的功能也没有。
-    - 用普通的 torch 算子写参考实现，或把这部分放到板卡上运行。
+    - 用普通的 torch 算子写参考实现，或把这部分上板运行。
 
 # Profiling
 msprof-first:
@@ -1248,7 +1248,7 @@ prof-permission:
     - The profiler writes to the working folder, which must be yours, writable, free of symbolic links, and not writable by others.
     - Make one with `mkdir -m 750 ~/prof`, and work there or pass it as `--output`.
   zh:
-    - 剖析工具拒绝使用输出目录
+    - Profiling 工具拒绝使用输出目录
     - 采集结果默认写入当前目录；该目录必须属于你、可写、不含符号链接，且其他人不可写。
     - 用 `mkdir -m 750 ~/prof` 新建一个目录，在其中运行，或通过 `--output` 指定。
 prof-unparsed:
@@ -1263,7 +1263,7 @@ prof-unparsed:
   zh:
     - 数据已采集但尚未解析
     - 目录里只有原始数据，没有表格：解析失败了，或者在守护进程中无法解析。
-    - 在板卡所在的机器上执行 `torch_npu.profiler.profiler.analyse("FOLDER")` 或 `msprof --export=on --output=FOLDER`。
+    - 在 NPU 所在的机器上执行 `torch_npu.profiler.profiler.analyse("FOLDER")` 或 `msprof --export=on --output=FOLDER`。
 trace-path:
   area: profiler
   pattern: 'output_path, which must be a json file'
@@ -1299,7 +1299,7 @@ host-bound:
     - Compare device times from msprof or `npulab.trace`, and treat launch cost as a separate figure.
   zh:
     - 小张量上 Triton 显得很慢
-    - 主机计时器量到的是 Python 和启动开销，它们比小核函数本身还长。
+    - Host 侧计时测到的是 Python 和下发开销，它们比小核函数本身还长。
     - 比较 msprof 或 `npulab.trace` 给出的设备耗时，启动开销另算。
 
 # Given only when nothing above matches
@@ -1375,7 +1375,7 @@ compiler-crash:
     - 编译器崩溃
     - 原因不明：编译器没给出诊断就退出了，这是它自身的缺陷。
     - 把出错的几行换一种写法，并报告给 triton-ascend。常见的诱因是少见的数据类型，以及在循环或分支间传递的指针和掩码。
-    - "`npulab run SCRIPT` 不需要板卡，并且能找出仍以同样方式失败的最少几行。"
+    - "`npulab run SCRIPT` 不需要 NPU，并且能找出仍以同样方式失败的最少几行。"
 compile-error:
   area: compile
   last_resort: true
@@ -1392,7 +1392,7 @@ compile-error:
     - 编译器拒绝了核函数
     - npulab 不知道原因。编译器的第一条报错是最好的线索，后面的都由它引起。
     - 简化出错的几行，或者换一种写法。
-    - "`npulab run SCRIPT` 不需要板卡，并且能找出仍以同样方式失败的最少几行。"
+    - "`npulab run SCRIPT` 不需要 NPU，并且能找出仍以同样方式失败的最少几行。"
 no-valid-config:
   area: compile
   last_resort: true
