@@ -19,6 +19,7 @@ parts:
       - file: chapters/09_compiler
       - file: chapters/10_gpu_to_npu
       - file: chapters/11_debug_and_ship
+      - file: chapters/12_msprof_by_hand
   - caption: Reference
     chapters:
       - file: chapters/reference/errors
@@ -26,6 +27,7 @@ parts:
       - file: chapters/reference/checklist
       - file: chapters/reference/api
       - file: chapters/reference/trust
+      - file: chapters/reference/ascend_950
   - caption: Teaching
     chapters:
       - file: workshop/guide

@@ -47,6 +47,8 @@ def published_launches(checkouts: Path | None) -> Iterator[tuple[str, Launch, Cp
 def solution_launches() -> Iterator[tuple[str, Launch, Cpu]]:
     target = Cpu(resolver.current().target.chip)
     for exercise in catalogue.exercises():
+        if exercise.questions:
+            continue
         spec = exercise.spec
         function = solution_of(exercise).load(spec.names, "npu")[spec.function]
         for launch in Trial(spec, function, spec.timed, "npu").launches:

@@ -20,7 +20,7 @@ _HOMES = {
     "api.sweeping": ("sweep", "explore"),
     "api.tuning": ("tune",),
     "api.display": ("compare",),
-    "api.loading": ("load", "published"),
+    "api.loading": ("load", "published", "published_folder"),
     "storage": ("save",),
     "course.labs.live": ("check", "hint"),
     "results": ("Profile", "Trace", "Finding"),
@@ -36,7 +36,11 @@ if TYPE_CHECKING:
     from npulab import views as views
     from npulab.api.baselines import baseline as baseline
     from npulab.api.display import compare as compare
-    from npulab.api.loading import load as load, published as published
+    from npulab.api.loading import (
+        load as load,
+        published as published,
+        published_folder as published_folder,
+    )
     from npulab.api.profiling import (
         accesses as accesses,
         chip as chip,

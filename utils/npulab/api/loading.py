@@ -1,6 +1,7 @@
 """Results that were made elsewhere: profiler output, saved profiles, published figures."""
 
 import os
+from pathlib import Path
 
 from npulab.api import published_figures
 from npulab.api.display import register_display
@@ -23,3 +24,11 @@ def published(name: str) -> Profile:
     """
     register_display()
     return published_figures.lookup(name)
+
+
+def published_folder(name: str, into: str | os.PathLike[str] = "published") -> Path:
+    """Write a profile that others published, in the profiler's own layout, as `into/name`.
+
+    It has only the rows and columns that the book reads. `load` marks its figures as published.
+    """
+    return published_figures.write_folder(name, Path(into).expanduser())

@@ -10,8 +10,10 @@ import yaml
 from npulab import language
 from npulab.errors import InputError
 from npulab.language import _
+from npulab.msprof import layout
+from npulab.msprof.reading import credit
 from npulab.results import Pipe, Profile, TensorUse
-from npulab.system.files import refuse_newer
+from npulab.system.files import refuse_newer, write_atomically
 
 DATA = Path(__file__).parents[1] / "data"
 GPU_FORMAT = 1
@@ -25,6 +27,29 @@ def lookup(name: str) -> Profile:
     source = row.pop("source")
     source = source if isinstance(source, str) else source[language.current()]
     return Profile(provenance="published", tools={"source": source}, pipes=pipes, **row)
+
+
+def runs() -> dict[str, Any]:
+    found: dict[str, Any] = yaml.safe_load((DATA / "published_runs.yml").read_text("utf-8"))
+    return found
+
+
+def write_folder(name: str, into: Path) -> Path:
+    run, folder = _pick(runs(), name), into / name
+    note = credit.Credit(run["source"], run.get("chip"))
+    for table, text in run["tables"].items():
+        columns, *rows = (line.split("|") for line in text.splitlines())
+        path = folder / layout.place(run["tool"], table, run.get("core"))
+        try:
+            # The note first: no table is ever there without it.
+            write_atomically(path.with_name(credit.FILE_NAME), note.text)
+            write_atomically(path, layout.text(run["tool"], columns, rows))
+        except OSError as error:
+            raise InputError(
+                _("{path} cannot be written: {why}.", path=folder, why=error.strerror),
+                _("Give `into` a folder that you can write in."),
+            ) from None
+    return folder
 
 
 def _from_gpu_run(name: str) -> Profile:

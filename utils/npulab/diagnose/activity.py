@@ -48,7 +48,7 @@ def run_of(kinds: list[LaunchGroup]) -> Run:
     everything: dict[str | None, list[Profile]] = defaultdict(list)
     computing: dict[str | None, list[Profile]] = defaultdict(list)
     for kind in kinds:
-        if kind.launches[0].provenance != "measured":
+        if kind.launches[0].provenance not in ("measured", "published"):
             continue
         computes = not communicates(kind.launches[0])
         for profile in kind.launches:

@@ -1,4 +1,4 @@
-"""Run msprof and read what it writes."""
+"""Run msprof, read what it writes, and lay out tables as it does."""
 
 from npulab.msprof.reading import read
 

@@ -30,7 +30,7 @@ def main() -> int:
         print(
             f"  The starter's reasons: {failures}. {time.process_time() - started:.1f} s of CPU.\n"
         )
-        verdict, reason = exercise.spec.intended_failure
+        verdict, reason = exercise.declared.intended_failure
         if not solved.passed:
             problems.append(f"{exercise.name}: the solution fails.")
         if reason not in failures.get(verdict, ()):

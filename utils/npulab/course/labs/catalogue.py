@@ -12,6 +12,7 @@ import yaml
 from npulab import language
 from npulab.course import content
 from npulab.course.labs import starters
+from npulab.course.labs.questions import Questions
 from npulab.course.labs.spec import Spec
 from npulab.errors import InputError
 from npulab.language import _
@@ -56,10 +57,25 @@ class Exercise:
         return f"labs/{self.lab}/{self.name}.ipynb"
 
     @functools.cached_property
+    def declared(self) -> Spec | Questions:
+        """A kernel's imports torch."""
+        declared: Spec | Questions = runpy.run_path(str(self.spec_file))["SPEC"]
+        return declared
+
+    @property
+    def questions(self) -> Questions | None:
+        """Of an exercise that has no kernel."""
+        return self.declared if isinstance(self.declared, Questions) else None
+
+    @property
     def spec(self) -> Spec:
-        """Imports torch."""
-        spec: Spec = runpy.run_path(str(self.spec_file))["SPEC"]
-        return spec
+        """Of an exercise that has a kernel."""
+        if isinstance(self.declared, Questions):
+            raise InputError(
+                _("{name} has questions to answer, and no kernel.", name=self.name),
+                _("Its notebook's first cells give the profile to read."),
+            )
+        return self.declared
 
     @property
     def marked(self) -> str:

@@ -15,6 +15,7 @@ from npulab.chips import KIB
 from npulab.course.labs import speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
+from npulab.course.labs.questions import Questions
 from npulab.course.labs.spec import InputCase, describe, draw
 from npulab.course.labs.trial import Trial, learners_fault
 from npulab.course.labs.verdicts import Result, Timing, Verdict, failure
@@ -69,22 +70,29 @@ def check(
     With `trust_solution`, launches that are the solution's own skip the timed case's values.
     """
     now, chance = current_session(), random.Random(seed)
+    file = str(answer.file) if isinstance(answer, Answer) else None
+    about = (exercise.name, exercise.lab, file, now.target.name, now.target.chip.name)
+    if exercise.questions:
+        return Result(*about, {"answers": _mark(exercise, exercise.questions, answer, now)})
     checker = _Checker(exercise, now, trust_solution)
     # The learner's own random sequence carries on afterwards as if there had been no check.
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(chance.getrandbits(63))
         checker.run(answer, [draw(case, chance) for case in exercise.spec.cases])
-    file = str(answer.file) if isinstance(answer, Answer) else None
-    return Result(
-        exercise.name,
-        exercise.lab,
-        file,
-        now.target.name,
-        now.target.chip.name,
-        checker.verdicts,
-        checker.timing,
-        checker.report,
-    )
+    return Result(*about, checker.verdicts, checker.timing, checker.report)
+
+
+def _mark(
+    exercise: Exercise, questions: Questions, answer: Answer | dict[str, Any], now: Session
+) -> Verdict:
+    ours = solution_of(exercise).load(questions.names, now.runner.device)
+    try:
+        if isinstance(answer, Answer):
+            answer = answer.load(questions.names, now.runner.device)
+    except (Exception, SystemExit) as raised:
+        error = learners_fault(raised)
+        return failure(str(error), error.fault or "error")
+    return questions.judge(answer, ours)
 
 
 class _Checker:

@@ -20,16 +20,25 @@ _OURS = re.compile(
 
 
 def setup_cell(*exercises: Exercise) -> Cell:
-    names = "example, mystery" if any(e.spec.kind == "mystery" for e in exercises) else "example"
-    source = (
-        f"import npulab\nfrom npulab.course.labs import {names}\n\n"
-        f'DEVICE = npulab.setup(lang="{language.current()}")'
-    )
-    return Cell("code", source)
+    names = "example, mystery" if any(map(is_mystery, exercises)) else "example"
+    helpers = f"from npulab.course.labs import {names}\n" * any(not e.questions for e in exercises)
+    setup = f'DEVICE = npulab.setup(lang="{language.current()}")'
+    return Cell("code", f"import npulab\n{helpers}\n{setup}")
+
+
+def is_mystery(exercise: Exercise) -> bool:
+    return not exercise.questions and exercise.spec.kind == "mystery"
 
 
 def brief(exercise: Exercise) -> str:
     """The task, then the same facts for every exercise."""
+    if exercise.questions:
+        lines = [_("- **Kind:** read a published profile; there is no kernel to write")]
+        lines += (
+            _("- `{name}`: {demand}", name=name, demand=question.demand())
+            for name, question in exercise.questions.asked.items()
+        )
+        return "\n".join([exercise.prose.task, "", *lines])
     spec = exercise.spec
     kinds = {
         "write": _("write it"),
@@ -72,7 +81,7 @@ def reference_source(exercise: Exercise) -> str:
 def answer_cells(exercise: Exercise) -> list[Cell]:
     """A mystery shows its profile and its questions first, and folds the source away."""
     first, *rest = (Cell("code", source) for source in starters.cells_of(exercise.starter))
-    if exercise.spec.kind != "mystery":
+    if not is_mystery(exercise):
         return [first, *rest]
     return [
         Cell("code", f'mystery("{exercise.name}")'),
@@ -92,10 +101,30 @@ def profile_cell(exercise: Exercise) -> Cell:
 
 
 def cells(exercise: Exercise) -> list[Cell]:
-    name = exercise.name
     return [
         Cell("markdown", f"# {exercise.prose.title}\n\n{brief(exercise)}"),
         setup_cell(exercise),
+        *(_question_cells(exercise) if exercise.questions else _kernel_cells(exercise)),
+        Cell("markdown", _("## Hints\n\nRemove the `#`. Each run shows one more of the three.")),
+        Cell("code", f'# npulab.hint("{exercise.name}")'),
+    ]
+
+
+def _question_cells(exercise: Exercise) -> list[Cell]:
+    opening = _(
+        "## Your answer\n\nAdd cells as you need. Give each answer as a value, or as the "
+        "expression that computes it."
+    )
+    return [
+        Cell("markdown", opening),
+        *answer_cells(exercise),
+        Cell("markdown", _("## Check\n\nRun the cell with your answers, then this one.")),
+        check_cell(exercise),
+    ]
+
+
+def _kernel_cells(exercise: Exercise) -> list[Cell]:
+    return [
         Cell("markdown", _("## Reference\n\nYour result is compared with this one.")),
         Cell("code", reference_source(exercise)),
         Cell(
@@ -113,14 +142,12 @@ def cells(exercise: Exercise) -> list[Cell]:
                 "## Check\n\nAfter each edit, run the cell that you changed, then this one. "
                 '`example("{name}")` gives arguments for experiments of your own. '
                 "`cell:14` in a message is line 14 of a cell: Esc, then Shift+L, numbers them.",
-                name=name,
+                name=exercise.name,
             ),
         ),
         check_cell(exercise),
         Cell("markdown", _("## Profile\n\nWhere the time goes in the timed case.")),
         profile_cell(exercise),
-        Cell("markdown", _("## Hints\n\nRemove the `#`. Each run shows one more of the three.")),
-        Cell("code", f'# npulab.hint("{name}")'),
     ]
 
 

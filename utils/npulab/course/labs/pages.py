@@ -7,6 +7,7 @@ import re
 from npulab import language
 from npulab.course.labs import catalogue, notebook, starters
 from npulab.course.labs.catalogue import Exercise, Lab
+from npulab.course.labs.questions import Number, Questions
 from npulab.course.myst import Cell
 from npulab.language import _
 
@@ -53,9 +54,10 @@ def _lab_page(lab: Lab, solutions: bool) -> str:
             _folded(_("Hint {number}", number=number), text)
             for number, text in enumerate(exercise.prose.hints, 1)
         )
+        cells.append(Cell("markdown", f"## {exercise.prose.title}\n\n{notebook.brief(exercise)}"))
+        if not exercise.questions:
+            cells.append(Cell("markdown", _folded(_("The reference"), reference)))
         cells += [
-            Cell("markdown", f"## {exercise.prose.title}\n\n{notebook.brief(exercise)}"),
-            Cell("markdown", _folded(_("The reference"), reference)),
             *notebook.answer_cells(exercise),
             _unsolved_run(exercise),
             Cell("markdown", "\n\n".join(hints)),
@@ -68,7 +70,7 @@ def _lab_page(lab: Lab, solutions: bool) -> str:
 
 def _unsolved_run(exercise: Exercise) -> Cell:
     """A mystery's is folded, since the check names the finding."""
-    tags = ["hide-output"] if exercise.spec.kind == "mystery" else []
+    tags = ["hide-output"] if notebook.is_mystery(exercise) else []
     return Cell("code", notebook.check_cell(exercise).source, metadata={"tags": tags})
 
 
@@ -76,8 +78,16 @@ def _folded(title: str, text: str) -> str:
     return f"`````{{dropdown}} {title}\n{text}\n`````"
 
 
-def _solutions_page(lab: Lab) -> str:
-    opening = _(
+def _solutions_opening(lab: Lab) -> str:
+    if all(exercise.questions for exercise in lab.exercises):
+        return _(
+            "# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution "
+            "is run here, and its answers are printed under it. The profiles are published ones.",
+            number=int(lab.name[:2]),
+            title=lab.title,
+            lab=lab.name,
+        )
+    return _(
         "# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is "
         "run here, and the profile under it is that of the timed case. What the notes say of "
         "other versions' speed is estimated, for a 910B3.",
@@ -85,20 +95,31 @@ def _solutions_page(lab: Lab) -> str:
         title=lab.title,
         lab=lab.name,
     )
-    cells = [Cell("markdown", opening), notebook.setup_cell(*lab.exercises)]
+
+
+def _solutions_page(lab: Lab) -> str:
+    cells = [Cell("markdown", _solutions_opening(lab)), notebook.setup_cell(*lab.exercises)]
     for exercise in lab.exercises:
         cells += [
             Cell("markdown", f"## {exercise.prose.title}\n\n{_changes(exercise)}"),
             *(Cell("code", source) for source in starters.cells_of(exercise.solution)),
-            notebook.profile_cell(exercise),
+            _answers(exercise.questions) if exercise.questions else notebook.profile_cell(exercise),
             Cell("markdown", exercise.explanation),
         ]
     return _text(cells)
 
 
+def _answers(questions: Questions) -> Cell:
+    lines = (
+        f'print(f"{name} = {{{name}{":.4g" if isinstance(question, Number) else "!r"}}}")'
+        for name, question in questions.asked.items()
+    )
+    return Cell("code", "\n".join(lines), metadata={"tags": ["remove-input"]})
+
+
 def _changes(exercise: Exercise) -> str:
     """Where the starter was a whole program, the fix as a diff."""
-    if exercise.spec.kind == "write":
+    if exercise.questions or exercise.spec.kind == "write":
         return ""
     before, after = exercise.starter.splitlines(), exercise.solution.splitlines()
     hunks = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]

@@ -63,7 +63,7 @@ class Result:
 
     @property
     def grade(self) -> Status:
-        return self.verdicts["speed"].status if self.passed else "fail"
+        return self.verdicts.get("speed", Verdict("pass")).status if self.passed else "fail"
 
     def __bool__(self) -> bool:
         return self.passed

@@ -101,7 +101,7 @@ def first_launch_slow(run: Run) -> Iterator[Finding]:
     found = [
         suspect
         for kind in run.kinds
-        if kind.launches[0].provenance == "measured"
+        if kind.launches[0].provenance in ("measured", "published")
         and not waits_for_others(kind.launches[0])
         and (
             suspect := _long_first(kind) or _long_one(kind.launches[0]) or _late_first(kind, pauses)

@@ -2,10 +2,10 @@
 
 import dataclasses
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from npulab.language import _
-from npulab.msprof.reading import hardware, unreadable
+from npulab.msprof.reading import credit, hardware, unreadable
 from npulab.msprof.reading.bulk import without_garbage_collection
 from npulab.msprof.reading.kinds import FileKind, is_named_like_a_table, recognise
 from npulab.msprof.reading.runs import read_runs
@@ -26,7 +26,7 @@ def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
         if not files:
             raise unreadable.nothing_to_read(location, sources)
         about_chips = [s for s in sources if hardware.FILE_NAME.fullmatch(s.path.name)]
-        trace = read_runs(files, about_chips, chip)
+        trace = read_runs(files, about_chips, _credits(location, sources), chip)
     notes = (*unreadable.unparsed_runs(sources, [source for source, _kind in files]), *trace.notes)
     if len(notes) > MAX_NOTES:
         notes = (*notes[:MAX_NOTES], _("{count} more notes.", count=len(notes) - MAX_NOTES))
@@ -36,8 +36,20 @@ def read(path: str | os.PathLike[str], chip: str | None = None) -> Trace:
     return dataclasses.replace(trace, notes=notes)
 
 
+def _credits(path: Path, sources: list[Source]) -> dict[PurePosixPath, credit.Credit]:
+    """By the folder whose tables they are about."""
+    notes = [source for source in sources if source.path.name == credit.FILE_NAME]
+    if _is_alone(path, sources) and (beside := path.with_name(credit.FILE_NAME)).is_file():
+        notes.append(file_source(beside, beside.name))
+    return {note.path.parent: found for note in notes if (found := credit.read(note))}
+
+
+def _is_alone(path: Path, sources: list[Source]) -> bool:
+    return path.is_file() and [str(source) for source in sources] == [path.name]
+
+
 def _recognised(path: Path, sources: list[Source]) -> list[tuple[Source, FileKind]]:
-    alone = path.is_file() and [str(source) for source in sources] == [path.name]
+    alone = _is_alone(path, sources)
     files = []
     for source in sources:
         if alone or source.path.suffix.lower() in SUFFIXES:

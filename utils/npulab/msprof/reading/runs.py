@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from npulab import storage
 from npulab.msprof.reading import hardware, opprof, simulator, summary, timeline
+from npulab.msprof.reading.credit import Credit
 from npulab.msprof.reading.events import load_json
 from npulab.msprof.reading.kinds import CORE_NAME, FileKind
 from npulab.msprof.reading.launches import Launches, join, on_one_clock
@@ -31,7 +32,10 @@ _INNER = re.compile(
 
 
 def read_runs(
-    files: list[tuple[Source, FileKind]], hardware_files: list[Source], chip: str | None
+    files: list[tuple[Source, FileKind]],
+    hardware_files: list[Source],
+    credits: dict[PurePosixPath, Credit],
+    chip: str | None,
 ) -> Trace:
     # A saved profile beside the profiler's own files was most likely made from them.
     files = [file for file in files if file[1] is not FileKind.SAVED] or files
@@ -51,8 +55,11 @@ def read_runs(
     parts, notes = [], []
     for folder, run in runs.items():
         nearest = next(filter(None, map(recorded.get, (folder, *folder.parents))), None)
-        settled, disagreements = hardware.settle(chip, nearest)
-        parts += _read_run(folder, run, settled)
+        beside = (credits.get(source.path.parent) for kind in run.values() for source in kind)
+        credit = next(filter(None, beside), None)
+        settled, disagreements = hardware.settle(chip, credit.chip if credit else nearest)
+        found = _read_run(folder, run, settled)
+        parts += map(credit.given_to, found) if credit else found
         notes += disagreements
     trace = join(parts)
     return dataclasses.replace(trace, notes=(*dict.fromkeys(notes), *trace.notes))
