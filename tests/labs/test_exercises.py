@@ -10,15 +10,19 @@ from npulab.course.labs.check import check, solution_of, starter_of
 
 EXERCISES = catalogue.exercises()
 every_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: f"{e.lab}/{e.name}")
+# test_questions.py has the others.
+every_kernel = pytest.mark.parametrize(
+    "exercise", [e for e in EXERCISES if not e.questions], ids=lambda e: f"{e.lab}/{e.name}"
+)
 
 
-@every_exercise
+@every_kernel
 def test_the_solution_passes(exercise):
     result = check(exercise, solution_of(exercise), seed=1)
     assert result.grade == "good", result
 
 
-@every_exercise
+@every_kernel
 def test_the_starter_fails_for_the_intended_reason(exercise):
     result = check(exercise, starter_of(exercise), seed=1)
     verdict, reason = exercise.spec.intended_failure
@@ -38,7 +42,7 @@ def test_the_starter_is_the_one_that_the_solution_gives(exercise):
     assert saved == exercise.starter, f"run: python -m npulab.course.labs {exercise.name}"
 
 
-@every_exercise
+@every_kernel
 def test_the_spec_hides_a_shape_and_fits_its_kind(exercise):
     spec = exercise.spec
     assert len(spec.cases) >= 3
