@@ -15,13 +15,11 @@ def quiz(name: str) -> View:
     numbered = list(enumerate(quizzes.questions(name), 1))
     alt = _("Choose one answer to each question, and see why it is right or wrong.")
     # A form keeps its radio groups to itself, and one with this method is never sent.
-    # The last attribute stops JupyterLab from taking the arrow keys.
     form = tag(
         "form.quiz",
         (_question(number, question) for number, question in numbered),
         method="dialog",
         autocomplete="off",
-        data_lm_suppress_shortcuts="true",
     )
     plain = []
     for number, question in numbered:
@@ -40,9 +38,11 @@ def _question(number: int, question: quizzes.Question) -> Markup:
 
 def _choice(group: str, choice: quizzes.Choice) -> Markup:
     verdict = tag("b.good", _("Right.")) if choice.right else tag("b.bad", _("Not right."))
+    # The last attribute stops JupyterLab from taking the arrow keys.
+    radio = tag("input", type="radio", name=group, data_lm_suppress_shortcuts="true")
     return tag(
         "div.choice",
-        tag("label", tag("input", type="radio", name=group), tag("span", prose(choice.say))),
+        tag("label", radio, tag("span", prose(choice.say))),
         # Hidden inline, since a notebook that is not trusted loses its style sheets.
         tag("div.why", verdict, " ", prose(choice.why), style="display:none"),
     )
