@@ -45,8 +45,8 @@
         en: "The accumulator is `BLOCK_M` × `BLOCK_N`. `K` is summed away."
         zh: "累加器的形状是 `BLOCK_M` × `BLOCK_N`，`K` 维已被累加掉。"
 - ask:
-    en: "While decoding, a model multiplies a 16 × 4096 input by a 4096 × 4096 float16 weight. All cube cores have work, but the cube ratio is low. What helps most?"
-    zh: "Decode 阶段，模型要把 16 × 4096 的输入与 4096 × 4096 的 float16 权重相乘。所有 Cube 核都分到了任务，但 Cube 流水占比很低。哪种做法最有效？"
+    en: "While decoding, a model multiplies a 16 × 4096 input by a 4096 × 4096 float16 weight. All cube cores have work, but the cube ratio is low. What raises the tokens per second most?"
+    zh: "Decode 阶段，模型要把 16 × 4096 的输入与 4096 × 4096 的 float16 权重相乘。所有 Cube 核都分到了任务，但 Cube 流水占比很低。哪种做法最能提高吞吐？"
   choices:
     - say:
         en: "Raise `BLOCK_M` to 128, to fill L0C"
