@@ -14,15 +14,27 @@ from npulab.errors import InputError
 
 # Worked out apart from the solutions, and rounded as a learner would.
 BY_HAND = {
-    "read_rmsnorm": dict(
-        KERNEL_US=617, TIMES_IDEAL=7.5, PIPE="Scalar", CYCLES_PER_ELEMENT=1.7, FIX="blocks"
-    ),
-    "read_matmul": dict(
-        PIPE="MTE2", CUBE_PERCENT=5.2, SLOW_CORES=12, BALANCE_GAIN=1.2, FIX="loads"
-    ),
-    "read_attention": dict(
-        KERNEL_PERCENT=96, CUBE_PERCENT=0.6, BLOCKS_PERCENT=0.4, CORE="vector", FIX="scalar-loop"
-    ),
+    "read_rmsnorm": {
+        "KERNEL_US": 617,
+        "TIMES_IDEAL": 7.5,
+        "PIPE": "Scalar",
+        "CYCLES_PER_ELEMENT": 1.7,
+        "FIX": "blocks",
+    },
+    "read_matmul": {
+        "PIPE": "MTE2",
+        "CUBE_PERCENT": 5.2,
+        "SLOW_CORES": 12,
+        "BALANCE_GAIN": 1.2,
+        "FIX": "loads",
+    },
+    "read_attention": {
+        "KERNEL_PERCENT": 96,
+        "CUBE_PERCENT": 0.6,
+        "BLOCKS_PERCENT": 0.4,
+        "CORE": "vector",
+        "FIX": "scalar-loop",
+    },
 }
 
 

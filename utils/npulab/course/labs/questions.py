@@ -18,7 +18,7 @@ class Number:
     def demand(self) -> str:
         if not self.within:
             return _("a number, exactly")
-        return _("a number, within {percent:g}%", percent=100 * self.within)
+        return _("a number, within {percent:g}% of ours", percent=100 * self.within)
 
     def read(self, value: Any) -> float | None:
         try:

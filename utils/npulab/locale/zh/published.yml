@@ -4,7 +4,7 @@
 "Write the folder again with `npulab.published_folder`.": "请用 `npulab.published_folder` 重新生成该目录。"
 "Give `into` a folder that you can write in.": "请把 `into` 设为有写权限的目录。"
 "a number, exactly": "一个数，须完全一致"
-"a number, within {percent:g}%": "一个数，误差不超过 {percent:g}%"
+"a number, within {percent:g}% of ours": "一个数，相对误差不超过 {percent:g}%"
 "one of {choices}": "以下之一：{choices}"
 "{name} has no answer yet.": "{name} 尚未作答。"
 "{name} must be {demand}.": "{name} 应为{demand}。"
