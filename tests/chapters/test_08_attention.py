@@ -63,27 +63,27 @@ def test_flash_takes_large_scores_mixed_layouts_and_nan_in_the_padding(page):
     assert torch.allclose(run(page.flash_attention, q, k, v, pads), expected, atol=2e-2)
 
 
-def test_the_block_agrees_with_torch(page):
+def test_the_layer_agrees_with_torch(page):
     torch.manual_seed(0)
     x, weights = torch.randn(70, 2, 256).half(), (torch.randn(4, 256, 256) / 16).half()
     pads = torch.tensor([0, 9], dtype=torch.int32)
     q, k, v = ((x.float() @ w.float()).view(70, 2, 2, 128).permute(1, 2, 0, 3) for w in weights[:3])
     expected = reference(q, k, v, pads).permute(2, 0, 1, 3).reshape(x.shape) @ weights[3].float()
-    out = run(partial(page.block, page.flash_attention), x, weights, pads)
+    out = run(partial(page.layer, page.flash_attention), x, weights, pads)
     assert torch.allclose(out, expected, atol=1e-2)
 
 
-def test_the_block_gains_less_than_attention_does(page):
+def test_the_layer_gains_less_than_attention_does(page):
     x, weights = empty(2048, 2, 4096), [empty(4096, 4096)] * 4
     before, after = (
-        npulab.profile(page.block, attention, x, weights, values=False)
+        npulab.profile(page.layer, attention, x, weights, values=False)
         for attention in (page.unfused_attention, partial(page.flash, **WIDE))
     )
     attention_us = sum(launch.duration_us for launch in before.profiles[3:8])
     assert attention_us > before.duration_us / 2
     assert all(launch.duration_us < 1.1 * launch.floor_us for launch in before.profiles[4:7])
-    gain, block_gain = attention_us / after[3].duration_us, before.duration_us / after.duration_us
-    assert 1.3 < block_gain < 2 < gain
+    gain, layer_gain = attention_us / after[3].duration_us, before.duration_us / after.duration_us
+    assert 1.3 < layer_gain < 2 < gain
 
 
 def test_most_of_flash_s_bytes_are_the_hand_over_as_the_formula_says(page):
