@@ -94,10 +94,14 @@ def test_the_chinese_edition_keeps_to_the_glossary(root):
         "规约|遮罩|双缓存|管线|标量回退|开发板|瓦片|立方核|矢量核|启动器|统一缓存|内存受限"
         "|矩阵核|向量核|混合核函数|剖析|份额|读入|词元|板卡|笔记本|屋顶线|流水线模型|访存受限"
     )
-    paths = [*(root / "utils").rglob("*.yml"), *(root / "utils").rglob("*.py")]
+    folders = ("chapters", "docs", "labs", "solutions", "utils", "workshop")
+    paths = [path for name in folders for path in (root / name).rglob("*")] + [
+        root / "README.zh.md"
+    ]
     found = {
         (str(path.relative_to(root)), word)
         for path in paths
+        if path.suffix in (".md", ".py", ".svg", ".yml")
         for word in re.findall(rivals, path.read_text().replace("\n", ""))
     }
     assert found == set()
