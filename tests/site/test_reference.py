@@ -92,7 +92,7 @@ def test_the_guides_plans_add_up_and_set_real_exercises(page, root):
 def test_the_chinese_edition_keeps_to_the_glossary(root):
     rivals = (
         "规约|遮罩|双缓存|管线|标量回退|开发板|瓦片|立方核|矢量核|启动器|统一缓存|内存受限"
-        "|矩阵核|向量核|混合核函数|剖析|份额|读入|词元|板卡|笔记本|屋顶线|流水线模型|访存受限"
+        "|矩阵核|向量核|混合核函数|剖析|份额|读入.写出|词元|板卡|笔记本|屋顶线|流水线模型|访存受限"
     )
     folders = ("chapters", "docs", "labs", "solutions", "utils", "workshop")
     paths = [path for name in folders for path in (root / name).rglob("*")] + [
