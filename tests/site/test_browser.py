@@ -10,8 +10,6 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from npulab import quizzes, views
-
 pytestmark = pytest.mark.timeout(1800)
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -91,24 +89,6 @@ def test_every_page_fits_a_phone_in_the_dark(page, served, book_pages, edition):
         if page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
             too_wide.append(name)
     assert too_wide == []
-
-
-def test_a_quiz_marks_the_chosen_answer_with_no_script(browser):
-    choices = quizzes.questions("02_first_kernels")[0].choices
-    right = next(i for i, choice in enumerate(choices) if choice.right)
-    with browser.new_context(java_script_enabled=False, viewport=PHONE) as context:
-        page = context.new_page()
-        page.set_content(views.quiz("02_first_kernels").html * 2)
-        first, second = page.locator(".n-quiz").all()
-        shown = first.locator(".n-why:visible")
-        expect(shown).to_have_count(0)
-        first.locator("label").nth(right - 1).click()
-        expect(shown).to_have_text(f"Not right. {choices[right - 1].why}".replace("`", ""))
-        second.locator("label").nth(right).click()
-        expect(second.locator(".n-why:visible")).to_contain_text("Right.")
-        expect(shown).to_contain_text("Not right.")
-        first.locator("input:checked").press("ArrowDown")
-        expect(shown).to_have_text(f"Right. {choices[right].why}".replace("`", ""))
 
 
 def test_a_phone_can_open_the_contents_and_change_language(page, base):

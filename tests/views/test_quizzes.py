@@ -1,10 +1,12 @@
 """Every quiz is well formed, and the view keeps its answers until one is chosen."""
 
 import re
+import shutil
 
 import pytest
 import yaml
 from markupsafe import escape
+from playwright.sync_api import expect, sync_playwright
 
 from npulab import language, quizzes, views
 from npulab.course import content
@@ -37,6 +39,29 @@ def test_the_plain_form_asks_and_does_not_answer(lang):
         asked = quizzes.questions("02_first_kernels")
     wanted = [text for each in asked for text in (each.ask, *(c.say for c in each.choices))]
     assert [line.split(". ", 1)[1] for line in lines] == wanted
+
+
+def test_a_quiz_marks_the_chosen_answer_with_no_script():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs chromium on the PATH")
+    choices = quizzes.questions("02_first_kernels")[0].choices
+    right = next(i for i, choice in enumerate(choices) if choice.right)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program).new_page(
+            java_script_enabled=False
+        )
+        page.set_content(views.quiz("02_first_kernels").html * 2)
+        first, second = page.locator(".n-quiz").all()
+        shown = first.locator(".n-why:visible")
+        expect(shown).to_have_count(0)
+        first.locator("label").nth(right - 1).click()
+        expect(shown).to_have_text(f"Not right. {choices[right - 1].why}".replace("`", ""))
+        second.locator("label").nth(right).click()
+        expect(second.locator(".n-why:visible")).to_contain_text("Right.")
+        expect(shown).to_contain_text("Not right.")
+        first.locator("input:checked").press("ArrowDown")
+        expect(shown).to_have_text(f"Right. {choices[right].why}".replace("`", ""))
 
 
 def test_a_quizs_text_stays_text(tmp_path, monkeypatch):
