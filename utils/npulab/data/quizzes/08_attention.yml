@@ -37,7 +37,7 @@
         zh: "NaN，但 padding token 的输出没人用，所以无害"
       why:
         en: "The next layer reads that row as a value. Its weight is 0, but 0 × NaN is NaN."
-        zh: "下一层会把这一行当作 value 读入。它的权重虽然是 0，但 0 × NaN 仍是 NaN。"
+        zh: "下一层会把这一行用作 value。它的权重虽然是 0，但 0 × NaN 仍是 NaN。"
     - say:
         en: "NaN, which can spread to real tokens"
         zh: "NaN，而且会扩散到有效 token"
