@@ -52,7 +52,8 @@ def read_runs(
         folder = _run_folder(source, FileKind.DATABASE, torch_runs)
         if folder not in recorded and (name := hardware.chip_in(source)):
             recorded[folder] = name
-    parts, notes = [], []
+    parts: list[Launches] = []
+    notes = []
     for folder, run in runs.items():
         nearest = next(filter(None, map(recorded.get, (folder, *folder.parents))), None)
         beside = (credits.get(source.path.parent) for kind in run.values() for source in kind)
