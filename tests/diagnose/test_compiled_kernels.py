@@ -198,10 +198,11 @@ def test_a_sum_of_loaded_sizes_is_not_taken_for_a_straight_line():
     assert profile(kernels.copy_groups, 1, x, x.clone(), sizes, len(sizes)).overruns == ()
 
 
-@pytest.mark.parametrize(("tile", "severity"), [(64, "hint"), (4096, "error")])
-def test_a_masked_gather_is_an_error_only_where_it_leaves_its_allocation(tile, severity):
+@pytest.mark.parametrize(("tile", "is_latent"), [(64, True), (4096, False)])
+def test_a_masked_gather_says_whether_it_leaves_its_allocation(tile, is_latent):
     result = profile(kernels.repeat_each, 1, torch.empty(10), torch.empty(30), 30, tile)
-    assert [f.severity for f in result.findings if f.rule == "compiled-overrun"] == [severity]
+    (finding,) = (f for f in result.findings if f.rule == "compiled-overrun")
+    assert (finding.severity, "cannot fault" in finding.message) == ("error", is_latent)
 
 
 def test_a_bound_leaves_the_arithmetic_in():

@@ -43,7 +43,7 @@ def run_of(profiles: Sequence[Profile]) -> Run:
     run = Run(kinds_of(profiles))
     clocks: dict[str | None, list[Profile]] = defaultdict(list)
     for profile in profiles:
-        if profile.start_us is not None and profile.provenance == "measured":
+        if profile.start_us is not None and profile.provenance in ("measured", "published"):
             origin = profile.origins.get("start_us")
             clocks[origin.file if origin else None].append(profile)
     run.clocks = len(clocks)

@@ -47,7 +47,7 @@ def share(ratio: float) -> str:
 
 
 def factor(ratio: float) -> str:
-    return f"{ratio:.{2 if ratio < 2 else 1 if ratio < 100 else 0}f}×"
+    return f"{ratio:.{2 if round(ratio, 2) < 2 else 1 if ratio < 100 else 0}f}×"
 
 
 def settings(values: Mapping[str, object]) -> str:

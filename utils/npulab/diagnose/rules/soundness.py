@@ -33,10 +33,11 @@ def _stays_in_its_allocation(case: Case, overrun: Overrun) -> bool:
     return (overrun.last + 1) * use.size_bytes / overrun.elements <= allocated
 
 
-def _harmless(overrun: Overrun) -> Finding:
+def _latent(overrun: Overrun) -> Finding:
+    """An error all the same: a test's small shapes are where a gate has to catch it."""
     return Finding(
         "compiled-overrun",
-        "hint",
+        "error",
         _(
             "In block {block}, the compiled load {reach}, whatever its mask says. At this shape "
             "that is still within what torch_npu allocates for the tensor, so it cannot fault.",
@@ -61,7 +62,7 @@ def compiled_overrun(case: Case) -> Iterator[Finding]:
             continue
         seen.add(place)
         if _stays_in_its_allocation(case, overrun):
-            yield _harmless(overrun)
+            yield _latent(overrun)
             continue
         yield Finding(
             "compiled-overrun",
