@@ -21,6 +21,7 @@ from checkouts import NoCheckout
 from npulab import storage
 from npulab.course.labs import catalogue
 from npulab.course.labs.check import solution_of
+from npulab.course.labs.spec import Spec
 from npulab.course.labs.trial import Trial
 from npulab.diagnose import diagnose
 from npulab.launching.launch import Launch
@@ -49,7 +50,8 @@ def solution_launches() -> Iterator[tuple[str, Launch, Cpu]]:
     for exercise in catalogue.exercises():
         if exercise.questions:
             continue
-        spec = exercise.spec
+        if not isinstance(spec := exercise.spec, Spec):
+            continue  # Questions alone.
         function = solution_of(exercise).load(spec.names, "npu")[spec.function]
         trial = Trial(spec, function, spec.timed, "npu")
         for launch in {launch.name: launch for launch in trial.launches[::-1]}.values():
