@@ -14,6 +14,8 @@ from npulab.tuning.outcome import Tuning
 if TYPE_CHECKING:
     from npulab.views import View
 
+_CELL_COLUMNS = 79
+
 
 def register_display() -> None:
     """In IPython: results show as pictures, and a cell's measurements share a run."""
@@ -32,7 +34,8 @@ def _print_tuning(tuning: Tuning, printer: Any, _cycle: bool) -> None:
     from npulab.report import terminal
     from npulab.report.tuning import outline
 
-    printer.text(terminal.render(outline(tuning)) if len(printer.stack) == 1 else repr(tuning))
+    is_alone = len(printer.stack) == 1
+    printer.text(terminal.render(outline(tuning), _CELL_COLUMNS) if is_alone else repr(tuning))
 
 
 def compare(*results: Profile | Trace | Mapping[str, Profile | Trace]) -> View:

@@ -20,8 +20,8 @@ WORD = re.compile(
 )
 
 
-def render(blocks: Iterable[Part]) -> str:
-    width = max(min(shutil.get_terminal_size((MAX_WIDTH, 24)).columns, MAX_WIDTH), 40)
+def render(blocks: Iterable[Part], widest: int = MAX_WIDTH) -> str:
+    width = max(min(shutil.get_terminal_size((MAX_WIDTH, 24)).columns, widest), 40)
     lines: list[str] = []
     for block in blocks:
         if drawn := [line.rstrip() for line in _lines(block, width)]:
