@@ -11,7 +11,7 @@ from npulab.course.site.pages import Page
 from npulab.system.cann import package_version
 
 TOOLS = ("ascendnpu-ir", "matplotlib", "numpy", "pandas", "torch", "torch-npu", "triton-ascend")
-# These choose where things are kept or which edition is built, not what the results are.
+# These choose where things are kept, which edition is built or how long advice is looked for.
 NEUTRAL_VARIABLES = {
     f"NPULAB_{name}"
     for name in (
@@ -20,8 +20,10 @@ NEUTRAL_VARIABLES = {
         "ENGINE",
         "INSTALL",
         "LANG",
+        "SEARCH_SECONDS",
         "STATIC",
         "TORCH_INDEX",
+        "TRIAL_SECONDS",
         "VENV",
     )
 }
