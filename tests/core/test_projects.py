@@ -154,6 +154,8 @@ def test_pytest_compiles_when_asked(project):
 def test_a_watch_follows_an_imported_file_through_an_error(project):
     command = [sys.executable, "-m", "npulab", "profile", "-m", "pkg.kernel", "--watch", "--short"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A shell's background job inherits an ignored Ctrl-C.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as watch:
         try:
             documents = []

@@ -37,12 +37,13 @@ def entry_for(program: str, arguments: Sequence[Any], chip: Chip, *rest: Any) ->
         for a in arguments
     ]
     sharing = [memories.index(memory) for memory in memories]
-    return _entry(cache.cache_folder("estimates"), program, chip, repr((layouts, sharing, rest)))
+    folder, others = cache.cache_folder("estimates"), repr((layouts, sharing, rest))
+    return _entry(folder, _model_digest(), program, chip, others)
 
 
 @functools.lru_cache(maxsize=_MOST_RECENT)
-def _entry(_folder: Path, program: str, chip: Chip, rest: str) -> Path:
-    return cache.entry("estimates", (_model_digest(), program, chip, rest))
+def _entry(_folder: Path, model: str, program: str, chip: Chip, rest: str) -> Path:
+    return cache.entry("estimates", (model, program, chip, rest))
 
 
 def _values_digest(arguments: Sequence[Any], consulted: list[list[int]]) -> str:
