@@ -19,7 +19,12 @@ parts:
       - file: chapters/09_compiler
       - file: chapters/10_gpu_to_npu
       - file: chapters/11_debug_and_ship
+  - caption: At work
+    chapters:
       - file: chapters/12_msprof_by_hand
+      - file: chapters/13_cube_and_vector
+      - file: chapters/14_serving
+      - file: chapters/15_backward
   - caption: Reference
     chapters:
       - file: chapters/reference/errors

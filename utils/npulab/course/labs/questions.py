@@ -52,6 +52,8 @@ class Questions:
     # By the name of the top-level variable that holds the answer.
     asked: Mapping[str, Number | Choice]
 
+    revision: int = 1
+
     intended_failure = ("answers", "unanswered")
 
     @property

@@ -39,6 +39,8 @@ class Spec:
     questions: Sequence[str] = ()
     # The keys of the top-level dictionary REPORT, each to be answered in the learner's words.
     report: Sequence[str] = ()
+    # Raised when the check comes to fail answers that a release passed.
+    revision: int = 1
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -119,6 +119,7 @@ def contents(pages: list[Page]) -> dict[str, Any]:
             "Getting started": _("Getting started"),
             "Making kernels fast": _("Making kernels fast"),
             "Going further": _("Going further"),
+            "At work": _("At work"),
             "Reference": _("Reference"),
             "Teaching": _("Teaching"),
         }

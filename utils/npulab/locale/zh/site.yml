@@ -57,6 +57,7 @@
 "Getting started": "入门"
 "Making kernels fast": "让核函数跑得更快"
 "Going further": "进阶"
+"At work": "实战"
 "Labs": "实验"
 "Solutions": "参考解答"
 "Reference": "参考资料"

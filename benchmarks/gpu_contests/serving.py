@@ -1,0 +1,7 @@
+"""The serving kernels."""
+
+GOALS = {}
+
+
+def run():
+    yield from ()

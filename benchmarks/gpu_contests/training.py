@@ -1,0 +1,7 @@
+"""The training kernels."""
+
+GOALS = {}
+
+
+def run():
+    yield from ()
