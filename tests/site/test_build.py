@@ -82,7 +82,7 @@ def test_a_failing_cell_is_named(chapter, cell, complaint):
 def test_outputs_are_kept_until_the_code_or_the_toolkit_changes(chapter, monkeypatch):
     runs = []
 
-    async def run(page, nursery):
+    async def run(page, nursery, is_repeat):
         runs.append(page)
         return [[], [], []]
 

@@ -142,3 +142,16 @@ def test_a_fix_names_only_what_was_tried_with_the_gain_that_it_gave(x, monkeypat
 def test_a_refusal_that_no_tile_cures_is_raised_as_it_is():
     with pytest.raises(npulab.CompileError, match="maks"):
         tune(kernels.misspelt_kernel[(1,)], torch.ones(64), BLOCK=64, values=False)
+
+
+def test_a_trial_that_found_nothing_is_not_made_again(x, monkeypatch, tmp_path):
+    from npulab.tuning import trying
+
+    searches = []
+    monkeypatch.setattr(trying.Search, "run", lambda search: searches.append(search))
+    monkeypatch.setenv("NPULAB_TRIAL_SECONDS", "600")
+    monkeypatch.setattr(trying, "_our_code", lambda: str(tmp_path))
+    for _ in range(2):
+        result = npulab.profile(kernels.scale, x, BLOCK=1024, fixed=True, target="cpu")
+        assert result.findings[0].settings == {}
+    assert len(searches) == 1

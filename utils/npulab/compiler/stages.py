@@ -1,7 +1,6 @@
 """The front end and the back end, cached. A failure is the kernel's only if the tools work."""
 
 import functools
-import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -89,7 +88,7 @@ def _our_code() -> str:
     here = Path(__file__).parent
     ours = [here / "frontend.py", here / "spelling.py", here / "toolchain.py"]
     ours += [Path(str(module.__file__)) for module in (kernel_source, later_releases)]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in ours)).hexdigest()
+    return cache.code_digest(ours)
 
 
 def _remembered(

@@ -1,13 +1,14 @@
 """The sizes past which interpreting would take too long to be of use."""
 
 import itertools
-import os
+import math
 import time
 from collections.abc import Iterator
 
 from npulab.errors import InputError, KernelError
 from npulab.language import _
 from npulab.launching.launch import Launch
+from npulab.system import variables
 
 MOST_PROGRAMS = 1_000_000
 MOST_TENSOR_BYTES = 4 * 2**30
@@ -63,14 +64,8 @@ class Clock:
     """The processor time that one launch may take."""
 
     def __init__(self) -> None:
-        text = os.environ.get(SECONDS_VARIABLE)
-        try:
-            self._allowed = float(text or _DEFAULT_SECONDS)
-        except ValueError:
-            raise InputError(
-                _("{name} must be a number, not {text!r}.", name=SECONDS_VARIABLE, text=text)
-            ) from None
-        self._deadline = float(os.environ.get(DEADLINE_VARIABLE) or "inf")
+        self._allowed = variables.number(SECONDS_VARIABLE, _DEFAULT_SECONDS)
+        self._deadline = variables.number(DEADLINE_VARIABLE, math.inf)
         self._start = time.thread_time()
         self._spent, self._read_at = 0.0, time.monotonic()
 

@@ -24,7 +24,7 @@ _MOST_RECENT = 128
 def _model_digest() -> str:
     folder = Path(__file__).parent
     files = [*sorted(folder.rglob("*.py")), *folder.glob("*.json"), Path(results.__file__)]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return cache.code_digest(files)
 
 
 def entry_for(program: str, arguments: Sequence[Any], chip: Chip, *rest: Any) -> Path:

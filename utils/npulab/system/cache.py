@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,11 @@ def _folder(name: str, ours: str | None, caches: str | None, _home: str | None) 
 def entry(cache: str, key: object) -> Path:
     digest = hashlib.sha256(json.dumps(key, sort_keys=True, default=repr).encode()).hexdigest()
     return cache_folder(cache) / f"{digest}.json.gz"
+
+
+def code_digest(files: Iterable[Path]) -> str:
+    """For a key, so that an entry goes when the code that made it changes."""
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def recall(path: Path) -> Any:

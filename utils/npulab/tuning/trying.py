@@ -2,19 +2,15 @@
 
 import dataclasses
 import functools
-import hashlib
-import os
 import time
 from pathlib import Path
 
 from npulab import storage
 from npulab.diagnose import diagnose
 from npulab.diagnose.tried import CURED_BY_SETTINGS
-from npulab.errors import InputError
-from npulab.language import _
 from npulab.launching.launch import Launch
 from npulab.results import Profile, Trial
-from npulab.system import cache
+from npulab.system import cache, variables
 from npulab.targets import Target
 from npulab.targets.cpu import Cpu
 from npulab.targets.support.trials import Reference
@@ -31,18 +27,15 @@ class Trials:
     """Those of one call or script, which share its seconds."""
 
     def __init__(self) -> None:
-        text = os.environ.get(SECONDS_VARIABLE)
-        try:
-            self._left = float(text or _SECONDS)
-        except ValueError:
-            message = _("{name} must be a number, not {text!r}.", name=SECONDS_VARIABLE, text=text)
-            raise InputError(message) from None
+        self._left = variables.number(SECONDS_VARIABLE, _SECONDS)
+        # What was found earlier costs no time, so it is looked up after the seconds are spent too.
+        self._is_on = self._left > 0
         self._made: dict[tuple[str, float | None], Trial | None] = {}
 
     def add_to(self, profile: Profile, launch: Launch, target: Target) -> Profile:
         """`launch` has not run yet."""
         key = launch.likeness, profile.duration_us
-        if key not in self._made and self._left > 0:
+        if key not in self._made and self._is_on:
             began = time.monotonic()
             self._made[key] = _trial(profile, launch, target, began + self._left)
             self._left -= time.monotonic() - began
@@ -55,7 +48,7 @@ def _our_code() -> str:
     """The search and the rules. The launch's own estimate stands for the model and the compiler."""
     package = Path(__file__).parents[1]
     files = sorted(f for part in ("tuning", "diagnose") for f in (package / part).rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return cache.code_digest(files)
 
 
 def _trial(profile: Profile, launch: Launch, target: Target, deadline: float) -> Trial | None:
@@ -69,14 +62,24 @@ def _trial(profile: Profile, launch: Launch, target: Target, deadline: float) ->
         profile.duration_us,
     )
     entry = cache.entry("estimates", ("trial", _our_code(), facts, target.chip, target.cann))
-    if saved := cache.recall(entry):
-        return Trial(**saved | {"remaining": tuple(saved["remaining"])})
+    if (saved := cache.recall(entry)) is not None:
+        return Trial(**saved | {"remaining": tuple(saved["remaining"])}) if saved else None
+    if time.monotonic() >= deadline:
+        return None
     model = Cpu(target.chip, target.cann)
     # Half of the time is kept for the emulator.
     searching_until = (time.monotonic() + deadline) / 2
     search = Search(freed, model, Reference(launch, deadline), searching_until, _MOST_TRIES)
     search.run()
-    best = search.best
+    if trial := _gain(search, profile, launch):
+        cache.remember(entry, {"remaining": [], **storage.plain(trial), "settings": trial.settings})
+    elif not (search.cut_short or search.unchecked):
+        cache.remember(entry, {})
+    return trial
+
+
+def _gain(search: Search, profile: Profile, launch: Launch) -> Trial | None:
+    best, freed = search.best, search.launch
     if (
         not (best.profile and best.launch)
         or best.us >= (profile.duration_us or 0)
@@ -90,8 +93,4 @@ def _trial(profile: Profile, launch: Launch, target: Target, deadline: float) ->
         else None
     )
     remaining = tuple(sorted({finding.rule for finding in diagnose(best.profile).findings}))
-    if not (changed or grid):
-        return None
-    trial = Trial(changed, best.us, remaining, grid)
-    cache.remember(entry, {"remaining": [], **storage.plain(trial), "settings": changed})
-    return trial
+    return Trial(changed, best.us, remaining, grid) if changed or grid else None

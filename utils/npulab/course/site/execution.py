@@ -30,6 +30,15 @@ CELL_LIMIT_S = 600
 SLOW_CELL_S = 10
 # Each kernel holds torch and a compiler process, about 1 GB together.
 MOST_KERNELS = 8
+COMMON_IMPORTS = [
+    "torch",
+    "triton.language",
+    "pandas",
+    "matplotlib.figure",
+    "matplotlib.backends.backend_svg",
+    "npulab.api.profiling",
+    "npulab.views.display",
+]
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -90,7 +99,7 @@ async def _run_cell(client: NotebookClient, index: int, cell: Cell, page: Page) 
         progress.say(_("    {name}, cell at line {line}: {seconds:.0f} s", **slow))
 
 
-async def run(page: Page, nursery: kernels.Nursery) -> Outputs:
+async def run(page: Page, nursery: kernels.Nursery, is_repeat: bool) -> Outputs:
     notebook = nbformat.from_dict(
         notebooks.as_notebook([Cell("code", c.source) for c in page.code])
     )
@@ -101,6 +110,9 @@ async def run(page: Page, nursery: kernels.Nursery) -> Outputs:
         variables = {"NPULAB_STATIC": "1", language.VARIABLE: page.lang}
         # A page must not say less for having been built on a busy machine.
         variables["NPULAB_SEARCH_SECONDS"] = "120"
+        if is_repeat and "NPULAB_TRIAL_SECONDS" not in os.environ:
+            # It names the settings that the first edition found, and looks for no more.
+            variables["NPULAB_TRIAL_SECONDS"] = "0.001"
         async with nursery.kernel(workspace, variables) as client.kc:
             for index, cell in enumerate(page.code):
                 await _run_cell(client, index, cell, page)
@@ -113,6 +125,7 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
     # A page's editions take turns, so that the second finds the first's kernels compiled.
     turns = {page.name: asyncio.Lock() for page in pages}
     failures: dict[str, KernelError] = {}
+    ran: set[str] = set()
     finished = 0
 
     async def one(page: Page, file: Path) -> Outputs:
@@ -123,7 +136,8 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
                 return outputs
             started = time.monotonic()
             try:
-                outputs = await run(page, nursery)
+                outputs = await run(page, nursery, page.name in ran)
+                ran.add(page.name)
                 cache.remember(file, outputs)
                 verdict = f"{time.monotonic() - started:.0f} s"
             except KernelError as error:
@@ -134,7 +148,7 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
             return outputs
 
     needs_torch = any("npulab" in cell.source for page in pages for cell in page.code)
-    async with kernels.nursery(["torch"] if needs_torch else []) as nursery:
+    async with kernels.nursery(COMMON_IMPORTS if needs_torch else []) as nursery:
         results = await asyncio.gather(*map(one, pages, files))
     if failures:
         raise KernelError("\n\n".join(map(str, failures.values())))

@@ -1,6 +1,6 @@
-"""Fresh Jupyter kernels, forked from one process that has imported torch.
+"""Fresh Jupyter kernels, forked from one process that has imported torch and the like.
 
-That import costs seconds, and the site has dozens of pages in two languages.
+Those imports cost seconds, and the site has dozens of pages in two languages.
 """
 
 import asyncio
@@ -74,8 +74,9 @@ class Nursery:
 @contextlib.asynccontextmanager
 async def nursery(modules: list[str]) -> AsyncIterator[Nursery]:
     """Its kernels find `modules` imported already."""
-    variables = {"OMP_NUM_THREADS": "1", **os.environ}
-    variables.pop("MPLBACKEND", None)
+    # ipykernel would choose this back end, but only after matplotlib has been imported here.
+    inline = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    variables = {"OMP_NUM_THREADS": "1", **os.environ, **inline}
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", __name__, *modules),

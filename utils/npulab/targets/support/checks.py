@@ -9,12 +9,13 @@ import time
 from npulab import compiler, faults, session
 from npulab.chips import Chip
 from npulab.compiler import reduction
-from npulab.errors import CompileError, InputError, KernelError, MemoryOverflow, our_work
+from npulab.errors import CompileError, KernelError, MemoryOverflow, our_work
 from npulab.language import _
 from npulab.launching import later_releases
 from npulab.launching.grids import MOST_PROGRAMS, in_words
 from npulab.launching.launch import Launch
 from npulab.results import Finding, Location
+from npulab.system import variables
 from npulab.targets.support.cures import Cures
 
 SEARCH_VARIABLE = "NPULAB_SEARCH_SECONDS"
@@ -78,7 +79,9 @@ def checked_compile(launch: Launch, chip: Chip, cann: str | None) -> compiler.Co
     try:
         return compiler.compile_launch(launch, chip, cann)
     except CompileError as error:
-        look_into(error, launch, chip, cann, started + _search_seconds())
+        look_into(
+            error, launch, chip, cann, started + variables.number(SEARCH_VARIABLE, _SEARCH_SECONDS)
+        )
         raise
 
 
@@ -91,15 +94,6 @@ def look_into(
         Cures(error, launch, attempt, deadline).add_to_error(chip)
     elif error.fault and faults.by_id(error.fault).is_marked("unexplained"):
         reduction.add_fewest_lines(error, launch, attempt)
-
-
-def _search_seconds() -> float:
-    try:
-        return float(text := os.environ.get(SEARCH_VARIABLE) or _SEARCH_SECONDS)
-    except ValueError:
-        raise InputError(
-            _("{name} must be a number, not {text!r}.", name=SEARCH_VARIABLE, text=text)
-        ) from None
 
 
 def warn(source: tuple[Location, ...], finding: Finding) -> None:
