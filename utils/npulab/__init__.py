@@ -17,6 +17,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "api.profiling": ("setup", "chip", "profile", "trace", "compile", "accesses"),
     "api.baselines": ("baseline",),
+    "api.by_msprof": ("by_msprof",),
     "api.sweeping": ("sweep", "explore"),
     "api.tuning": ("tune",),
     "api.display": ("compare",),
@@ -35,6 +36,7 @@ sys.meta_path.append(StartOnTorchNpu())
 if TYPE_CHECKING:
     from npulab import views as views
     from npulab.api.baselines import baseline as baseline
+    from npulab.api.by_msprof import by_msprof as by_msprof
     from npulab.api.display import compare as compare
     from npulab.api.loading import (
         load as load,

@@ -46,6 +46,9 @@ def plug_in(patch):
     triton.backends.backends["ascend"].compiler.add_stages.__globals__["NPUUtils"] = Utilities
     if "MSPROF_DOUBLE_EVENTS" in os.environ:
         triton.JITFunction.run = account.vendors_time()(triton.JITFunction.run)
+    if os.environ.get("MSPROF_DOUBLE_MODE") == "whole":
+        LargeResultsUnset().__enter__()
+        TorchOperators().__enter__()
     patch(torch.npu, "device_count", lambda: 2)
     patch(torch.npu, "set_device", lambda device: setattr(state, "device", device))
     patch(torch.npu, "synchronize", synchronize)

@@ -110,9 +110,10 @@ def hang():
     time.sleep(120)
 
 
-def run(program):
+def run(program, mode):
     with tempfile.NamedTemporaryFile("r") as events:
         variables = {"MSPROF_DOUBLE_EVENTS": events.name, "MSPROF_DOUBLE_STARTS": "1"}
+        variables["MSPROF_DOUBLE_MODE"] = mode
         status = subprocess.run(program, env=os.environ | variables)
         if status.returncode:
             print("[WARN] Running task failed, data parsing start")
@@ -166,16 +167,18 @@ def main():
     mode, flags, program = parse(sys.argv[1:])
     if PLAY == "no-msopprof" or (mode != "whole" and "ASCEND_TOOLKIT_HOME" not in os.environ):
         refuse("Cannot find msopprof, Maybe you shoule source set_env.sh in advance.")
-    output = Path(flags["output"])
+    output = Path(flags["output"]).absolute()
+    output.mkdir(mode=0o750, exist_ok=True)
     check_output(output)
     if mode == "simulator":
         check_simulator(flags)
     if PLAY == "hang":
         hang()
     account.note(bytes=sum(file.stat().st_size for file in output.parent.glob("inputs/*")))
-    events = run(program)
+    events = run(program, mode)
     if mode == "whole":
-        folder = output / "PROF_000001_20260101000000000_ABCDEFGH" / "mindstudio_profiler_output"
+        folder = output / f"PROF_000001_20260101000000000_{os.getpid():08}"
+        folder /= "mindstudio_profiler_output"
         folder.mkdir(parents=True)
         if events:
             tables.write_summary(folder / "op_summary_20260101000000.csv", events)

@@ -11,7 +11,7 @@ from npulab.chips import Chip, match_chip
 from npulab.language import _
 from npulab.launching import capture
 from npulab.launching.launch import Launch
-from npulab.msprof.running import in_process, names, operators, program, whole_program
+from npulab.msprof.running import in_process, names, operators, program, typed, whole_program
 from npulab.msprof.running.lock import device_lock
 from npulab.results import Finding, Profile, Trace
 from npulab.system import cann
@@ -85,6 +85,11 @@ class Npu(Target):
             rows, launches = repeats.typical_call(call, in_process.record, PROFILED_CALLS)
         profiles = _with_launches(vendor_results.labelled(rows, l2="warm", **labels), launches)
         return dataclasses.replace(rows, profiles=tuple(profiles))
+
+    def run_typed(self, command: typed.Command) -> Path:
+        cann.find_msprof()
+        with self.turn() as lock:
+            return typed.run(command, lock, self.timeout_s)
 
     def trace_script(self, script: Path, arguments: Sequence[str]) -> Trace:
         labels = self._labels()

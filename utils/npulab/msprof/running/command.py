@@ -36,21 +36,35 @@ def run_msprof(
     """Runs the text `script` under msprof. False if time ran out; judge the rest by the files."""
     program = folder.path / "program.py"
     program.write_text(script, "utf-8")
-    environment = {**_environment(), **(variables or {})}
+    variables = dict(variables or {})
     python = [sys.executable]
     if not is_plain(sys.executable):
         # msprof would split this path, so Python is found by its bare name.
         where, name = os.path.split(sys.executable)
-        environment["PATH"] = os.pathsep.join([where, environment.get("PATH", os.defpath)])
+        variables["PATH"] = os.pathsep.join([where, os.environ.get("PATH", os.defpath)])
         python = [shutil.which("env", path=os.defpath) or "env", name]
     command = [cann.find_msprof(), *options, f"--output={folder.output}", *python, str(program)]
+    return run_words(
+        folder, command, timeout_s=timeout_s, tick=tick, variables=variables, inherit=inherit
+    )
+
+
+def run_words(
+    folder: RunFolder,
+    command: Sequence[str],
+    *,
+    timeout_s: float,
+    tick: Callable[[], None],
+    variables: Mapping[str, str],
+    inherit: Sequence[int],
+) -> bool:
     folder.log.write_text(f"$ {shlex.join(command)}\n", "utf-8")
     status = run_logged(
         command,
         log=folder.log,
         cwd=folder.path,
         timeout_s=timeout_s,
-        environment=environment,
+        environment={**_environment(), **variables},
         inherit=inherit,
         tick=tick,
     )

@@ -12,6 +12,7 @@ from npulab.errors import InputError, KernelError
 from npulab.language import _
 from npulab.launching.capture import Runner
 from npulab.launching.launch import Launch
+from npulab.msprof.running.typed import Command
 from npulab.results import Profile, Trace
 from npulab.targets.support import checks, emulated
 
@@ -86,6 +87,10 @@ class Target(abc.ABC):
 
         Tensors that the call changes in place are left as after one call.
         """
+        return None
+
+    def run_typed(self, command: Command) -> Path | None:
+        """Runs a learner's msprof command, and gives its op_summary; None if it has no board."""
         return None
 
     def trace_script(self, script: Path, arguments: Sequence[str]) -> Trace:
