@@ -56,7 +56,7 @@ def test_a_notebook_reads_well_without_myst(chapter):
     notebook = notebooks.to_ipynb(chapter)
     nbformat.validate(notebook)
     prose = "\n".join(c["source"] for c in notebook["cells"] if c["cell_type"] == "markdown")
-    assert "[the welcome](00_welcome.ipynb#welcome)" in prose
+    assert "[the welcome](00_welcome.ipynb#cell-id=welcome)" in prose
     assert "> **Predict**" in prose
     assert "<summary>The <code>answer</code></summary>" in prose
     assert [sign for sign in (":::", "{.slide}", ")=", ":class:") if sign in prose] == []
@@ -70,9 +70,9 @@ def test_a_chinese_notebook_sets_its_language_first(chapter):
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
-        ("[a](#welcome)", "[a](00_welcome.ipynb#welcome)"),
+        ("[a](#welcome)", "[a](00_welcome.ipynb#cell-id=welcome)"),
         ("[a](#sample)", "[a](#sample)"),
-        ("{ref}`a <welcome>`", "[a](00_welcome.ipynb#welcome)"),
+        ("{ref}`a <welcome>`", "[a](00_welcome.ipynb#cell-id=welcome)"),
         ("{doc}`00_welcome`", "[Welcome](00_welcome.ipynb)"),
         ("`kernel[grid](#x)`", "`kernel[grid](#x)`"),
         ("[a](https://example.org/b.md)", "[a](https://example.org/b.md)"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from npulab import language
-from npulab.course import content, myst, plain, translations
+from npulab.course import comments, content, myst, plain, translations
 from npulab.course.myst import Cell
 from npulab.system.cache import cache_folder
 from npulab.system.files import write_atomically
@@ -55,7 +55,9 @@ def as_notebook(page: list[Cell]) -> dict[str, Any]:
     """Cells as an nbformat 4.5 document. The same cells always give the same document."""
     entries = []
     for number, cell in enumerate(page):
-        entry = {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": dict(cell.metadata)}
+        label = cell.kind == "markdown" and plain.ANCHOR.match(cell.source)
+        name = label[1] if label else f"cell-{number}"
+        entry = {"cell_type": cell.kind, "id": name, "metadata": dict(cell.metadata)}
         unexecuted: dict[str, Any] = {"execution_count": None, "outputs": []}
         entries.append(
             entry | {"source": cell.source} | (unexecuted if cell.kind == "code" else {})
@@ -75,7 +77,7 @@ def _title(path: Path, lang: str) -> str:
 
 def _link_writer(page: Path, lang: str, locate: Callable[[str], str | None]) -> plain.LinkWriter:
     def write(destination: str, text: str) -> str:
-        file, mark, label = destination.partition("#")
+        file, _mark, label = destination.partition("#")
         target = page.parent / file if file else page
         if not file:
             texts = ((path, path.read_text(encoding="utf-8")) for path in content.written_pages())
@@ -84,7 +86,8 @@ def _link_writer(page: Path, lang: str, locate: Callable[[str], str | None]) -> 
         if target == page:
             return f"[{text}](#{label})"
         address = locate(Path(os.path.relpath(target, content.root())).as_posix())
-        return f"[{text}]({address}{mark}{label})" if address else text
+        # JupyterLab finds a cell in another notebook by its id, but not an anchor.
+        return f"[{text}]({address}{label and f'#cell-id={label}'})" if address else text
 
     return write
 
@@ -111,11 +114,14 @@ def to_ipynb(
     with language.speaking(lang):
         for cell in cells(path, lang) if page is None else page:
             if cell.kind == "markdown":
-                cell = Cell("markdown", plain.to_markdown(cell.source, link))
-            elif {"hide-input", "hide-cell", "remove-input", "remove-cell"} & set(cell.tags):
-                folded = cell.metadata | {"jupyter": {"source_hidden": True}}
-                cell = Cell("code", cell.source, metadata=folded)
-            converted.append(cell)
+                sections = plain.sections(plain.to_markdown(cell.source, link))
+                converted += [Cell("markdown", section) for section in sections]
+                continue
+            metadata = cell.metadata
+            if {"hide-input", "hide-cell", "remove-input", "remove-cell"} & set(cell.tags):
+                metadata = metadata | {"jupyter": {"source_hidden": True}}
+            source = comments.translated(cell.source, lang)
+            converted.append(Cell("code", source, metadata=metadata))
     first_code = next((i for i, cell in enumerate(converted) if cell.kind == "code"), None)
     if lang != "en" and first_code is not None:
         choice = f'import os\n\nos.environ["{language.VARIABLE}"] = "{lang}"'

@@ -1,6 +1,7 @@
 """Turns MyST prose into the ordinary Markdown that JupyterLab shows with no extension."""
 
 import html
+import itertools
 import re
 import textwrap
 from collections.abc import Callable
@@ -18,6 +19,7 @@ INLINE = re.compile(
     r"|(?<!!)\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]\((?P<to>[^()\s:]*\.md(?:#[^()\s]*)?|#[^()\s]+)\)"
 )
 ONLY_FOR_THE_SITE = re.compile(r"\s*(\{\.[\w .-]+\}|%.*)\s*")
+ANCHOR = re.compile(r'^<a id="([\w-]+)"></a>$', re.MULTILINE)
 DISPLAY_MATH = re.compile(r"\$\$.+?\$\$", re.DOTALL)
 ROLE_FORMS = {
     "math": "${}$",
@@ -107,3 +109,10 @@ def to_markdown(prose: str, link: LinkWriter) -> str:
             pieces += block.lines
     flush()
     return "\n".join(pieces).strip("\n")
+
+
+def sections(markdown: str) -> list[str]:
+    """Cut before each anchor, so that a link can name the cell that it starts."""
+    cuts = [0, *(anchor.start() for anchor in ANCHOR.finditer(markdown)), len(markdown)]
+    pieces = (markdown[start:end].strip("\n") for start, end in itertools.pairwise(cuts))
+    return [piece for piece in pieces if piece]

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from npulab import language
-from npulab.course import content, myst, notebooks
+from npulab.course import comments, content, myst, notebooks
 from npulab.course.site import execution, pages
 from npulab.course.site.pages import Page
 from npulab.language import _
@@ -42,6 +42,8 @@ def _executed_notebook(page: Page, outputs: execution.Outputs) -> dict[str, Any]
             heading = [heading, *re.findall(r"^#+ (.*)", cell["source"], re.MULTILINE)][-1]
             continue
         cell["outputs"] = next(remaining)
+        # Only now, so that both editions have run the same kernels and compiled them once.
+        cell["source"] = comments.translated(cell["source"], page.lang)
         alt = _("Figure for “{heading}”", heading=heading)
         cell["metadata"]["mystnb"] = {"image": {"alt": alt}} | cell["metadata"].get("mystnb", {})
         for data in (output.get("data", {}) for output in cell["outputs"]):
