@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import hypothesis
@@ -37,3 +38,15 @@ def shared():
 @pytest.fixture(autouse=True)
 def english(monkeypatch):
     monkeypatch.setenv("NPULAB_LANG", "en")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs Chromium on the PATH")
+    quiet = ["background-networking", "component-update", "sync", "quic"]
+    with playwright.sync_playwright() as driver:
+        options = [f"--disable-{feature}" for feature in quiet]
+        yield driver.chromium.launch(executable_path=program, args=options)

@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="the hub's own folder")
     parser.add_argument("logins", nargs="+", metavar="LOGIN")
     parser.add_argument("--admin", action="store_true", help="they may open learners' servers")
-    parser.add_argument("--reset", action="store_true", help="give existing logins new passwords")
+    parser.add_argument("--reset", action="store_true", help="new passwords; old logins end")
     args = parser.parse_args()
     for login, password in add(args.data, args.logins, admin=args.admin, reset=args.reset).items():
         print(f"{login},{password}")

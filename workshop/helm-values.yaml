@@ -31,9 +31,10 @@ singleuser:
   cmd:
     - /bin/bash
     - -lc
-    - mkdir -p "$HOME/npulab"; npulab init "$HOME/npulab"; exec jupyterhub-singleuser "$@"
+    - mkdir -p "$HOME/npulab"; cd "$HOME/npulab"; npulab init .; exec jupyterhub-singleuser "$@"
     - npulab-server
-  defaultUrl: /lab/tree/npulab
+    - --ServerApp.terminado_settings=shell_command=/bin/bash
+  defaultUrl: /lab
   extraEnv:
     HOME: /home/jovyan
     NPULAB_LANG: en

@@ -14,15 +14,19 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from jupyterhub import orm
 from jupyterhub.auth import Authenticator
 from jupyterhub.spawner import LocalProcessSpawner, SimpleLocalProcessSpawner, set_user_setuid
+from jupyterhub.utils import new_token
+from sqlalchemy.orm import object_session
+from tornado.ioloop import PeriodicCallback
 
 from npulab.system import cann
 
 sys.path.insert(0, str(Path(__file__).parent))
 import accounts
 
-from npulab.bootstrap import engine
+from npulab.bootstrap import engine, jupyter
 
 c = get_config()  # noqa: F821 (JupyterHub supplies it)
 
@@ -55,10 +59,44 @@ elif urlsplit(URL).hostname not in ("127.0.0.1", "localhost", "::1"):
 class ClassAuthenticator(Authenticator):
     """Reads the accounts at each login, so a latecomer needs no restart."""
 
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.ending = asyncio.Lock()
+        PeriodicCallback(self.end_old_logins, 2000).start()
+
+    def add_user(self, user):
+        # Each password has a salt of its own, so the salt tells when it has been reset.
+        if "salt" not in (user.state or {}) and (account := accounts.read(DATA).get(user.name)):
+            user.state = {**(user.state or {}), "salt": account["salt"]}
+            object_session(getattr(user, "orm_user", user)).commit()
+        return super().add_user(user)
+
+    async def end_old_logins(self):
+        """Of each account with a new password: its cookies, its tokens and its open terminals."""
+        hub = self.parent
+        async with self.ending:
+            for login, account in accounts.read(DATA).items():
+                known = orm.User.find(hub.db, login)
+                if not known or (known.state or {}).get("salt") in (None, account["salt"]):
+                    continue
+                user = hub.users[known]
+                if user.spawner.pending:
+                    continue
+                known.cookie_id = new_token()
+                hub.db.commit()
+                if user.spawner.active:
+                    await hub.proxy.delete_user(user)
+                    await user.stop()
+                for token in [*known.api_tokens, *known.oauth_codes]:
+                    hub.db.delete(token)
+                known.state = {**known.state, "salt": account["salt"]}
+                hub.db.commit()
+
     async def authenticate(self, handler, data):
         login = self.normalize_username(data.get("username", "").strip())
         if not await asyncio.to_thread(accounts.verify, DATA, login, data.get("password", "")):
             return None
+        await self.end_old_logins()
         return {"name": login, "admin": accounts.read(DATA)[login]["admin"]}
 
 
@@ -107,7 +145,7 @@ c.SimpleLocalProcessSpawner.home_dir_template = f"{DATA}/homes/{{username}}"
 c.Spawner.cmd = [
     "/bin/sh",
     "-c",
-    'mkdir -p "$HOME/npulab"; npulab init "$HOME/npulab"; exec jupyterhub-singleuser "$@"',
+    'mkdir -p "$HOME/npulab"; cd "$HOME/npulab"; npulab init .; exec jupyterhub-singleuser "$@"',
     "npulab-server",
 ]
 c.Spawner.notebook_dir = "~/npulab"
@@ -117,6 +155,9 @@ c.Spawner.args = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
+    *jupyter.options(LANGUAGE, "/bin/bash"),
+    # How long a server still trusts an admin whose password has been reset.
+    "--HubOAuth.cache_max_age=15",
     *(["--allow-root"] if SHARED_ACCOUNT else []),
 ]
 # A whole class logs in within the same minute.

@@ -3,16 +3,14 @@
 import functools
 import http.server
 import re
-import shutil
 import threading
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.timeout(1800)
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PHONE = {"width": 375, "height": 700}
 EDITIONS = ["", "zh/"]
 
@@ -35,15 +33,6 @@ def served(site):
 @pytest.fixture(params=["served", "on disk"])
 def base(request, site, served):
     return served if request.param == "served" else f"{site.as_uri()}/"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*QUIET, "--disable-quic"])
 
 
 @pytest.fixture

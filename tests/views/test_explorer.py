@@ -1,21 +1,11 @@
 """Both drivers of the explorer, and the pictures in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from npulab import views
 from npulab.errors import InputError, SetupError
 from views import samples
 from views.samples import AXES, COMPILER_MESSAGE
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 
 
 class Evaluator:
@@ -38,14 +28,6 @@ def evaluate(monkeypatch):
 @pytest.fixture
 def static(monkeypatch, evaluate):
     monkeypatch.setenv("NPULAB_STATIC", "1")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 def opened(browser, *pictures, theme="light", **options):

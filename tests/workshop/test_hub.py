@@ -1,40 +1,22 @@
 """The class's JupyterHub, started on loopback and used through a browser."""
 
-import contextlib
 import json
 import os
-import shutil
-import socket
 import subprocess
 import sys
-import time
-import urllib.request
+from pathlib import Path
 
-import psutil
 import pytest
 
-pytest.importorskip("jupyterhub", reason="needs the hub extra")
-playwright = pytest.importorskip("playwright.sync_api")
+from workshop.servers import free_addresses, in_a_terminal, new_page, running, wait_until
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-PATIENCE_S = 180
+pytest.importorskip("jupyterhub", reason="needs the hub extra")
 
 
 def make_accounts(root, data, *arguments):
     command = [sys.executable, root / "workshop/accounts.py", data, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     return dict(line.split(",") for line in done.stdout.split()), done
-
-
-def free_addresses(count):
-    with contextlib.ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [f"http://127.0.0.1:{one.getsockname()[1]}" for one in held]
 
 
 def hub_command(root):
@@ -47,52 +29,18 @@ def hub(root, tmp_path_factory):
     passwords, _ = make_accounts(root, data, "learner1", "learner2")
     url, inner, proxy = free_addresses(3)
     settings = {"DATA": str(data), "URL": url, "SHARED_ACCOUNT": "1"}
-    with (data / "hub.log").open("w") as log:
-        process = psutil.Popen(
-            [
-                *hub_command(root),
-                f"--JupyterHub.hub_bind_url={inner}",
-                f"--ConfigurableHTTPProxy.api_url={proxy}",
-            ],
-            env=os.environ | {f"NPULAB_HUB_{name}": value for name, value in settings.items()},
-            cwd=data,
-            stdout=log,
-            stderr=log,
-        )
-    try:
-        wait_until_up(url, process, data / "hub.log")
+    command = [
+        *hub_command(root),
+        f"--JupyterHub.hub_bind_url={inner}",
+        f"--ConfigurableHTTPProxy.api_url={proxy}",
+    ]
+    variables = os.environ | {f"NPULAB_HUB_{name}": value for name, value in settings.items()}
+    with running(command, f"{url}/hub/health", data / "hub.log", env=variables, cwd=data):
         yield url, passwords, data
-    finally:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for member in [*process.children(recursive=True), process]:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    member.kill()
-        process.wait()
-
-
-def wait_until_up(url, process, log):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    deadline = time.monotonic() + PATIENCE_S
-    while process.poll() is None and time.monotonic() < deadline:
-        with contextlib.suppress(OSError), direct.open(f"{url}/hub/health", timeout=5):
-            return
-        time.sleep(0.3)
-    pytest.fail(log.read_text())
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs Chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 def log_in(browser, url, login, password):
-    context = browser.new_context()
-    context.route(lambda address: not address.startswith(url), lambda route: route.abort())
-    page = context.new_page()
-    page.set_default_timeout(PATIENCE_S * 1000)
+    page = new_page(browser, url)
     page.goto(f"{url}/hub/login")
     page.fill("#username_input", login)
     page.fill("#password_input", password)
@@ -118,6 +66,28 @@ def test_two_learners_log_in_and_each_runs_a_cell_in_a_workspace_of_their_own(hu
             page.goto(f"{url}/user/learner1/lab")
             assert "do not have permission" in page.content()
         page.context.close()
+
+
+def test_the_terminal_is_ready_and_a_reset_password_ends_the_login(root, hub, browser):
+    url, passwords, data = hub
+    page = log_in(browser, url, "learner1", passwords["learner1"])
+    page.wait_for_url("**/user/learner1/lab**", wait_until="commit")
+    page.goto(f"{url}/user/learner1/lab?reset")
+    said = in_a_terminal(page, "pwd; command -v npulab", data / "said.txt").split()
+    assert said == [
+        str(data / "homes/learner1/npulab"),
+        str(Path(sys.executable).parent / "npulab"),
+    ]
+
+    files = f"{url}/user/learner1/files/README.md"
+    assert "Your npulab workspace" in page.request.get(files).text()
+    new = make_accounts(root, data, "learner1", "--reset")[0]["learner1"]
+    wait_until(lambda: "Your npulab workspace" not in page.request.get(files).text())
+    page.goto(f"{url}/hub/home")
+    assert "/hub/login" in page.url
+    page = log_in(browser, url, "learner1", new)
+    page.wait_for_url("**/user/learner1/lab**", wait_until="commit")
+    assert "Your npulab workspace" in page.request.get(files).text()
 
 
 @pytest.mark.parametrize("login", ["learner1", "nobody"])

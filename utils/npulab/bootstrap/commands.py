@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from npulab.bootstrap import ROOT, Refusal, machine, say, words
+from npulab.bootstrap import ROOT, Refusal, jupyter, machine, say, words
 from npulab.bootstrap.environment import Environment
 
 WELCOME = "/lab/tree/chapters/00_welcome.ipynb"
@@ -55,6 +56,11 @@ def _write_workspace(npulab: str, workspace: Path, lang: str | None) -> int:
     return done.returncode
 
 
+def _language_of(workspace: Path) -> str:
+    """`npulab init` has just written this file."""
+    return str(json.loads((workspace / ".npulab" / "workspace.json").read_bytes())["lang"])
+
+
 def _run(command: str, arguments: list[str]) -> int:
     language = argparse.ArgumentParser(prog="./course", add_help=False, allow_abbrev=False)
     language.add_argument("--lang", choices=("en", "zh"))
@@ -92,7 +98,8 @@ def _run(command: str, arguments: list[str]) -> int:
         os.chdir(workspace)
         # A borrowed board usually logs one in as root. Jupyter still asks for its token.
         as_root = ["--allow-root"] if os.geteuid() == 0 else []
-        line = [environment.python, "-m", "jupyterlab", *as_root, *first_page, *others]
+        ours = jupyter.options(_language_of(workspace), os.environ.get("SHELL") or "sh")
+        line = [environment.python, "-m", "jupyterlab", *as_root, *first_page, *ours, *others]
     return os.execv(line[0], line)
 
 
