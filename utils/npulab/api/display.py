@@ -18,15 +18,18 @@ _CELL_COLUMNS = 79
 
 
 def register_display() -> None:
-    """In IPython: results show as pictures, and a cell's measurements share a run."""
+    """In IPython: results are pictures, a cell's measurements share a run, and Stop is brief."""
     if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
         from npulab import views
         from npulab.api.batches import CellBatches
+        from npulab.api.stopping import show_briefly
 
         views.register_display()
         shell.display_formatter.formatters["text/plain"].for_type(Tuning, _print_tuning)
         if not hasattr(shell, "npulab_batches"):
             shell.npulab_batches = CellBatches(shell)
+            if not shell.custom_exceptions:
+                shell.set_custom_exc((KeyboardInterrupt,), show_briefly)
 
 
 def _print_tuning(tuning: Tuning, printer: Any, _cycle: bool) -> None:

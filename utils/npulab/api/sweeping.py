@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -76,6 +78,18 @@ class _Evaluator:
             raise no_launch(self.function)
         return launches
 
+    def code_at(self, setting: dict[str, Any]) -> object:
+        """Equal for as long as neither the launcher nor its kernels are given other code."""
+        with using(self.session):
+            plan = self._launches(setting)
+        launches = plan if isinstance(plan, list) else []
+        # A cell that is run again makes new functions, while this evaluator keeps the old ones.
+        launcher = getattr(self.function, "func", self.function)
+        names = [getattr(launcher, "__name__", ""), *(launch.name for launch in launches)]
+        scopes = (getattr(launcher, "__globals__", {}), vars(sys.modules["__main__"]))
+        named = [_code_of(scope.get(name)) for scope in scopes for name in names]
+        return [launch.fingerprint() for launch in launches], named
+
     def _check_values_once(self, points: list[Point]) -> None:
         best = Sweep({}, tuple(points)).best(1)
         if not (self.check_values and best):
@@ -94,6 +108,15 @@ class _Evaluator:
                     _("Wrong values at {setting}: {error}", setting=best[0].settings, error=error),
                     location=learners_line(),
                 ) from None
+
+
+def _code_of(function: Any) -> str | None:
+    while hasattr(function, "fn"):
+        function = function.fn
+    try:
+        return inspect.getsource(function)
+    except (OSError, TypeError):
+        return None
 
 
 def _prepare(
@@ -168,6 +191,5 @@ def explore(
         values=values,
         expected=expected,
     )
-    return views.explorer(
-        axes, evaluate, measured=not evaluate.session.target.estimates, start=start
-    )
+    measured = not evaluate.session.target.estimates
+    return views.explorer(axes, evaluate, measured=measured, start=start, code_at=evaluate.code_at)

@@ -33,7 +33,10 @@ def learners_line() -> Location | None:
 def raised_at(error: BaseException) -> Location | None:
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return Location(error.filename, error.lineno, (error.text or "").rstrip())
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_learners(f.filename)]
-    if not frames:
-        return None
-    return Location(frames[-1].filename, frames[-1].lineno or 0, frames[-1].line or "")
+    # An interrupt may arrive at a loop's jump, which has no line.
+    places = [
+        (frame.f_code.co_filename, line or frame.f_code.co_firstlineno)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if is_learners(frame.f_code.co_filename)
+    ]
+    return Location(*places[-1], linecache.getline(*places[-1]).strip()) if places else None

@@ -1,14 +1,16 @@
 """The explorer's driver on a live kernel: ipywidgets, evaluating on demand."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 
 from npulab.errors import NpulabError
 from npulab.language import _
 from npulab.sweeps import Point
 from npulab.views import memory, positions
-from npulab.views.markup import View, note
+from npulab.views.markup import View, join, note
 from npulab.views.positions import Axes, Evaluate, Position
 
 
@@ -16,13 +18,20 @@ class LiveExplorer:
     """Displays as its `widget`. A board is only used when the reader asks for it."""
 
     def __init__(
-        self, axes: Axes, evaluate: Evaluate, ahead: list[Position], first: Position, measured: bool
+        self,
+        axes: Axes,
+        evaluate: Evaluate,
+        ahead: list[Position],
+        first: Position,
+        measured: bool,
+        code: Callable[[], object],
     ) -> None:
         self._axes = axes
         self._evaluate = evaluate
         self._measured = measured
         self._known: dict[Position, Point] = {}
         self._learn(ahead)
+        self._code, self._first_code = code, code()
         self.sliders = {
             name: ipywidgets.SelectionSlider(
                 options=[(str(value), i) for i, value in enumerate(values)],
@@ -41,7 +50,7 @@ class LiveExplorer:
         self.widget = ipywidgets.VBox([*controls, self.picture])
         for slider in self.sliders.values():
             slider.observe(self._moved, "index")
-        self.button.on_click(self._work_out)
+        self.button.on_click(lambda _button: self._update(may_run=True))
         self._moved()
 
     @property
@@ -55,32 +64,50 @@ class LiveExplorer:
             self._known.update(dict.fromkeys(asked, point))
 
     def _moved(self, _change: object = None) -> None:
-        if self._position in self._known:
-            self._show(positions.draw(self._axes, self._known, self._position))
-        elif self._measured:
-            self._show(note(_("This setting has not been measured. Press Measure to run it.")))
-        else:
-            self._work_out()
+        self._update(may_run=not self._measured)
 
-    def _work_out(self, _button: object = None) -> None:
-        position = self._position
-        self.button.disabled = True
-        self.picture.add_class("n-waiting")
+    def _update(self, may_run: bool) -> None:
         # An exception in a widget's callback goes to a log that no learner reads.
         try:
-            self._learn([position])
-            self._show(positions.draw(self._axes, self._known, position))
+            self._show(self._view_here(may_run))
         except NpulabError as problem:
             self._show(memory.error(problem))
         except Exception as problem:
             self._show(memory.error(NpulabError(f"{type(problem).__name__}: {problem}")))
+        except KeyboardInterrupt:
+            self._show(note(_("Stopped. Move a slider to go on.")))
         finally:
             self.picture.remove_class("n-waiting")
             self.button.disabled = False
 
+    def _view_here(self, may_run: bool) -> View:
+        if self._code() != self._first_code:
+            return note(
+                _(
+                    "The kernel or its launcher has changed since these sliders were made. "
+                    "Run this cell again to time the new one."
+                )
+            )
+        position = self._position
+        if position not in self._known:
+            if not may_run:
+                return note(_("This setting has not been measured. Press Measure to run it."))
+            self.button.disabled = True
+            self.picture.add_class("n-waiting")
+            self._learn([position])
+        return positions.draw(self._axes, self._known, position)
+
     def _show(self, view: View) -> None:
         self._view = view
         self.picture.value = view.html
+
+    def _ipython_display_(self) -> None:
+        """JupyterLab shows a widget that has lost its kernel as an error, and ignores the picture
+        saved with it. So a hidden copy goes before it, which the style sheet shows in that case."""
+        asleep = View(join(note(_("Run this cell to move the sliders.")).body, self._view.body), "")
+        hidden = f'<div class="n-asleep" style="display:none">{asleep.html}</div>'
+        display({"text/html": hidden, "text/plain": ""}, raw=True)
+        display(self._repr_mimebundle_(), raw=True)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """With a still picture too, for a saved notebook that is read without its kernel."""

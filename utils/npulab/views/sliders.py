@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
@@ -21,9 +22,16 @@ if TYPE_CHECKING:
 
 
 def explorer(
-    axes: Axes, evaluate: Evaluate, *, measured: bool, start: Mapping[str, Any] | None = None
+    axes: Axes,
+    evaluate: Evaluate,
+    *,
+    measured: bool,
+    start: Mapping[str, Any] | None = None,
+    code_at: Callable[[dict[str, Any]], object] = lambda setting: None,
 ) -> View | LiveExplorer:
     """A slider for each axis. `evaluate` gives a Point for each setting, in order.
+
+    Live sliders stop once `code_at` gives something else for their first setting.
 
     With NPULAB_STATIC=1 every position is worked out now, and the sliders need no kernel.
     """
@@ -39,7 +47,8 @@ def explorer(
             _("Sliders need the package {name}.", name=missing.name),
             _("Run `pip install ipywidgets`, or use npulab.sweep for a table."),
         ) from None
-    return LiveExplorer(axes, evaluate, grid if measured else [first], first, measured)
+    code = functools.partial(code_at, positions.settings_at(axes, first))
+    return LiveExplorer(axes, evaluate, grid if measured else [first], first, measured, code)
 
 
 def _precomputed(axes: Axes, evaluate: Evaluate, grid: list[Position], first: Position) -> View:

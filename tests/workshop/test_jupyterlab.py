@@ -1,0 +1,171 @@
+"""A Chinese workspace in JupyterLab, started as `./course lab > log &` does, in a real browser."""
+
+import json
+import os
+import re
+import secrets
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from npulab.bootstrap import jupyter
+from npulab.course import notebooks
+from npulab.course.myst import Cell
+from workshop.servers import free_addresses, in_a_terminal, new_page, running
+
+KERNEL = """\
+import torch, triton, triton.language as tl, npulab
+DEVICE = npulab.setup("cpu")
+x = torch.ones(4096, device=DEVICE)
+
+@triton.jit
+def double_kernel(x, out, turns, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    for _ in range(turns):
+        tl.store(out + at, tl.load(x + at) * 2)
+
+def double(x, turns=1, BLOCK=512):
+    double_kernel[(4096 // BLOCK,)](x, torch.empty_like(x), turns, BLOCK)
+"""
+
+
+class Lab:
+    def __init__(self, page, url, token, folder):
+        self.page, self._url, self._token, self.folder = page, url, token, folder
+
+    def open(self, name=""):
+        self.page.goto(f"{self._url}/lab{name and f'/tree/{name}'}?reset&token={self._token}")
+        if name:
+            self.wait_until_idle()
+
+    def wait_until_idle(self):
+        self.page.get_by_text("| 空闲").wait_for()
+
+    def do(self, command, **arguments):
+        script = "([name, arguments]) => { jupyterapp.commands.execute(name, arguments) }"
+        self.page.evaluate(script, [command, arguments])
+
+    def save(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+
+    def cell(self, index):
+        return self.page.locator(".jp-NotebookPanel:visible .jp-CodeCell").nth(index)
+
+    def run(self, cell, source=None):
+        cell.locator(".cm-content").click()
+        if source:
+            self.page.keyboard.press("Control+a")
+            self.page.keyboard.insert_text(source)
+        self.page.keyboard.press("Control+Enter")
+
+    def finish(self, cell):
+        cell.locator(".jp-InputPrompt", has_text=re.compile(r"\d")).wait_for()
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    home, (url,), token = tmp_path_factory.mktemp("home"), free_addresses(1), secrets.token_hex(16)
+    folder, programs = home / "workspace", Path(sys.executable).parent
+    subprocess.run([programs / "npulab", "init", folder, "--lang", "zh"], check=True)
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--allow-root", "--no-browser", "--ip=127.0.0.1"),
+        *(f"--port={url.rpartition(':')[2]}", f"--IdentityProvider.token={token}"),
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.expose_app_in_browser=True",
+        *jupyter.options("zh", "bash"),
+    ]
+    variables = {
+        **os.environ,
+        **{f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA")},
+        "NPULAB_LANG": "zh",
+        "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
+    }
+    with running(command, f"{url}/api", home / "log", env=variables, cwd=folder):
+        yield Lab(new_page(browser, url), url, token, folder)
+
+
+@pytest.fixture(scope="module")
+def scratch(lab):
+    sources = [KERNEL, "npulab.explore(double, x, BLOCK=[512, 1024, 2048])", "double(x, 300_000)"]
+    document = notebooks.as_notebook([Cell("code", source) for source in sources])
+    (lab.folder / "scratch.ipynb").write_text(json.dumps(document))
+    lab.open("scratch.ipynb")
+    lab.run(lab.cell(0))
+    lab.finish(lab.cell(0))
+    return lab
+
+
+def test_stop_gives_the_learners_line(scratch):
+    cell = scratch.cell(2)
+    source = "double(x); print('started'); double(x, 300_000)"
+    scratch.run(cell, source)
+    cell.locator(".jp-OutputArea", has_text="started").wait_for()
+    scratch.page.wait_for_timeout(3000)
+    scratch.do("notebook:interrupt-kernel")
+    said = cell.locator("[data-mime-type='application/vnd.jupyter.stderr']").inner_text()
+    first, line = said.strip().splitlines()
+    assert "已中断" in first and line.strip() in KERNEL + source
+
+
+def test_sliders_know_a_changed_kernel_and_keep_their_picture(scratch):
+    page, cell = scratch.page, scratch.cell(1)
+    handle, asleep = cell.locator(".noUi-handle"), cell.get_by_text("运行本单元格后")
+    scratch.run(cell)
+    handle.press("ArrowRight")
+    cell.locator(".widget-vbox [aria-label*='BLOCK=1024']").first.wait_for()
+    assert not asleep.is_visible()
+
+    for source, key, shown in [
+        (KERNEL, "ArrowRight", ".widget-vbox [aria-label^='BLOCK=2048']"),
+        (KERNEL.replace("* 2", "* 3"), "ArrowLeft", ".widget-vbox :text('已经改动')"),
+    ]:
+        scratch.run(scratch.cell(0), source)
+        handle.press(key)
+        cell.locator(shown).wait_for()
+
+    scratch.save()
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    for _when in ("after the restart", "after a reload too"):
+        asleep.wait_for()
+        assert "µs" in cell.inner_text() and "model not found" not in cell.inner_text()
+        assert not handle.is_visible()
+        scratch.open("scratch.ipynb")
+
+
+def links_to_sections(folder):
+    for path in folder.rglob("*.ipynb"):
+        for cell in json.loads(path.read_text())["cells"]:
+            for file, fragment in re.findall(
+                r"\]\(([\w./]+\.ipynb)#([^)]+)\)", "".join(cell["source"])
+            ):
+                yield path, (path.parent / file).resolve(), fragment
+
+
+def test_every_link_to_a_section_names_a_cell(lab):
+    links = list(links_to_sections(lab.folder))
+    assert len(links) > 40
+    for _path, target, fragment in links:
+        cells = json.loads(target.read_text())["cells"]
+        assert fragment in [f"cell-id={cell['id']}" for cell in cells]
+
+
+def test_a_link_reaches_its_section(lab):
+    text = "[budget](chapters/04_sigmoid.ipynb#cell-id=sigmoid-budget)"
+    written = [path for path, _, fragment in links_to_sections(lab.folder) if fragment in text]
+    assert written
+    document = notebooks.as_notebook([Cell("markdown", text)])
+    (lab.folder / "link.ipynb").write_text(json.dumps(document))
+    lab.open("link.ipynb")
+    lab.page.get_by_role("link", name="budget").click()
+    expect(lab.page.locator("h2", has_text="UB 预算")).to_be_in_viewport(timeout=60_000)
+
+
+def test_the_terminal_has_npulab(lab):
+    lab.open()
+    said = in_a_terminal(lab.page, "pwd; command -v npulab", lab.folder.parent / "said.txt")
+    assert said.split() == [str(lab.folder), str(Path(sys.executable).parent / "npulab")]
