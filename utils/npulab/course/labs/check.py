@@ -17,6 +17,7 @@ from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.questions import Questions
 from npulab.course.labs.spec import InputCase, describe, draw
+from npulab.course.labs.traits import Traits, traits_of
 from npulab.course.labs.trial import Trial, learners_fault
 from npulab.course.labs.verdicts import Result, Timing, Verdict, failure
 from npulab.errors import (
@@ -79,7 +80,7 @@ def check(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(chance.getrandbits(63))
         checker.run(answer, [draw(case, chance) for case in exercise.spec.cases])
-    return Result(*about, checker.verdicts, checker.timing, checker.report)
+    return Result(*about, checker.verdicts, checker.timing, checker.report, checker.traits)
 
 
 def _mark(
@@ -104,6 +105,7 @@ class _Checker:
         names += ["answers"] * bool(self.spec.questions) + ["report"] * bool(self.spec.report)
         self.verdicts = dict.fromkeys(names, Verdict("skipped"))
         self.timing: Timing | None = None
+        self.traits: Traits | None = None
         self.report: dict[str, str] = {}
 
     @functools.cached_property
@@ -290,6 +292,7 @@ class _Checker:
             self._run(timed)
         if not self._failed("bounds", "values"):
             self.verdicts["speed"], self.timing = verdict, timing
+            self.traits = traits_of(yours)
 
     def _check_writing(self, scope: dict[str, Any]) -> None:
         if self.spec.questions:

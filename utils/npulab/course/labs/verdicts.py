@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from npulab import storage
+from npulab.course.labs.traits import Traits
 from npulab.figures import wording
 from npulab.language import _
 from npulab.results import provenance_label
@@ -56,6 +57,7 @@ class Result:
     verdicts: dict[str, Verdict]
     timing: Timing | None = None
     report: dict[str, str] = field(default_factory=dict)
+    traits: Traits | None = None
 
     @property
     def passed(self) -> bool:

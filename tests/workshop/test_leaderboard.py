@@ -1,0 +1,104 @@
+import dataclasses
+
+import hypothesis
+import pytest
+from hypothesis import strategies
+
+from npulab import storage
+from npulab.course.grading import leaderboard
+from npulab.course.labs import catalogue, traits
+from npulab.course.labs.check import check, solution_of, starter_of
+from npulab.targets.support import resolver
+
+PLAIN = traits.Traits(
+    launches=1,
+    blocks=40,
+    cores=40,
+    gm_bytes=1 << 20,
+    transfers=80,
+    elementwise_transfers=0,
+    scalar_elements=0,
+    handovers=0,
+    double_buffered=True,
+    busy_us={"mte2": 5.0},
+    error_factor=1.6,
+)
+
+
+def entry(time_us, provenance="estimated", passed=True, chip="Ascend910B3", **changes):
+    result = {
+        "passed": passed,
+        "chip": chip,
+        "timing": {"time_us": time_us, "provenance": provenance},
+        "traits": storage.plain(dataclasses.replace(PLAIN, **changes)),
+    }
+    return leaderboard.Entry("a learner", "", result)
+
+
+def ranks(*entries):
+    (board,) = leaderboard.boards(catalogue.select("gelu")[0], entries)
+    return [(rank, placed.time_us) for rank, placed in board.places]
+
+
+def test_estimates_tie_within_the_error_of_their_ranks_first_and_do_not_chain():
+    assert ranks(*map(entry, [17, 10, 15, 40, 22])) == [(1, 10), (1, 15), (3, 17), (3, 22), (5, 40)]
+
+
+def test_an_uncalibrated_estimate_ties_further():
+    assert ranks(entry(10, error_factor=3), entry(25)) == [(1, 10), (1, 25)]
+
+
+def test_measured_times_tie_only_when_equal():
+    times = [10.2, 10, 10.2, 11]
+    assert ranks(*(entry(t, "measured") for t in times)) == [(1, 10), (2, 10.2), (2, 10.2), (4, 11)]
+
+
+def test_a_failed_answer_is_not_ranked_however_fast():
+    assert ranks(entry(1, passed=False), entry(10)) == [(1, 10)]
+
+
+def test_times_of_another_source_or_chip_stand_apart():
+    entries = [entry(10), entry(5, "measured"), entry(3, chip="Ascend910B1")]
+    found = leaderboard.boards(catalogue.select("gelu")[0], entries)
+    assert [len(board.places) for board in found] == [1, 1, 1]
+    assert "fastest answer" not in " ".join(leaderboard.feedback(entries[0], found))
+
+
+def test_a_mark_of_the_first_release_is_ranked_and_compared_by_its_time():
+    old, new = entry(15), entry(10)
+    del old.result["traits"]
+    found = leaderboard.boards(catalogue.select("gelu")[0], [old, new])
+    said = " ".join(leaderboard.feedback(old, found))
+    assert "Rank 1 of 2" in said and "10.0 µs (estimated), and yours 1.50× as long" in said
+
+
+@hypothesis.given(strategies.lists(strategies.floats(1, 1000), min_size=1, max_size=12))
+def test_a_faster_answer_never_ranks_lower(times):
+    places = ranks(*map(entry, times))
+    assert [time for _rank, time in places] == sorted(times)
+    assert [rank for rank, _time in places] == sorted(rank for rank, _time in places)
+    assert all(time <= 1.6 * places[rank - 1][1] for rank, time in places)
+
+
+def test_the_same_program_does_nothing_better():
+    assert traits.advantages(PLAIN, PLAIN) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "lesson"),
+    [
+        ("gelu", "Fewer blocks to start: 40 against your 3,907."),
+        ("cross_entropy", "Less traffic to and from GM"),
+        ("partial_rms_norm", "scalar unit: 0 against"),
+    ],
+)
+def test_feedback_on_a_starter_names_the_exercises_lesson_and_no_code(name, lesson):
+    (exercise,) = catalogue.select(name)
+    with resolver.started("cpu", None):
+        fast, slow = (
+            leaderboard.Entry("Li Lei", "", check(exercise, answer(exercise), seed=0).to_json())
+            for answer in (solution_of, starter_of)
+        )
+    said = "\n".join(leaderboard.feedback(slow, leaderboard.boards(exercise, [fast, slow])))
+    assert lesson in said
+    assert not any(secret in said for secret in ("Li Lei", "tl.", "BLOCK", "Rank"))
