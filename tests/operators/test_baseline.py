@@ -110,3 +110,13 @@ def test_a_newer_format_is_refused(monkeypatch, tmp_path):
     monkeypatch.setattr(published, "FILE", tmp_path / "newer.json")
     with pytest.raises(InputError, match="newer npulab"):
         published.load.__wrapped__()
+
+
+def test_a_second_input_costs_what_published_operators_pay_for_it():
+    """cann-bench's Sigmoid beats HBM's peak on 268 MB, and its Maximum on 298 MB does not."""
+    one, two = new(8192, 8192), new(363, 367, 373)
+    peak = npulab.chip().hbm_gb_per_s * 1000
+    assert baseline(torch.sigmoid, one).cold_us < 2 * one.nbytes / peak
+    long = new(2**25, dtype=torch.float32)
+    rate = 3 * long.nbytes / baseline(torch.add, long, long.clone()).cold_us
+    assert rate == pytest.approx(3 * two.nbytes / 188.04, rel=0.05)

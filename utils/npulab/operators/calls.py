@@ -61,6 +61,10 @@ class Call:
             tasks = batch * shared * math.ceil(queries * heads / shared / 128)
             products = 4 * scores * size / _FLOPS_A_CYCLE
             return [1, memory, products / cube, scores / 64 / vector, tasks / cube]
+        if self.family == "elementwise":
+            # One input or two: published times follow the bytes read far more than those written.
+            written = min(1, self.sizes[0] * self.element_bytes / max(self.bytes, 1))
+            return [1, memory * (1 - written), memory * written, self.sizes[0] / 64 / vector]
         rows = self.sizes[0] if len(self.sizes) > 1 else 0
         return [1, memory, math.prod(self.sizes) / 64 / vector, rows / vector]
 
