@@ -44,8 +44,16 @@ def test_the_ideal_time_is_told_from_the_floor_where_bytes_are_moved_again():
 
     again, once = measured(tensors=tensors(16)), measured(tensors=tensors(40))
     assert "Ideal time" in report.text(again) and "20.5 µs" in report.text(again)
-    assert "ideal time of 20.5 µs" in views.floor(again).alt
+    assert "ideal time of 20.5 µs (estimated)" in views.floor(again).alt
     assert "deal time" not in report.text(once) + views.floor(once).alt
+
+
+def test_a_floor_chart_names_the_source_of_each_time_and_only_its_extremes_in_the_caption():
+    view = views.floor({"middle": measured(102.4), "far": measured(512.0), "near": measured(64.0)})
+    assert "near, at 1.25× (measured)" in view.alt and "far, at 10.0× (measured)" in view.alt
+    assert "middle" not in view.alt and len(view.details) == 3
+    assert repr(view).count("µs") == repr(view).count("µs (") == 6
+    assert view.html.count(">The floor is 51.2 µs (estimated)") == 3
 
 
 @settings(max_examples=300)

@@ -45,7 +45,7 @@ class Page(HTMLParser):
         ("ub", "96 KiB of 192 KiB (50%). Double buffering is on."),
         ("blocks", "Blocks: 100, on 40 vector cores. Waves: 3. Idle cores in the last wave: 20."),
         ("lines", "Line 11 costs most: 9.00 µs (estimated), 75%"),
-        ("floor", "4.0× its floor of 2.50 µs"),
+        ("floor", "4.0× its floor. The floor is 2.50 µs (estimated)"),
         ("accesses", "10 of 10 elements, 2 masked off"),
         ("compare", "after against double: 2.0× faster (estimated)."),
         ("operators", "intermediate tensors moves at least 2 MiB"),

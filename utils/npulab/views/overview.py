@@ -152,32 +152,61 @@ def floor(result: Result | Mapping[str, Result]) -> View:
     end = max(max(pair) for pair in floors.values())
     rows, sentences = [], []
     for label, (least, took) in floors.items():
-        trace = traces[label]
-        by_cube = any(p.floor_us == p.cube_floor_us for p in trace)
-        sentence = _(
-            "{name} takes {time}: {factor} its floor of {floor}, which {cause} set.",
+        trace, factor = traces[label], wording.factor(took / least)
+        limits = _limits(trace, least)
+        standing = _(
+            "{name} takes {time}: {factor} its floor.",
             name=label,
             time=parts.timed(trace),
-            factor=wording.factor(took / least),
-            floor=wording.time(least),
-            cause=_("the matrix products") if by_cube else _("the transfers"),
+            factor=factor,
         )
-        if len(trace) == 1 and (ideal := derived.ideal_below_floor_us(trace[0])):
-            once = _(
-                "Moving each tensor only once would give an ideal time of {time}.",
-                time=wording.time(ideal),
-            )
-            sentence = wording.sentences(sentence, once)
+        sentences.append(wording.sentences(standing, limits))
         fill = [bar(0, took / end, "var(--warning)"), bar(0, min(least, took) / end, parts.ACCENT)]
         stamp = tag("span.end", wording.time(took), parts.badge(trace), title=parts.band(trace))
-        head = tag("div.line", tag("span", label), tag("b", wording.factor(took / least)), stamp)
-        rows.append(picture(sentence, tag("div.row", head, tag("div.track.tall", fill))))
-        sentences.append(sentence)
+        head = tag("div.line", tag("span", label), tag("b", factor), stamp)
+        under = tag("div.small", limits) if len(floors) > 1 else ""
+        rows.append(
+            picture(sentences[-1], tag("div.row", head, tag("div.track.tall", fill), under))
+        )
+    factors = {label: took / least for label, (least, took) in floors.items()}
     return captioned(
-        wording.sentences(*sentences),
+        _extremes(factors, traces) if len(floors) > 1 else sentences[0],
         tag("div.head", tag("b", _("Distance from the floor"))),
         rows,
         legend([(parts.ACCENT, _("floor (estimated)")), ("var(--warning)", _("time above it"))]),
         [view.body for view in missing[:MOST_ROWS]],
         parts.conditions(*traces.values()),
+        details=sentences if len(floors) > 1 else (),
+    )
+
+
+def _limits(trace: Trace, floor_us: float) -> str:
+    """Both are worked out from bytes and rates, even where the duration was measured."""
+    by_cube = any(p.floor_us == p.cube_floor_us for p in trace)
+    sentence = _(
+        "The floor is {floor}, set by {cause}.",
+        floor=wording.timed(floor_us, _("estimated")),
+        cause=_("the matrix products") if by_cube else _("the transfers"),
+    )
+    if len(trace) > 1 or not (ideal := derived.ideal_below_floor_us(trace[0])):
+        return sentence
+    once = _(
+        "Moving each tensor only once would give an ideal time of {time}.",
+        time=wording.timed(ideal, _("estimated")),
+    )
+    return wording.sentences(sentence, once)
+
+
+def _extremes(factors: Mapping[str, float], traces: Mapping[str, Trace]) -> str:
+    nearest, *_others, furthest = sorted(factors, key=factors.__getitem__)
+    low, high = (
+        wording.marked(wording.factor(factors[label]), parts.caveated(traces[label]))
+        for label in (nearest, furthest)
+    )
+    return _(
+        "Nearest to its estimated floor: {nearest}, at {low}. Furthest: {furthest}, at {high}.",
+        nearest=nearest,
+        low=low,
+        furthest=furthest,
+        high=high,
     )
