@@ -26,6 +26,8 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
+      # Chapter 5 shows what this compiler does. The build alone would go on without it.
+      - run: ./course setup --cann 8.5
       - run: ./course build
       - run: ./course test tests/site
       - uses: actions/upload-pages-artifact@v3

@@ -1,5 +1,7 @@
 """What the layer norm chapter claims."""
 
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -8,7 +10,7 @@ import triton
 import triton.language as tl
 
 import npulab
-from npulab.course import notebooks
+from npulab.course import content, notebooks
 
 
 @pytest.fixture(scope="module")
@@ -27,22 +29,65 @@ def timed(launcher, *shape, **settings):
 
 
 @pytest.mark.parametrize("name", ["layer_norm_int64", "layer_norm", "layer_norm_fast"])
-@pytest.mark.parametrize("shape", [(83, 300), (128, 512)])
+@pytest.mark.parametrize("shape", [(83, 300), (128, 512), (1, 1)])
 def test_every_kernel_agrees_with_torch(page, name, shape):
     x, w, b = inputs(*shape, make=torch.randn)
     expected = torch.nn.functional.layer_norm(x + 3, w.shape, w, b)
     assert torch.allclose(getattr(page, name)(x + 3, w, b), expected, atol=1e-4)
 
 
-def test_the_int64_compare_is_the_hot_line(page):
+@pytest.mark.parametrize("kernel", ["layer_norm_loops_kernel", "layer_norm_cast_kernel"])
+@pytest.mark.parametrize("shape", [(1, 1), (5, 131), (3, 4099)])
+def test_the_three_loops_agree_with_torch_on_tails_and_strides(page, kernel, shape):
+    _, w, b = inputs(*shape, make=torch.randn)
+    x = torch.randn(shape[::-1], device="npu").T + 3
+    expected = torch.nn.functional.layer_norm(x, w.shape, w, b)
+    got = page.layer_norm_loops(x, w, b, kernel=getattr(page, kernel))
+    assert torch.allclose(got, expected, atol=1e-4)
+
+
+def text_of(result, line):
+    return next(at.text.strip() for at in result.source if at.line == line)
+
+
+def test_cann_8_5_blames_the_second_load_for_the_int32_compare(page):
+    slow = timed(page.layer_norm_loops, 128, 128, torch.float16, cann="8.5")
+    assert slow.pipes["scalar"].ratio > 0.6 and slow.pipes["vector"].ratio < 0.1
+    hottest = max(slow.lines, key=lambda cost: cost.time_us).line
+    assert "tl.load" in text_of(slow, hottest) and "tl.where" in text_of(slow, hottest + 1)
+    assert {"too-many-blocks", "scalar-fallback"} <= {finding.rule for finding in slow.findings}
+
+
+@pytest.mark.parametrize("cann", ["8.5", "9.0", "9.1"])
+def test_which_compare_falls_back_under_which_compiler(page, cann):
+    def loops(launcher, **settings):
+        return len(timed(launcher, 128, 512, cann=cann, **settings).scalar_loops)
+
+    assert loops(page.layer_norm_loops) == (cann == "8.5")
+    assert loops(page.layer_norm_loops, kernel=page.layer_norm_cast_kernel) == 0
+    assert (loops(page.layer_norm_int64), loops(page.layer_norm)) == (2, 0)
+
+
+def test_the_int64_add_and_compare_are_the_hot_lines(page):
     slow = timed(page.layer_norm_int64, 128, 512)
-    assert slow.pipes["scalar"].ratio > 0.6
-    assert slow.pipes["vector"].ratio < 0.1
-    hottest, *others = sorted(slow.lines, key=lambda cost: -cost.time_us)
-    assert hottest.time_us > 3 * sum(cost.time_us for cost in others)
-    assert (slow.findings[0].rule, slow.findings[0].line) == ("scalar-fallback", hottest.line)
-    text = {at.line: at.text.strip() for at in slow.source}
-    assert text[hottest.line] == "mask = cols < n_cols"
+    costs = sorted(slow.lines, key=lambda cost: -cost.time_us)
+    hottest = {text_of(slow, cost.line) for cost in costs[:2]}
+    assert hottest == {"offsets = start + cols", "mask = offsets < end"}
+    assert costs[1].time_us > 3 * sum(cost.time_us for cost in costs[2:])
+    assert slow.findings[0].rule == "scalar-fallback"
+
+
+def test_offline_the_lesson_says_how_to_get_the_compiler_and_goes_on(tmp_path, monkeypatch, capfd):
+    cells = [c.source for c in notebooks.code_cells(content.find_page("05_layer_norm"))]
+    last = next(number for number, source in enumerate(cells) if "by_msprof" in source)
+    (tmp_path / "lesson.py").write_text("\n".join([*cells[: last + 1], "print(OLD)"]), "utf-8")
+    monkeypatch.setenv("NPULAB_ENGINE", str(tmp_path / "engine"))
+    monkeypatch.setenv("NPULAB_STATIC", "1")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    subprocess.run([sys.executable, "lesson.py"], cwd=tmp_path, check=True)
+    said = capfd.readouterr().out
+    assert "Run `npulab setup --cann 8.5`" in said and "Going on" in said
+    assert said.endswith("None\n") and (tmp_path / "bench_layer_norm.py").exists()
 
 
 def test_the_cast_removes_the_loop_and_most_of_the_time(page):

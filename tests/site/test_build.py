@@ -9,7 +9,8 @@ from bs4 import BeautifulSoup
 
 from npulab import cli
 from npulab.course.site import builder, execution, fingerprints, pages, publishing
-from npulab.errors import InputError, KernelError
+from npulab.errors import InputError, KernelError, SetupError
+from npulab.system import cache
 
 
 def text_of(path):
@@ -137,3 +138,28 @@ def test_a_new_build_removes_only_the_last_builds_files(tmp_path):
     publishing.publish(tmp_path / "second", site, "2")
     assert {path.name for path in site.iterdir()} == {publishing.MANIFEST, "CNAME", "b.html"}
     assert (tmp_path / "outside/c.html").exists()
+
+
+def test_a_page_built_without_a_compiler_that_it_names_runs_again_with_it(
+    chapter, monkeypatch, capsys
+):
+    chapter.write_text('# A\n```{code-cell}\ndict(cann="8.5")\n```\n')
+    asked, ran = [], []
+
+    def find(series):
+        asked.append(series)
+        if len(asked) < 3:
+            raise SetupError("No network.")
+
+    async def run_all(todo, files):
+        ran.append(len(todo))
+        for file in files:
+            cache.remember(file, [[]])
+        return [[[]] for _page in todo]
+
+    monkeypatch.setattr(execution.choice, "find", find)
+    monkeypatch.setattr(execution, "_run_all", run_all)
+    for _build in range(4):
+        execution.outputs_of([sample()])
+    assert (asked, ran) == (["8.5"] * 4, [1, 1])
+    assert capsys.readouterr().err.count("without the compiler of CANN 8.5") == 2

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from npulab.bootstrap import Refusal, machine, say, words
+from npulab.bootstrap import Refusal, machine, say, stacks, words
 
 TRITON_ASCEND = "3.2.0"
 REQUIREMENTS = (
@@ -77,7 +77,9 @@ def fetch_compiler(version: str) -> Path:
                 )
                 with _draft_of(folder) as draft:
                     # Only its programs are used, and they are the same in each Python's wheel.
-                    _pip(draft, machine.PYTHONS[0], "--no-deps", f"ascendnpu-ir=={version}")
+                    wanted = "--no-deps", f"ascendnpu-ir=={version}"
+                    series = next(s for s, own in stacks.COMPILERS.items() if own == version)
+                    _pip(draft, machine.PYTHONS[0], *wanted, retry=f"npulab setup --cann {series}")
     return folder / "ascendnpuir"
 
 
@@ -115,7 +117,7 @@ def _draft_of(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _pip(folder: Path, python_version: str, *arguments: str) -> None:
+def _pip(folder: Path, python_version: str, *arguments: str, retry: str = "npulab setup") -> None:
     """With the user's own pip, which knows their mirrors."""
     command = [sys.executable, "-m", "pip", "install", "--disable-pip-version-check"]
     command += ["--target", str(folder), "--python-version", python_version, "--no-compile"]
@@ -131,9 +133,9 @@ def _pip(folder: Path, python_version: str, *arguments: str) -> None:
     if pip.returncode:
         raise Refusal(
             words(
-                "pip failed; its message is above.\nRun `npulab setup` to try again. If Python "
+                f"pip failed; its message is above.\nRun `{retry}` to try again. If Python "
                 "has no pip, run `python -m ensurepip`. On a slow network, set PIP_INDEX_URL.",
-                "pip 安装失败，原因见上方输出。\n运行 `npulab setup` 可以重试。如果没有 "
+                f"pip 安装失败，原因见上方输出。\n运行 `{retry}` 可以重试。如果没有 "
                 "pip，请先运行 `python -m ensurepip`；网络较慢时请设置 PIP_INDEX_URL。",
             )
         )

@@ -31,6 +31,15 @@ layer-norm-float-compare:
   clock_mhz: 800
   pipes: {scalar: [7.148, 0.453], mte2: [1.041, 0.066], vector: [2.955, 0.187], mte3: [1.712, 0.108]}
   source: *compare
+# The tutorial's layer norm in three loops, 128 × 128 float16, read from the guide's screenshot. The
+# chip has 48 vector cores, and its cycle counts imply 800 MHz. The pipe model's calibration includes it.
+layer-norm-three-loops:
+  kernel: _layer_norm_fwd_fused
+  duration_us: 26.54
+  block_dim: 128
+  clock_mhz: 800
+  pipes: {scalar: [16.043, 0.61], mte2: [1.89, 0.072], vector: [2.526, 0.096], mte3: [1.54, 0.059]}
+  source: *compare
 
 # Vector add of 2**25 float32 elements with a block of 2048. The median of 11 launches, which ran
 # from 531 to 703 µs. The pipe model's calibration includes this timing.

@@ -14,11 +14,12 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from npulab import language
+from npulab.compiler import choice
 from npulab.course import content, notebooks
 from npulab.course.myst import Cell
 from npulab.course.site import fingerprints, kernels, progress
 from npulab.course.site.pages import Page
-from npulab.errors import KernelError
+from npulab.errors import KernelError, SetupError
 from npulab.language import _
 from npulab.results import Location
 from npulab.system import cache
@@ -40,6 +41,7 @@ COMMON_IMPORTS = [
     "npulab.views.display",
 ]
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+NAMED_RELEASE = re.compile(r'\bcann="([\d.]+)"')
 
 
 def without_local_paths(outputs: Any, workspace: Path) -> Any:
@@ -155,13 +157,32 @@ async def _run_all(pages: list[Page], files: list[Path]) -> list[Outputs]:
     return results
 
 
+def _releases_in(page: Page) -> set[str]:
+    return {release for cell in page.code for release in NAMED_RELEASE.findall(cell.source)}
+
+
+def _fetch_compilers(pages: list[Page]) -> set[str]:
+    """Fetches those that cells name, and gives the releases whose compiler is still missing."""
+    missing = set()
+    for release in sorted(set().union(*map(_releases_in, pages))):
+        try:
+            choice.find(choice.series_of(release))
+        except SetupError as error:
+            missing.add(release)
+            warning = _("Building without the compiler of CANN {release}.", release=release)
+            progress.say(f"{error}\n{warning}")
+    return missing
+
+
 def outputs_of(pages: list[Page]) -> dict[tuple[str, str], Outputs]:
     """Outputs by page name and language. Pages that pass are kept even if another fails."""
     toolkit = fingerprints.toolkit()
+    missing = _fetch_compilers(pages)
     outputs, todo, files = {}, [], []
     for page in pages:
         if page.code:
-            file = cache.entry("pages", [page.name, fingerprints.of_page(page, toolkit)])
+            lacks = sorted(missing & _releases_in(page))
+            file = cache.entry("pages", [page.name, fingerprints.of_page(page, toolkit), *lacks])
             if (saved := cache.recall(file)) is None:
                 todo.append(page)
                 files.append(file)

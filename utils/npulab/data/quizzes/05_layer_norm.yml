@@ -22,12 +22,12 @@
         zh: "分核没有问题，应怀疑标量退化。先定位到代码行，再到 IR 里找编译器生成的 `scf.for`。"
       right: true
 - ask:
-    en: "`cols` is an int64 tile, and `mask = cols < n`. Which use of `mask` makes a scalar loop?"
-    zh: "`cols` 是 int64 分块，`mask = cols < n`。`mask` 的哪种用法会产生标量循环？"
+    en: "`start` is an int64 scalar, `offsets = start + tl.arange(0, 512)` and `mask = offsets < end`. Which use of `mask` makes a scalar loop?"
+    zh: "`start` 是 int64 标量，`offsets = start + tl.arange(0, 512)`，`mask = offsets < end`。`mask` 的哪种用法会产生标量循环？"
   choices:
     - say:
-        en: "`tl.load(ptr + cols, mask=mask)`"
-        zh: "`tl.load(ptr + cols, mask=mask)`"
+        en: "`tl.load(ptr + offsets, mask=mask)`"
+        zh: "`tl.load(ptr + offsets, mask=mask)`"
       why:
         en: "The compiler turns this mask into the length of the transfer, and never computes it. A profile may still blame a load's line, if the comparison is written there and also used elsewhere."
         zh: "编译器把这个掩码化为搬运长度，不会真的计算。不过，如果比较写在搬入那一行，又被别处用到，Profiling 可能把耗时记在这一行上。"
@@ -35,8 +35,8 @@
         en: "`tl.where(mask, x, 0.0)`"
         zh: "`tl.where(mask, x, 0.0)`"
       why:
-        en: "It needs a true or false for each element, and the vector unit cannot compare int64."
-        zh: "它需要逐元素的比较结果，而 Vector 单元不支持 int64 比较。"
+        en: "It needs a true or false for each element. `start` has widened the tile to int64, which the vector unit cannot compare."
+        zh: "它需要逐元素的比较结果。分块已被 `start` 提升为 int64，而 Vector 单元不支持 int64 比较。"
       right: true
     - say:
         en: "Both: any int64 compare in the source is slow"
