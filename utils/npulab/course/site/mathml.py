@@ -22,11 +22,12 @@ def font_file() -> Path:
 
 def _markup(node: nodes.Element, display: str) -> str:
     try:
-        markup = convert(node.astext(), display=display)
+        # The converter knows this layout only as `split`; MathJax, in notebooks, takes both.
+        markup = convert(node.astext().replace("{aligned}", "{split}"), display=display)
     except Exception:  # The converter's errors have no common base.
         markup = ""
-    # The converter passes on a command that it does not know as if it were a name.
-    if not markup or re.search(r"<mi[^>]*>\\[A-Za-z]", markup):
+    # The converter passes on a command or an `&` that it does not know as if it were a name.
+    if not markup or re.search(r"<mi[^>]*>(\\[A-Za-z]|&<)", markup):
         LOGGER.warning(_("Cannot typeset {formula}", formula=node.astext()), location=node)
     return markup
 
