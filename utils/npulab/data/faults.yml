@@ -295,11 +295,11 @@ ub-block:
   en:
     - The tiles do not fit on the chip
     - All tiles that are alive at once, their temporaries and their double buffers must fit one core's memory. The message counts bits; 1572864 bits are UB's 192 KiB. `cbuf` is L1, and `ca`, `cb` and `cc` are L0A, L0B and L0C. If the tiles look small, suspect short rows, tl.flip or tl.static_range.
-    - Make the tile smaller and loop over sub-blocks inside the kernel; tile every axis that can grow.
+    - Make the tile smaller. If the kernel has no loop along that axis, add one over sub-blocks. Tile every axis that can grow.
   zh:
     - 分块超出片上存储
     - 同时存活的所有分块，连同临时缓冲和双缓冲，必须放得进单个核的存储。报错的单位是比特：1572864 比特就是 UB 的 192 KiB。`cbuf` 指 L1，`ca`、`cb`、`cc` 指 L0A、L0B、L0C。如果分块看起来并不大，请检查是否有过短的行、tl.flip 或 tl.static_range。
-    - 缩小分块，增加核内切分，循环处理子块；每个可能变大的维度都要分块。
+    - 缩小分块。如果该维度上还没有核内切分，再加一层循环处理子块；每个可能变大的维度都要分块。
 align-tail:
   area: compile
   pattern: '[Cc]annot align \d+ axis'
@@ -813,11 +813,11 @@ tile-too-large:
   en:
     - A tile past Triton's limit
     - No tile may have more than 1,048,576 elements, and UB holds far fewer.
-    - Make the tile smaller and loop over sub-blocks inside the kernel.
+    - Make the tile smaller. If the kernel has no loop along that axis, add one over sub-blocks.
   zh:
     - 分块超过 Triton 的上限
     - 单个分块最多 1,048,576 个元素，而 UB 能容纳的还要少得多。
-    - 缩小分块，增加核内切分，循环处理子块。
+    - 缩小分块。如果该维度上还没有核内切分，再加一层循环处理子块。
 loop-type:
   area: compile
   pattern: 'Loop-carried variable|initial value for .\w+. is of type|[Mm]ismatched type for \w+ between then'
