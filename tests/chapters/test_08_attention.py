@@ -117,3 +117,12 @@ def test_a_cube_vector_launch_option_reaches_the_estimate_through_the_program(pa
         for options in ({}, {"set_workspace_multibuffer": 2})
     )
     assert abs(shallow / plain - 1) > 0.1
+
+
+def test_scores_too_large_for_l0c_are_blamed_on_their_product(page, monkeypatch):
+    monkeypatch.setenv("NPULAB_SEARCH_SECONDS", "0")
+    with pytest.raises(npulab.MemoryOverflow, match="256 KiB of L0C") as refusal:
+        npulab.compile(page.flash, *[empty(1, 1, 1024, 128)] * 3, BLOCK_M=128, BLOCK_N=512)
+    assert "tl.dot(q, tl.trans(k))" in refusal.value.location.text
+    assert "tl.exp2" not in str(refusal.value)
+    assert "ran out first was L1" in str(refusal.value)

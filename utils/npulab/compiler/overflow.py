@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from npulab import faults
@@ -15,6 +16,8 @@ from npulab.results import Buffer, Location
 
 # What wastes less of the memory than this is not called the cause.
 TELLING_SHARE = 0.25
+_RETRY = re.compile(r"(\w+) overflow detected; automatically set enable-auto-multi-buffer to false")
+_PRODUCT = re.compile(r"tt\.dot .*-> tensor<(\d+)x(\d+)x[a-z]")
 
 
 class Cause(NamedTuple):
@@ -32,7 +35,10 @@ def error_in(
     match = matches[-1]
     space = memory.SPACES.get(match[1], match[1])
     required, available = int(match[2]) // 8, int(match[3]) // 8
+    ttir = locations.locate_lines(front.get("ttir", ""), launch)
     inside = [buffer for buffer in buffers if buffer.space == space]
+    if space == "l0c":
+        inside = [_at_its_product(buffer, ttir) for buffer in inside]
     largest = sorted(inside, key=lambda buffer: -buffer.size_bytes)[:3]
     message = _(
         '{kernel} needs {required} of {space}, and a core has {available}. The compiler says "'
@@ -47,13 +53,20 @@ def error_in(
     if largest:
         listed = ", ".join(map(_buffer_words, largest))
         message += "\n" + _("Largest buffers: {buffers}.", buffers=listed)
+    retry = _RETRY.search(log)
+    if retry and (first := memory.SPACES.get(retry[1].lower(), space)) != space:
+        message += "\n" + _(
+            "What ran out first was {first}. The compiler then tried again without "
+            "multi-buffering, where the `tile_mix` options do nothing. These figures are of that "
+            "last try.",
+            first=first.upper(),
+        )
     at = next((buffer.location for buffer in largest if buffer.location), launch.source[0])
     error = MemoryOverflow(message, faults.by_id("ub-block").fix, location=at, fault="ub-block")
     error.compiler_message = match[0]
     error.space, error.buffers = space, tuple(inside)
     error.required_bytes, error.available_bytes = required, available
     if space == "ub":
-        ttir = locations.locate_lines(front.get("ttir", ""), launch)
         short_rows = (_short_rows(buffer, ttir) for buffer in largest)
         if cause := _stride(error, ttir) or next(filter(None, short_rows), None):
             put_down_to(cause, error)
@@ -64,6 +77,18 @@ def put_down_to(cause: Cause, error: MemoryOverflow) -> None:
     error.message += f"\n{cause.words}"
     error.fault, error.fix = cause.fault, faults.by_id(cause.fault).fix
     error.location = cause.at or error.location
+
+
+def _at_its_product(buffer: Buffer, ttir: Ir) -> Buffer:
+    """L0C holds only products, but the plan may give the line that uses one."""
+    patches = _shape(buffer.description)[:2]
+    lines = [
+        at
+        for at, text in ttir
+        if (product := _PRODUCT.search(text))
+        and patches == (math.ceil(int(product[2]) / 16), math.ceil(int(product[1]) / 16))
+    ]
+    return replace(buffer, location=lines[0]) if lines and buffer.location not in lines else buffer
 
 
 def _buffer_words(buffer: Buffer) -> str:

@@ -1,0 +1,1 @@
+"What ran out first was {first}. The compiler then tried again without multi-buffering, where the `tile_mix` options do nothing. These figures are of that last try.": "最先溢出的是 {first}。编译器随后关掉多缓冲重试，此时 `tile_mix` 选项不再生效。以上数字来自最后这次尝试。"
