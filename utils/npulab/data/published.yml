@@ -83,3 +83,28 @@ softmax-report-cann:
   kernel: aclSoftmax
   duration_us: 1200.0
   source: *softmax
+
+# The state update of a linear attention (gated delta rule), in Triton, with chunks of 64 and of 128
+# tokens: 16 sequences of 4096 tokens, 16 heads of 128. The pipe model's calibration includes both.
+linear-attention-chunk-64:
+  kernel: chunk_gated_delta_rule_fwd_kernel_h_blockdim64
+  chip: Ascend910B2
+  duration_us: 8002.067
+  source: &megagdn
+    en: "huawei-csl/megagdn-pto @20b1b7c: device events, L2 cleared"
+    zh: "huawei-csl/megagdn-pto @20b1b7c：用设备 event 计时，清空 L2"
+linear-attention-chunk-128:
+  kernel: chunk_gated_delta_rule_fwd_kernel_h_blockdim64
+  chip: Ascend910B2
+  duration_us: 4253.747
+  source: *megagdn
+
+# CANN's fused attention in bfloat16, with heads of 128 and no mask: 4 sequences of 512 tokens, with
+# 64 query heads and 8 key heads.
+attention-cann-512:
+  kernel: FusedInferAttentionScore
+  chip: Ascend910B2
+  duration_us: 257.79
+  source:
+    en: "hicann/cann-bench @bc7fa5c: L2 cleared"
+    zh: "hicann/cann-bench @bc7fa5c：清空 L2"

@@ -1,0 +1,42 @@
+import torch
+
+from npulab.course.labs import Spec, proofs
+
+
+def reference(q, k, v):
+    n_q, n_k = q.shape[1], k.shape[1]
+    hidden = torch.arange(n_k) > torch.arange(n_k - n_q, n_k)[:, None]
+    s = q.float() @ k.float().mT * q.shape[-1] ** -0.5
+    s = s.masked_fill(hidden, float("-inf"))
+    return (s.softmax(-1) @ v.float()).to(q.dtype), s.logsumexp(-1)
+
+
+def inputs(heads, n_q, n_k, dtype=torch.float16, shift=0):
+    q, k, v = (torch.randn(heads, n, 64) for n in (n_q, n_k, n_k))
+    # Adds the same number to all the scores of a query: too much, or too little, for a plain exp.
+    q[..., 0] = shift * torch.randn(heads, n_q).sign()
+    k[..., 0] = 8
+    return (2 * q).to(dtype), k.to(dtype), v.to(dtype)
+
+
+SPEC = Spec(
+    kind="write",
+    function="prefill_attention",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"heads": 2, "n_q": 100, "n_k": 333},
+        {"heads": 1, "n_q": 270, "n_k": 270, "shift": 60},
+        {"heads": 3, "n_q": 1, "n_k": 5},
+        {"heads": 2, "n_q": range(130, 144), "n_k": range(513, 528), "dtype": torch.bfloat16},
+    ],
+    timed={"heads": 5, "n_q": 1024, "n_k": 1152},
+    starter_fails="values: unwritten",
+    proofs=[proofs.bytes_within(1.4), proofs.no_scalar_loops()],
+    within=3.0,
+    tolerance={
+        torch.float16: (4e-3, 4e-3),
+        torch.bfloat16: (2e-2, 2e-2),
+        torch.float32: (1e-4, 4e-3),
+    },
+)

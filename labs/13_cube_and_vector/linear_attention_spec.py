@@ -1,0 +1,31 @@
+import torch
+
+from npulab.course.labs import Spec, proofs
+
+
+def reference(q, k, v):
+    s = q.float() @ k.float().mT * q.shape[-1] ** -0.5
+    return (s.tril() @ v.float()).to(q.dtype)
+
+
+def inputs(heads, n, dtype=torch.float16):
+    q, k, v = torch.randn(3, heads, n, 128)
+    return q.to(dtype), k.to(dtype), (v * n**-0.5).to(dtype)
+
+
+SPEC = Spec(
+    kind="speed",
+    function="linear_attention",
+    reference=reference,
+    inputs=inputs,
+    cases=[
+        {"heads": 2, "n": 150},
+        {"heads": 3, "n": 5},
+        {"heads": 1, "n": range(257, 272), "dtype": torch.bfloat16},
+    ],
+    timed={"heads": 20, "n": 512},
+    starter_fails="speed: bytes",
+    proofs=[proofs.bytes_within(1.25)],
+    within=3.0,
+    tolerance={torch.float16: (5e-3, 5e-3), torch.bfloat16: (3e-2, 3e-2)},
+)
