@@ -1,7 +1,18 @@
+import functools
+
 import pytest
 
-from npulab import cli
+from npulab import cli, language
+from npulab.course import workspace as workspaces
 from npulab.targets.support import resolver
+
+_files = workspaces._files
+
+
+@functools.cache
+def _files_in(lang):
+    with language.speaking(lang):
+        return _files()
 
 
 @pytest.fixture(autouse=True)
@@ -11,7 +22,14 @@ def cpu_target(monkeypatch):
 
 
 @pytest.fixture
-def workspace(tmp_path, monkeypatch, capsys):
+def course_files(monkeypatch):
+    """What `init` writes is made once for each language."""
+    monkeypatch.setattr(workspaces, "_files", lambda: _files_in(language.current()))
+    return _files_in
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch, capsys, course_files):
     """A fresh workspace, which is also the working folder."""
     folder = tmp_path / "我的 labs"
     assert cli.main(["init", str(folder)]) == 0

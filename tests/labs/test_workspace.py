@@ -9,23 +9,12 @@ import pytest
 
 import npulab
 from labs import learner
-from npulab import cli
+from labs.learner import run, statuses
 from npulab.course import workspace as workspaces
 from npulab.course.labs import catalogue
 
 SCALE = "labs/02_first_kernels/scale.ipynb"
 CROP = "labs/02_first_kernels/crop.ipynb"
-
-
-def run(capsys, *arguments):
-    status = cli.main(list(arguments))
-    printed = capsys.readouterr()
-    return status, json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
-
-
-def statuses(capsys):
-    document = run(capsys, "check", "--json")[1]
-    return {row["exercise"]: row["status"] for row in document["exercises"]}
 
 
 def test_a_workspace_holds_valid_notebooks_and_no_solution(workspace):

@@ -1,11 +1,14 @@
 """The labs and exercises on disk, and their prose."""
 
+import ast
+import contextlib
 import difflib
 import functools
 import re
 import runpy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -52,6 +55,10 @@ class Exercise:
         return self._file("labs", "_spec.py")
 
     @property
+    def prose_file(self) -> Path:
+        return self._file("labs", ".md")
+
+    @property
     def notebook(self) -> str:
         """Its place in a workspace or a submission."""
         return f"labs/{self.lab}/{self.name}.ipynb"
@@ -61,6 +68,35 @@ class Exercise:
         """A kernel's imports torch."""
         declared: Spec | Questions = runpy.run_path(str(self.spec_file))["SPEC"]
         return declared
+
+    @functools.cached_property
+    def _outline(self) -> Spec | Questions:
+        """Its names and revision, read where they can be without the import of torch."""
+        for node in ast.walk(ast.parse(self.spec_file.read_text("utf-8"))):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) == "Spec":
+                wanted = ("function", "questions", "report", "revision")
+                given = {k.arg: k.value for k in node.keywords if k.arg and k.arg in wanted}
+                unset: dict[str, Any] = dict.fromkeys(
+                    ("kind", "reference", "inputs", "cases", "timed", "starter_fails")
+                )
+                with contextlib.suppress(ValueError):
+                    return Spec(**unset, **{k: ast.literal_eval(v) for k, v in given.items()})
+        return self.declared
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All that a check takes from the learner's notebook."""
+        return self._outline.names
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """Those by which an answer to it is known: the launcher, or the questions."""
+        outline = self._outline
+        return tuple(outline.asked) if isinstance(outline, Questions) else (outline.function,)
+
+    @property
+    def revision(self) -> int:
+        return self._outline.revision
 
     @property
     def questions(self) -> Questions | None:
@@ -91,7 +127,7 @@ class Exercise:
 
     @property
     def prose(self) -> Prose:
-        heading, _newline, body = _in_current_language(self._file("labs", ".md")).partition("\n")
+        heading, _newline, body = _in_current_language(self.prose_file).partition("\n")
         task, *hints = re.split(r"^## (?:Hint|提示).*$", body, flags=re.MULTILINE)
         return Prose(heading.removeprefix("# "), task.strip(), tuple(h.strip() for h in hints))
 

@@ -6,38 +6,35 @@ import random
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
-from npulab.course.labs import catalogue, progress
+from npulab.course.labs import catalogue
 from npulab.course.labs.spec import draw
 from npulab.course.labs.verdicts import Result
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.results import Trace
 
-# Outside a workspace the count of hints lasts as long as the process.
-_hints_seen: dict[str, int] = {}
+# Where no workspace can keep it, the count of hints lasts as long as the process.
+_hints_seen: dict[tuple[Path | None, str], int] = {}
 
 
 def check(name: str, namespace: dict[str, Any] | None = None, cann: str | None = None) -> Result:
     """Check an exercise as it is defined now in the calling notebook or script."""
-    from npulab.course.labs.check import check as checked
+    from npulab.course.labs import unsaved
     from npulab.targets.support import resolver
 
     exercise = catalogue.find(name)
     with resolver.overriding(cann=cann):
-        result = checked(exercise, _callers_globals() if namespace is None else namespace)
-    workspace = progress.find_workspace(Path.cwd())
-    if workspace:
-        progress.update(workspace, exercise, grade=result.grade, digest=None)
-    return result
+        return unsaved.check(exercise, _caller(), namespace)
 
 
-def _callers_globals() -> dict[str, Any]:
+def _caller() -> FrameType:
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "npulab":
         frame = frame.f_back
-    return frame.f_globals
+    return frame
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,14 +53,14 @@ class Hints:
 
 def hint(name: str) -> Hints:
     """Show one more of an exercise's hints, after those already seen."""
+    from npulab.course.labs import progress
+
     exercise = catalogue.find(name)
     hints, workspace = exercise.prose.hints, progress.find_workspace(Path.cwd())
-    if workspace:
-        seen = progress.read(workspace).get(exercise.name, {}).get("hints", 0)
-        count = min(seen + 1, len(hints))
-        progress.update(workspace, exercise, hints=count)
-    else:
-        count = _hints_seen[exercise.name] = min(_hints_seen.get(exercise.name, 0) + 1, len(hints))
+    saved = progress.read(workspace).get(exercise.name, {}).get("hints", 0) if workspace else 0
+    count = min(max(saved, _hints_seen.get((workspace, exercise.name), 0)) + 1, len(hints))
+    if not workspace or progress.update(workspace, exercise, lambda _entry: {"hints": count}):
+        _hints_seen[workspace, exercise.name] = count
     return Hints(hints[:count], len(hints))
 
 

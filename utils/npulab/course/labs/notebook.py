@@ -6,17 +6,10 @@ import re
 
 from npulab import language
 from npulab.course.labs import starters
-from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.spec import ESTIMATED_MARGIN, describe
 from npulab.course.myst import Cell
 from npulab.language import _
-
-# The lines that we wrote around the answer.
-_OURS = re.compile(
-    r"^(import npulab$|from npulab|DEVICE = npulab\.|npulab\.(check|hint|profile)|mystery\().*",
-    re.MULTILINE,
-)
 
 
 def setup_cell(*exercises: Exercise) -> Cell:
@@ -149,11 +142,3 @@ def _kernel_cells(exercise: Exercise) -> list[Cell]:
         Cell("markdown", _("## Profile\n\nWhere the time goes in the timed case.")),
         profile_cell(exercise),
     ]
-
-
-def is_untouched(exercise: Exercise, answer: Answer) -> bool:
-    """Whether it holds nothing but the code that `npulab init` wrote. Needs no torch."""
-    written = [reference_source(exercise), *starters.cells_of(exercise.starter)]
-    theirs = {file: _OURS.sub("", text) for file, text in answer.cells.items()}
-    ours = {str(number): _OURS.sub("", text) for number, text in enumerate(written)}
-    return Answer(answer.file, theirs).digest == Answer(answer.file, ours).digest

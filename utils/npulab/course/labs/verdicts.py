@@ -58,6 +58,8 @@ class Result:
     timing: Timing | None = None
     report: dict[str, str] = field(default_factory=dict)
     traits: Traits | None = None
+    # How the answer was found and read.
+    notes: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -86,7 +88,7 @@ class Result:
             first, _newline, rest = verdict.message.partition("\n")
             label = f"{padded(verdict_label(name), 8)} {padded(status_label(verdict.status), 7)} "
             lines += [f"  {label}{first}".rstrip(), *textwrap.indent(rest, " " * 19).splitlines()]
-        return "\n".join(lines)
+        return "\n".join([*lines, *(textwrap.indent(note, "  ") for note in self.notes)])
 
     def _repr_html_(self) -> str:
         colours = {"fail": "#d1495b", "skipped": "#8c8c8c"}
@@ -100,7 +102,8 @@ class Result:
             for name, verdict in self.verdicts.items()
         )
         heading = html.escape(repr(self).partition("\n")[0])
-        return f'<p>{heading}</p><table style="margin-left:0;table-layout:auto">{rows}</table>'
+        table = f'<table style="margin-left:0;table-layout:auto">{rows}</table>'
+        return f"<p>{heading}</p>{table}" + "".join(f"<p>{html.escape(n)}</p>" for n in self.notes)
 
 
 def verdict_label(name: str) -> str:
@@ -124,4 +127,5 @@ def status_label(status: str) -> str:
         "not-started": _("not started"),
         "unchecked": _("not checked since your last edit"),
         "error": _("could not be graded"),
+        "ungraded": _("not graded yet"),
     }[status]
