@@ -1,32 +1,33 @@
 """A learner's folder of notebooks: the chapters and the labs, without solutions."""
 
 import hashlib
-import json
 import os
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from npulab import __version__, language
-from npulab.course import content, notebooks, records
-from npulab.course.labs import catalogue, notebook
-from npulab.course.labs.catalogue import Lab
+from npulab.course import content, notebooks, records, updates
+from npulab.course.labs import catalogue, notebook, stamps, work
+from npulab.course.labs.catalogue import Exercise, Lab
 from npulab.course.labs.progress import FOLDER, find_workspace
 from npulab.errors import InputError
 from npulab.language import _
 from npulab.system.files import write_atomically
 
-# Where the course's newer version of a file goes when the learner has changed their own.
-UPDATES = "updates"
+LONGEST_NICKNAME = 30
 
 
 @dataclass
 class Changes:
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
-    # Changed by the learner, and left alone. `superseded` are those with a version in UPDATES.
+    # Changed by the learner, and left alone. `superseded` are those with a newer version on offer.
     kept: list[str] = field(default_factory=list)
     superseded: list[str] = field(default_factory=list)
+    # Each update that was taken, with the file that now holds the learner's edits.
+    taken: dict[str, str] = field(default_factory=dict)
 
 
 def require(start: Path) -> Path:
@@ -42,50 +43,82 @@ def require(start: Path) -> Path:
 
 def manifest(workspace: Path) -> dict[str, Any]:
     """The workspace's language, and the hash of each file as we last wrote it."""
-    path = workspace / FOLDER / "workspace.json"
-    return records.read(path, lang=str, files=dict) if path.exists() else {"files": {}}
+    try:
+        return records.read(workspace / FOLDER / "workspace.json", lang=str, files=dict)
+    except (FileNotFoundError, NotADirectoryError, records.Damaged) as error:
+        damaged = isinstance(error, records.Damaged)
+    # The notebooks' own stamps say the rest.
+    lang = work.in_folder(workspace).lang if (workspace / "labs").is_dir() else None
+    return {"lang": lang, "files": {}, "damaged": damaged}
 
 
 def speak_its_language(workspace: Path, chosen: str | None) -> None:
     """Unless the command line chose another."""
-    lang = chosen or manifest(workspace).get("lang")
-    if lang in language.LANGUAGES:
+    record = manifest(workspace)
+    if (lang := chosen or record["lang"]) in language.LANGUAGES:
         language.use(lang)
+    if record.get("damaged"):
+        warning = _(
+            "{path} is damaged. No work is lost, and `npulab init` on the workspace repairs it.",
+            path=workspace / FOLDER / "workspace.json",
+        )
+        print(warning, file=sys.stderr)
 
 
-def write(workspace: Path) -> Changes:
-    """Brings a workspace up to date, in the current language. No edit is ever overwritten."""
+def write(workspace: Path, take_updates: bool = False) -> Changes:
+    """Brings a workspace up to date, in the current language. No edit is ever lost."""
     if workspace.exists() and not workspace.is_dir():
         raise InputError(_("{path} is a file.", path=workspace), _("Name a folder."))
     if workspace.resolve() == content.root():
         raise InputError(
             _("{path} holds the course's own sources.", path=workspace), _("Name a new folder.")
         )
-    written, changes = manifest(workspace)["files"], Changes()
+    before, changes = manifest(workspace), Changes()
+    written, switches = before["files"], before["lang"] not in (None, language.current())
     for name, text in _files().items():
-        path, new = workspace / name, _hash(text.encode())
-        present = _hash(path.read_bytes()) if path.exists() else None
-        if present in (None, written.get(name)) and present != new:
-            write_atomically(path, text)
-            (changes.updated if present else changes.added).append(name)
-        elif present != new:
+        file, new = updates.File(workspace, name, text), _hash(text.encode())
+        is_newer = written.get(name) != new and not file.is_of_this_version
+        if file.present is None:
+            write_atomically(file.path, text)
+            changes.added.append(name)
+        elif _hash(file.present) == written.get(name) != new:
+            file.replace()
+            changes.updated.append(name)
+        elif file.is_current:
+            pass
+        elif file.is_unedited and (take_updates or switches or not file.was_run):
+            file.replace()
+            changes.updated.append(name)
+        elif take_updates and (is_newer or file.is_outdated):
+            changes.taken[name] = file.take()
+        else:
             changes.kept.append(name)
-            if written.get(name) != new:
-                write_atomically(workspace / UPDATES / _unused(workspace, name, new), text)
+            if is_newer:
+                file.offer()
+            if file.is_offered:
                 changes.superseded.append(name)
         written[name] = new
-    record = {"npulab": __version__, "lang": language.current(), "files": written}
-    records.write(workspace / FOLDER / "workspace.json", record)
+    _save(workspace, before | {"npulab": __version__, "lang": language.current()})
     return changes
 
 
-def _unused(workspace: Path, name: str, digest: str) -> Path:
-    """The learner may have worked in an earlier update, too."""
-    plain = Path(name)
-    taken = workspace / UPDATES / plain
-    if not taken.exists() or _hash(taken.read_bytes()) == digest:
-        return plain
-    return _unused(workspace, str(plain.with_stem(f"{plain.stem}-newer")), digest)
+def _save(workspace: Path, record: dict[str, Any]) -> None:
+    kept = {key: value for key, value in record.items() if key != "damaged"}
+    records.write(workspace / FOLDER / "workspace.json", kept)
+
+
+def is_nickname(text: str) -> bool:
+    return text.isprintable() and len(text.strip()) <= LONGEST_NICKNAME
+
+
+def nickname(workspace: Path) -> str:
+    chosen = manifest(workspace).get("nickname")
+    return chosen if isinstance(chosen, str) and is_nickname(chosen) else ""
+
+
+def choose_nickname(workspace: Path, text: str) -> None:
+    record = manifest(workspace)
+    _save(workspace, record | {"lang": record["lang"] or language.current(), "nickname": text})
 
 
 def _hash(data: bytes) -> str:
@@ -101,16 +134,22 @@ def _files() -> dict[str, str]:
     }
     places |= {f"labs/{lab.name}.md": f"labs/{lab.name}/README.md" for lab in catalogue.labs()}
 
-    def as_notebook(source: Path, place: str, **more: Any) -> str:
+    def as_notebook(source: Path, place: str, exercise: Exercise | None = None) -> str:
         def locate(target: str) -> str | None:
             return os.path.relpath(places[target], Path(place).parent) if target in places else None
 
-        document = notebooks.to_ipynb(source, lang, locate=locate, **more)
-        if "page" in more:
+        page = notebook.cells(exercise) if exercise else None
+        document = notebooks.to_ipynb(source, lang, page=page, locate=locate)
+        if exercise:
             # An exercise's own first cell chooses the language, so it needs no cell for that.
             cells = document["cells"]
             document["cells"] = [cell for cell in cells if language.VARIABLE not in cell["source"]]
-        return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+        document["metadata"][stamps.KEY] = (
+            stamps.for_exercise(document, exercise)
+            if exercise
+            else stamps.for_page(document, source.stem)
+        )
+        return updates.as_text(document)
 
     files = {"README.md": _readme()}
     for page in pages:
@@ -120,8 +159,8 @@ def _files() -> dict[str, str]:
         files[f"labs/{lab.name}/README.md"] = _lab_readme(lab)
         for exercise in lab.exercises:
             # Its prose is written for the lab's page on the site, and links from there.
-            source, cells = root / "labs" / f"{lab.name}.md", notebook.cells(exercise)
-            files[exercise.notebook] = as_notebook(source, exercise.notebook, page=cells)
+            source = root / "labs" / f"{lab.name}.md"
+            files[exercise.notebook] = as_notebook(source, exercise.notebook, exercise)
     return files
 
 
