@@ -9,7 +9,7 @@ from npulab.api import published_figures
 from npulab.bootstrap import Refusal
 from npulab.bootstrap.environment import Environment
 from npulab.course import records, workspace
-from npulab.course.grading import submissions
+from npulab.course.grading import arrivals, submissions
 from npulab.course.grading.marks import Mark
 from npulab.course.labs import progress
 from npulab.course.site import publishing
@@ -39,7 +39,8 @@ def learner_of(path):
     with zipfile.ZipFile(path.with_suffix(".zip"), "w") as archive:
         archive.write(path, path.name)
         archive.writestr("labs/02_first_kernels/scale.ipynb", json.dumps({"cells": []}))
-    submission = submissions.unpack(path.with_suffix(".zip"), path.parent / "unpacked")
+    (hand_in,), _skipped = arrivals.sort(path.with_suffix(".zip"), path.parent, path.parent)
+    submission = submissions.inventory(hand_in).submission
     if submission.problem:
         raise InputError(submission.problem)
     return submission.learner

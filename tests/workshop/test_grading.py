@@ -1,15 +1,19 @@
 """`npulab grade` on a class in which much goes wrong."""
 
 import csv
+import errno
 import json
+import pydoc
+import re
 import zipfile
 
 import psutil
 import pytest
 
 from labs import learner
-from npulab import cli
+from npulab import cli, faults
 from npulab.commands import grade as command
+from npulab.course.grading import reasons
 from npulab.course.labs import catalogue
 
 FORMULA = '=SUM(A1:A9) <b class="x">'
@@ -91,7 +95,7 @@ def test_names_stay_text_in_excel_and_on_the_page(graded):
     assert rows["formula"]["learner"] == f"'{FORMULA}"
     page = (graded / "grades/class.html").read_text()
     assert "<b class" not in page
-    assert "<code>bounds: out-of-bounds</code> (2)" in page
+    assert f"bounds: {faults.by_id('out-of-bounds').title} (2)" in page
 
 
 def test_a_hang_is_stopped_with_the_processes_that_it_started(tmp_path):
@@ -141,3 +145,88 @@ def test_packed_and_unpacked_workspaces_are_both_graded(tmp_path, monkeypatch, c
 def test_an_empty_folder_says_what_belongs_in_it(tmp_path, capsys):
     assert cli.main(["grade", str(tmp_path)]) == 2
     assert "npulab pack" in capsys.readouterr().err
+
+
+def test_each_lab_has_its_own_helper_and_a_crashing_copy_costs_nothing(tmp_path):
+    for name in ("scale", "gelu"):
+        exercise = catalogue.find(name)
+        notebook = tmp_path / "li" / exercise.notebook
+        notebook.parent.mkdir(parents=True)
+        notebook.write_text(learner.answered(name, f"from kernels import {name}"))
+        notebook.with_name("kernels.py").write_text(exercise.solution)
+    (tmp_path / "li/Untitled.ipynb").write_text(learner.answered("scale", launcher("os.abort()")))
+    assert cli.main(["grade", str(tmp_path), "--target", "cpu"]) == 0
+    assert gradebook(tmp_path)["li"]["passed"] == "2"
+    assert "Also checked: Untitled.ipynb" in (tmp_path / "grades/feedback/li.txt").read_text()
+
+
+def answers_questions(path, right=True):
+    """Their check needs no compiler."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for exercise in map(catalogue.find, ("read_matmul", "read_attention")):
+            source = exercise.solution + "\nFIX = None" * (not right)
+            archive.writestr(exercise.notebook, learner.answered(exercise.name, source))
+
+
+def test_a_partial_run_loses_no_mark(tmp_path, capsys):
+    def graded(*arguments):
+        status, text = learner.run(capsys, "grade", tmp_path, "--target", "cpu", *arguments)
+        rows = gradebook(tmp_path).items()
+        assert status == 0
+        return {name: (row["read_matmul"], row["read_attention"]) for name, row in rows}, text
+
+    for name in ("li", "wang", "zhao"):
+        answers_questions(tmp_path / f"{name}.zip", right=name != "wang")
+    graded()
+    answers_questions(tmp_path / "li.zip", right=False)
+    (tmp_path / "wang.zip").rename(tmp_path / "wang2.zip")
+    (tmp_path / "zhao.zip").unlink()
+    submit(tmp_path, "late")
+    marks, text = graded("--lab", "read_matmul")
+    assert marks == {
+        "late": ("not-started", ""),
+        "li": ("fail", "pass"),
+        "wang2": ("fail", "fail"),
+        "zhao": ("pass", "pass"),
+    }
+    assert "zhao.zip: It is no longer in the folder" in text and "work that has changed" in text
+    assert "5 of 5" in feedback(tmp_path, "li")
+
+
+def test_the_environment_chooses_target_and_chip_as_for_check(tmp_path, monkeypatch, capsys):
+    answers_questions(tmp_path / "li.zip")
+    for chip in ("Ascend910B3", "Ascend910B4"):
+        monkeypatch.setenv("NPULAB_CHIP", chip)
+        assert cli.main(["grade", str(tmp_path), "--target", "cpu"]) == 0
+        assert chip in feedback(tmp_path, "li")
+    monkeypatch.setenv("NPULAB_TARGET", "cuda")
+    assert "on the cuda target" in learner.run(capsys, "grade", tmp_path)[1]
+
+
+@pytest.mark.parametrize("writer", ["shutil.copyfileobj", "tempfile.mkdtemp"])
+def test_a_full_disk_gives_no_mark(tmp_path, monkeypatch, writer):
+    real = pydoc.locate(writer)
+
+    def full(*arguments):
+        if writer.startswith("shutil") or "npulab-answer-" in arguments:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(*arguments)
+
+    answers_questions(tmp_path / "li.zip")
+    arguments = ["grade", str(tmp_path), "--target", "cpu"]
+    with monkeypatch.context() as patch:
+        patch.setattr(writer, full)
+        assert cli.main(arguments) == 2
+    assert not (tmp_path / "grades").exists() or gradebook(tmp_path)["li"]["read_matmul"] == ""
+    assert cli.main(arguments) == 0
+    assert gradebook(tmp_path)["li"]["passed"] == "2"
+
+
+def test_every_reason_has_words(root):
+    rules = (root / "docs/rules.md").read_text().partition("`scalar-fallback` |")[2]
+    named = re.findall(r"(?m)^\| `([\w-]+)` ", rules.partition("`impossible-counter`")[0])
+    for path in (root / "utils/npulab/course/labs").glob("*.py"):
+        calls = r'(?:failure\(.*, |fault=|Proof\(|reasons\.append\(|objections\[)"([\w-]+)"'
+        named += re.findall(calls, path.read_text())
+    assert len(named) > 40
+    assert set(named) - set(reasons.known()) == set()

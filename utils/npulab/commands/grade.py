@@ -4,10 +4,12 @@ import argparse
 import math
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 from npulab.commands.options import add_cann
-from npulab.course.grading import pool, submissions
+from npulab.course.grading import arrivals, pool
+from npulab.course.grading.submissions import printable
 from npulab.course.labs import catalogue
 from npulab.errors import InputError, SetupError
 from npulab.language import _
@@ -32,50 +34,60 @@ def run(args: argparse.Namespace) -> int:
     for flag in ("jobs", "timeout", "memory"):
         if getattr(args, flag) is not None and not 0 < getattr(args, flag) < math.inf:
             raise InputError(_("--{flag} must be a number above zero.", flag=flag))
-    paths = submissions.find(args.folder)
     chosen = [exercise for name in args.lab or () for exercise in catalogue.select(name)]
     exercises = [exercise for exercise in catalogue.exercises() if exercise in chosen or not chosen]
-    output = (args.output or args.folder / "grades").resolve()
+    beside = args.folder.parent if args.folder.is_file() else args.folder
+    output = (args.output or beside / "grades").resolve()
+    with tempfile.TemporaryDirectory(prefix="npulab-grade-", ignore_cleanup_errors=True) as scratch:
+        hand_ins, skipped = arrivals.sort(args.folder, Path(scratch), output)
 
-    from npulab.course.grading import marks, reports
-    from npulab.course.labs.check import require_labs
-    from npulab.targets.support import resolver
+        from npulab.course.grading import ledger, marks, reports
+        from npulab.course.labs.check import require_labs
+        from npulab.targets.support import resolver
 
-    target, chip = resolver.choose(args.target, args.chip)
-    require_labs(target)
-    # On a board, time spent queueing for it would count against a learner's limit.
-    processes = args.jobs or (len(os.sched_getaffinity(0)) if target.estimates else 1)
-    cann = resolver.choose_cann(args.cann)
-    conditions = marks.Conditions(target, chip, cann, pool.Limits(args.timeout, args.memory))
-    everyone = marks.grade(
-        paths, exercises, conditions, output / "marks", processes, _show_progress
-    )
-    reports.write_all(output, everyone, exercises)
+        target, chip = resolver.choose(args.target, args.chip)
+        require_labs(target)
+        # On a board, time spent queueing for it would count against a learner's limit.
+        processes = args.jobs or (len(os.sched_getaffinity(0)) if target.estimates else 1)
+        cann = resolver.choose_cann(args.cann)
+        conditions = marks.Conditions(target, chip, cann, pool.Limits(args.timeout, args.memory))
+        earlier, folders = ledger.read(output), (output / ledger.MARKS, Path(scratch))
+        fresh = marks.grade(hand_ins, exercises, conditions, folders, processes, _show_progress)
+    everyone = ledger.merged(earlier, fresh)
+    ledger.write(output, everyone)
+    reports.write_all(output, everyone, skipped)
 
     if args.json:
         rows = [
             {
                 "learner": learner.submission.learner,
-                "file": learner.submission.path.name,
-                "passed": reports.passed(learner),
+                "file": learner.submission.name,
+                "passed": reports.passed(learner, exercises),
                 "problem": learner.submission.problem or None,
                 "exercises": {e.name: learner.marks[e.name].status for e in exercises},
+                "notes": reports.notes(learner, everyone),
             }
             for learner in everyone
+            if learner.is_present
         ]
-        print_json({"target": target.name, "learners": rows})
+        others = [{"file": thing.name, "reason": thing.reason} for thing in skipped]
+        print_json({"target": target.name, "learners": rows, "skipped": others})
     else:
         print(
             _(
                 "Graded {count} submissions on the {target} target ({broken} unreadable). "
                 "In {path}: gradebook.csv, class.html and feedback/.",
-                count=len(everyone),
+                count=len(fresh),
                 target=target.name,
-                broken=sum(bool(learner.submission.problem) for learner in everyone),
+                broken=sum(bool(learner.submission.problem) for learner in fresh),
                 path=output,
             )
         )
-    unmarked = [m for one in everyone for m in one.marks.values() if m.obstacle == marks.MACHINE]
+        for line in reports.remarks(everyone, skipped):
+            print(f"  {printable(line)}")
+    for warning in ledger.warnings(fresh, everyone):
+        print(warning, file=sys.stderr)
+    unmarked = [m for one in fresh for m in one.marks.values() if m.obstacle == marks.MACHINE]
     if unmarked:
         raise SetupError(
             _(

@@ -12,6 +12,7 @@ import os
 import resource
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -123,6 +124,8 @@ def _memory(processes: list[psutil.Process]) -> int:
 def _serve(job: Job, limits: Limits, answers: Connection) -> None:
     os.setsid()
     os.chdir(job.folder)
+    # A process that is stopped cannot clear up after itself.
+    tempfile.tempdir = os.environ["TMPDIR"] = str(job.folder)
     silence = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(silence, descriptor)

@@ -7,57 +7,119 @@ from pathlib import Path
 import jinja2
 
 from npulab import language
-from npulab.course.grading.marks import Graded, Mark
+from npulab.course.grading import reasons
+from npulab.course.grading.arrivals import Skipped
+from npulab.course.grading.marks import MACHINE, Graded, Mark
+from npulab.course.labs import catalogue, statements
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.verdicts import status_label
+from npulab.figures import wording
 from npulab.language import _
 from npulab.report import spreadsheet
 from npulab.results import provenance_label
 from npulab.system.files import write_atomically
 
+# Well under the 255 that a file's name may have.
+LONGEST_NAME_BYTES = 200
 
-def write_all(folder: Path, everyone: list[Graded], exercises: list[Exercise]) -> None:
+
+def write_all(folder: Path, everyone: list[Graded], skipped: list[Skipped]) -> None:
+    """For each exercise that any run has graded."""
+    exercises = [
+        exercise
+        for exercise in catalogue.exercises()
+        if any(learner.marks[exercise.name].status != "ungraded" for learner in everyone)
+    ]
     gradebook = _gradebook(everyone, exercises).encode(errors="replace")
     write_atomically(folder / "gradebook.csv", gradebook)
-    page = _class_page(everyone, exercises).encode(errors="replace")
+    page = _class_page(everyone, exercises, skipped).encode(errors="replace")
     write_atomically(folder / "class.html", page)
     for learner in everyone:
-        with language.speaking(learner.submission.lang or language.current()):
+        with language.speaking(learner.submission.lang):
             text = _feedback(learner, exercises).encode(errors="replace")
-        # By the file's name, which is unique; two learners' names may not be.
-        write_atomically(folder / "feedback" / f"{learner.submission.path.name}.txt", text)
+        write_atomically(folder / "feedback" / _feedback_name(learner.submission.name), text)
 
 
-def passed(learner: Graded) -> int:
-    return sum(mark.passed for mark in learner.marks.values())
+def _feedback_name(name: str) -> str:
+    """By the hand-in's name, which is unique; two learners' names may not be."""
+    plain = "".join(c if c.isprintable() and c != "/" else "_" for c in name)
+    plain = plain.encode()[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(".")
+    return f"{plain}.txt" if plain == name else f"{plain}-{statements.hashed(name)[:6]}.txt"
+
+
+def passed(learner: Graded, exercises: list[Exercise]) -> int:
+    return sum(learner.marks[exercise.name].passed for exercise in exercises)
+
+
+def notes(learner: Graded, everyone: list[Graded]) -> list[str]:
+    """What the instructor should look at before trusting the row."""
+    submission, said = learner.submission, list(learner.submission.notes)
+    if not learner.is_present:
+        said.append(_("It is no longer in the folder. These marks are from an earlier run."))
+    namesakes = [
+        other.submission.name
+        for other in everyone
+        if other is not learner and other.submission.learner == submission.learner
+    ]
+    if namesakes:
+        said.append(_("The same name is on: {names}.", names=wording.enumerated(namesakes[:5])))
+    for name, mark in learner.marks.items():
+        if mark.earlier and not mark.passed:
+            said.append(wording.labelled(name, _earlier(mark)))
+    return said
+
+
+def remarks(everyone: list[Graded], skipped: list[Skipped]) -> list[str]:
+    """A line for each thing that was not simply graded."""
+    lines = [
+        (one.submission.name, wording.sentences(one.submission.problem, *notes(one, everyone)))
+        for one in everyone
+    ]
+    lines += [(thing.name, wording.sentences(_("Not graded."), thing.reason)) for thing in skipped]
+    return [wording.labelled(name, text) for name, text in lines if text]
+
+
+def _earlier(mark: Mark) -> str:
+    return _(
+        "The grade before this check became stricter was: {grade}.",
+        grade=status_label(mark.earlier),
+    )
+
+
+def _status(mark: Mark) -> str:
+    return "ungraded" if mark.obstacle == MACHINE else mark.status
 
 
 def _gradebook(everyone: list[Graded], exercises: list[Exercise]) -> str:
     names = [exercise.name for exercise in exercises]
-    ratio_columns = [f"{name}_ratio" for name in names]
+    ratios = [f"{name}_ratio" for name in names]
     rows: list[list[object]] = [
-        ["learner", "file", "passed", "of", "problem", *names, "provenance", *ratio_columns]
+        ["learner", "file", "passed", "of", "problem", *names, "provenance", *ratios, "notes"]
     ]
     for learner in everyone:
         submission, marks = learner.submission, [learner.marks[name] for name in names]
         timings = [mark.result.get("timing") for mark in marks]
-        row: list[object] = [submission.learner, submission.path.name, passed(learner), len(names)]
-        row += [submission.problem, *(mark.status for mark in marks)]
+        row: list[object] = [submission.learner, submission.name, passed(learner, exercises)]
+        row += [len(names), submission.problem]
+        row += ["" if _status(mark) == "ungraded" else mark.status for mark in marks]
         row.append(" + ".join(sorted({timing["provenance"] for timing in timings if timing})))
         row += [round(timing["ratio"], 2) if timing else "" for timing in timings]
-        rows.append(row)
+        rows.append([*row, wording.sentences(*notes(learner, everyone))])
     return spreadsheet.to_csv(rows)
 
 
 def _feedback(learner: Graded, exercises: list[Exercise]) -> str:
     submission = learner.submission
-    total = _("{passed} of {total} passed.", passed=passed(learner), total=len(exercises))
-    parts = [f"{submission.learner} ({submission.path.name})\n{total}"]
+    total = _(
+        "{passed} of {total} passed.", passed=passed(learner, exercises), total=len(exercises)
+    )
+    parts = [f"{submission.learner} ({submission.name})\n{total}"]
     if submission.problem:
         return f"{parts[0]}\n\n{submission.problem}\n"
     for exercise in exercises:
         mark = learner.marks[exercise.name]
-        lines = [f"== {exercise.prose.title}: {status_label(mark.status)}", mark.feedback]
+        lines = [f"== {exercise.prose.title}: {status_label(_status(mark))}", mark.feedback]
+        lines += [f"  {_earlier(mark)}"] if mark.earlier and not mark.passed else []
         lines += [f"  [{key}] {text}" for key, text in mark.result.get("report", {}).items()]
         parts.append("\n".join(filter(None, lines)))
     return "\n\n".join(parts) + "\n"
@@ -81,8 +143,8 @@ def _row(exercise: Exercise, everyone: list[Graded]) -> _Row:
     marks = [learner.marks[exercise.name] for learner in everyone]
     obstacles = collections.defaultdict(list)
     for learner, mark in zip(everyone, marks, strict=True):
-        if mark.obstacle:
-            obstacles[mark.obstacle].append(learner.submission.learner)
+        if mark.obstacle and mark.obstacle != MACHINE:
+            obstacles[reasons.in_words(mark.obstacle)].append(learner.submission.learner)
     return _Row(
         exercise,
         sum(mark.passed for mark in marks),
@@ -103,7 +165,7 @@ def _median_speed(marks: list[Mark]) -> str:
     return f"{middle['ratio']:.2f}× ({provenance_label(middle['provenance'])})"
 
 
-def _class_page(everyone: list[Graded], exercises: list[Exercise]) -> str:
+def _class_page(everyone: list[Graded], exercises: list[Exercise], skipped: list[Skipped]) -> str:
     readable = [learner for learner in everyone if not learner.submission.problem]
     rows = [_row(exercise, readable) for exercise in exercises]
     template = (Path(__file__).parent / "class.html").read_text("utf-8")
@@ -116,6 +178,8 @@ def _class_page(everyone: list[Graded], exercises: list[Exercise]) -> str:
         "worst": _("Start here"),
         "all": _("Every exercise"),
         "unreadable": _("Submissions that could not be read"),
+        "noted": _("Submissions to look at"),
+        "skipped": _("Not graded"),
         "exercise": _("Exercise"),
         "bar": _("Passed / stuck / not started"),
         "speed": _("Median speed against ours"),
@@ -127,4 +191,6 @@ def _class_page(everyone: list[Graded], exercises: list[Exercise]) -> str:
         rows=rows,
         worst=sorted((row for row in rows if row.stuck), key=lambda row: -row.stuck)[:3],
         unreadable=[learner.submission for learner in everyone if learner.submission.problem],
+        noted=[(one.submission, said) for one in everyone if (said := notes(one, everyone))],
+        skipped=skipped,
     )

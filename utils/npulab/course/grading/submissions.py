@@ -1,129 +1,125 @@
-"""A submission: a zip of a workspace's `labs/` without outputs, and `submission.json`."""
+"""What a hand-in holds: whose it is, and the answers to check. Runs none of the learner's code."""
 
-import hashlib
-import io
 import json
-import re
-import zipfile
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
 
-from npulab import __version__, language
-from npulab.course import records
-from npulab.course.labs import answers, catalogue
+from npulab import language
+from npulab.course import records, workspace
+from npulab.course.grading import trees
+from npulab.course.grading.arrivals import HandIn
+from npulab.course.labs import statements, work
+from npulab.course.labs.work import Attempt, Found, Work
 from npulab.errors import InputError
+from npulab.figures import wording
 from npulab.language import _
-from npulab.system.files import write_atomically
 
-MANIFEST = "submission.json"
-LARGEST_MIB = 64
-MOST_ENTRIES = 10_000
-# Nothing else is ever unpacked, so a name in a zip cannot lead outside the folder. The zip may be
-# of the workspace's parent, as a file manager makes it.
-_WORK = re.compile(r"(?:(?!__MACOSX)[^/]+/)?(labs/\w+/\w[\w-]*\.(?:ipynb|py)|submission\.json)")
+MOST_NOTES, LONGEST_NAME = 20, 100
 
 
 @dataclass(frozen=True)
 class Submission:
-    path: Path
+    # Its path in the class's folder, through any archives. No two have the same.
+    name: str
     learner: str
-    # Where it was unpacked. It stays empty if there is a `problem`.
-    folder: Path
-    digests: dict[str, str] = field(default_factory=dict)
     lang: str | None = None
+    # Why nothing of it could be graded.
     problem: str = ""
+    # For the instructor, on what in it could not be read.
+    notes: list[str] = field(default_factory=list)
+    # Of its answers, by which it is known again under another name.
+    digest: str = ""
+    # What the learner chose to be called before the class. Empty: not to be shown.
+    nickname: str = ""
 
 
-def pack(workspace: Path, learner: str, destination: Path) -> list[str]:
-    """Gives the exercises that it holds."""
-    buffer, packed = io.BytesIO(), []
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        record = {"npulab": __version__, "learner": learner, "lang": language.current()}
-        archive.writestr(MANIFEST, records.dumps(record))
-        for exercise in catalogue.exercises():
-            if (workspace / exercise.notebook).exists():
-                archive.writestr(exercise.notebook, _without_outputs(workspace / exercise.notebook))
-                packed.append(exercise.name)
-        for module in sorted(workspace.glob("labs/*/*.py")):
-            archive.writestr(module.relative_to(workspace).as_posix(), module.read_bytes())
-    write_atomically(destination, buffer.getvalue())
-    return packed
+@dataclass(frozen=True)
+class Candidate:
+    """One answer to an exercise, as plain data."""
+
+    # Of all that its feedback depends on.
+    text_digest: str
+    # To go under its verdicts if it is the one that counts, in the learner's language.
+    notes_if_passed: list[str]
+    notes_if_failed: list[str]
 
 
-def _without_outputs(path: Path) -> str:
-    notebook = answers.read_notebook(path)
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
-    return json.dumps(notebook, indent=1)
+@dataclass(frozen=True)
+class Inventory:
+    submission: Submission
+    # By exercise, in the order of `Found.attempts`.
+    candidates: dict[str, list[Candidate]] = field(default_factory=dict)
+    # By exercise, what is said of its notebooks that cannot be read.
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Inventory":
+        listed = {name: [Candidate(**c) for c in some] for name, some in data["candidates"].items()}
+        return Inventory(Submission(**data["submission"]), listed, data["unreadable"])
 
 
-def find(folder: Path) -> list[Path]:
-    """Zips, and workspaces that were handed in as folders."""
-    if not folder.is_dir():
-        raise InputError(
-            _("{path} is not a folder.", path=folder), _("Name the folder of submissions.")
-        )
-    entries = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
-    found = [path for path in entries if path.suffix.lower() == ".zip" or (path / "labs").is_dir()]
-    if not found:
-        raise InputError(
-            _("{path} holds no submission.", path=folder),
-            _("Put there the zip that each learner made with `npulab pack`."),
-        )
-    return found
+def work_of(hand_in: HandIn) -> Work:
+    return work.survey(trees.Files(hand_in.tree))
 
 
-def unpack(path: Path, folder: Path) -> Submission:
-    """A file that cannot be read gives a Submission with a `problem`, never an error."""
+def refused(hand_in: HandIn, problem: str) -> Inventory:
+    return Inventory(
+        Submission(hand_in.name, printable(hand_in.learner)[:LONGEST_NAME], problem=problem)
+    )
+
+
+def inventory(hand_in: HandIn) -> Inventory:
+    if hand_in.problem:
+        return refused(hand_in, hand_in.problem)
+    notes = _not_opened(hand_in)
     try:
-        digests = {}
-        for name, data in _entries(path):
-            write_atomically(folder / name, data)
-            digests[name] = hashlib.sha256(data).hexdigest()
-        if not digests.keys() - {MANIFEST}:
-            raise InputError(_("It holds no lab notebook."))
-        record = records.read(folder / MANIFEST, learner=str) if MANIFEST in digests else {}
+        manifest = _record(hand_in, trees.MANIFEST, notes, learner=str)
+        record = _record(hand_in, trees.WORKSPACE_RECORD, [])
     except InputError as error:
-        problem = error.message.replace(f"{folder}/", "")
-    except Exception as error:  # zipfile has an exception of its own for each kind of damage.
-        problem = _("It cannot be unpacked: {error}", error=error)
-    else:
-        lang = record.get("lang") if record.get("lang") in language.LANGUAGES else None
-        return Submission(
-            path, _printable(record.get("learner") or path.stem), folder, digests, lang
+        return refused(hand_in, error.message)
+    saved = work_of(hand_in)
+    notes += map(str, saved.unreadable)
+    said = (manifest.get("lang"), record.get("lang"), saved.lang)
+    lang = next((one for one in said if one in language.LANGUAGES), None)
+    problem = "" if saved.files else wording.sentences(*notes[:3]) or _("It holds no lab notebook.")
+    digests = [(f.exercise.name, sorted(one.digest for one in f.attempts)) for f in saved]
+    learner = printable(manifest.get("learner") or hand_in.learner)[:LONGEST_NAME]
+    digest = statements.hashed(repr([pair for pair in digests if pair[1]]))
+    chosen = (manifest or record).get("nickname")
+    nickname = chosen.strip() if isinstance(chosen, str) and workspace.is_nickname(chosen) else ""
+    notes = [] if problem else notes[:MOST_NOTES]
+    submission = Submission(hand_in.name, learner, lang, problem, notes, digest, nickname)
+    with language.speaking(lang):
+        return Inventory(
+            submission,
+            {f.exercise.name: [_candidate(f, one) for one in f.attempts] for f in saved},
+            {f.exercise.name: "\n".join(map(str, f.unreadable[:MOST_NOTES])) for f in saved},
         )
-    return Submission(path, _printable(path.stem), folder, problem=problem)
 
 
-def _printable(name: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in name)[:100]
+def _candidate(found: Found, attempt: Attempt) -> Candidate:
+    answer = attempt.answer
+    texts = [answer.cells, {name: vars(module) for name, module in answer.modules.items()}]
+    digest = statements.hashed(json.dumps([attempt.digest, texts], sort_keys=True))
+    return Candidate(digest, found.notes(attempt, True), found.notes(attempt, False))
 
 
-def _entries(path: Path) -> Iterator[tuple[str, bytes]]:
-    if path.is_dir():
-        inside = (f for f in path.glob("labs/*/*") if path.resolve() in f.resolve().parents)
-        files = {f.relative_to(path).as_posix(): f for f in inside if f.is_file()}
-        wanted = {name: file for name, file in files.items() if _WORK.fullmatch(name)}
-        _refuse_if_large(len(files), sum(file.stat().st_size for file in wanted.values()))
-        yield from ((name, file.read_bytes()) for name, file in wanted.items())
-        return
-    with zipfile.ZipFile(path) as archive:
-        matches = ((_WORK.fullmatch(info.filename), info) for info in archive.infolist())
-        members = {match[1]: info for match, info in matches if match}
-        _refuse_if_large(len(archive.infolist()), sum(i.file_size for i in members.values()))
-        for name, info in members.items():
-            with archive.open(info) as member:
-                yield name, member.read(info.file_size + 1)
+def _not_opened(hand_in: HandIn) -> list[str]:
+    leaves = hand_in.tree.leaves()
+    return [f"{path}: {leaf.reason}" for path, leaf in leaves if isinstance(leaf, trees.Refused)]
 
 
-def _refuse_if_large(entries: int, size: int) -> None:
-    if entries > MOST_ENTRIES or size > LARGEST_MIB << 20:
-        raise InputError(
-            _(
-                "It holds more than {size} MiB of lab work, or more than {entries} files.",
-                size=LARGEST_MIB,
-                entries=MOST_ENTRIES,
-            )
-        )
+def _record(hand_in: HandIn, name: str, notes: list[str], **fields: type) -> dict[str, Any]:
+    """A damaged one costs no mark."""
+    files = trees.Files(hand_in.tree)
+    paths = (path for path in files if f"/{path}".endswith(f"/{name}"))
+    try:
+        path = min(paths, key=lambda path: (path.count("/"), path), default=None)
+        return records.parse(files[path], path, **fields) if path else {}
+    except records.Damaged as error:
+        notes.append(error.message)
+        return {}
+
+
+def printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in name)

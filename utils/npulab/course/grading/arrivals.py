@@ -1,0 +1,221 @@
+"""Sorts what lies in a class's folder into hand-ins, one a learner, and a reason for the rest.
+
+Where it is not clear whether two things are one learner's, they get a row each: nobody is ever
+given another's marks.
+"""
+
+import collections
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from npulab.course.grading import trees
+from npulab.course.grading.trees import Node, Refused, Tree, Unused
+from npulab.course.labs import answers, catalogue, folders, work
+from npulab.errors import InputError
+from npulab.language import _
+
+# What learning platforms put before each of a learner's files, in the manner of Moodle, Blackboard
+# and Canvas. `who` is one learner's, and `rest` is the file's own name.
+_PLATFORMS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<who>(?P<name>.+)_\d+)_assignsubmission_(?:file|onlinetext)(?:_(?P<rest>.*))?",
+        r"(?P<who>.+_(?P<name>[^_]+)_attempt_\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)",
+        r"(?P<who>(?P<name>[^\W\d_]+)(?:_LATE|_late)?_\d{3,})_\d{3,}_(?P<rest>.+)",
+    )
+)
+# Words in a name that say nothing of whose it is.
+_NOBODYS = re.compile(
+    r"\b(copy\d*|final|new(er)?|old|mine|backup|draft|updates|chapters|untitled\d*|answers?|src"
+    r"|solved|notebooks?|labs? ?\d*|v\d+)\b|副本|最终版?|终版|备份|草稿|未命名\d*|实验\d*"
+)
+_CHECKED = re.compile(rb"""npulab\.check\(\\?["'](\w+)""")
+
+
+@dataclass(frozen=True)
+class HandIn:
+    # Its path in the class's folder, through any archives.
+    name: str
+    # As far as that path tells.
+    learner: str
+    tree: Tree
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    reason: str
+
+
+@dataclass
+class _Learners(Tree):
+    """All that a platform says is one learner's."""
+
+    learner: str = ""
+
+
+def sort(folder: Path, scratch: Path, output: Path) -> tuple[list[HandIn], list[Skipped]]:
+    """`folder` may be the archive that a platform gave."""
+    if not folder.is_dir() and not (folder.is_file() and trees.is_archive(folder.name)):
+        raise InputError(
+            _("{path} is not a folder.", path=folder), _("Name the folder of submissions.")
+        )
+    top, listed = Tree(), sorted(folder.iterdir()) if folder.is_dir() else [folder]
+    sorted_out: list[HandIn | Skipped] = []
+    for number, path in enumerate(listed):
+        if folders.is_clutter(path.name) or path.resolve() == output:
+            continue
+        parts, reader = (
+            trees.parts_of(path.name) or ["_"],
+            trees.Reader(scratch / f"{number}", output),
+        )
+        if (path / "gradebook.csv").is_file() and (path / "class.html").is_file():
+            sorted_out.append(Skipped(parts[-1], _("It holds the results of an earlier run.")))
+        else:
+            top.add(parts, _opened(parts[-1], reader.on_disk(path.absolute()), reader, 0))
+    sorted_out += _each(_by_platform(top), "")
+    hand_ins = [one for one in sorted_out if isinstance(one, HandIn)]
+    skipped = [one for one in sorted_out if isinstance(one, Skipped)]
+    if not hand_ins:
+        reasons = (f"\n  {one.name}: {one.reason}" for one in skipped[:10])
+        raise InputError(
+            _("{path} holds no submission.", path=folder) + "".join(reasons),
+            _("Put there the zip that each learner made with `npulab pack`."),
+        )
+    return hand_ins, skipped
+
+
+def _opened(name: str, node: Node, reader: trees.Reader, nesting: int) -> Node:
+    """An archive inside a workspace stays shut, as it does for the learner's own check."""
+    if isinstance(node, Path) and trees.is_archive(name):
+        node, nesting = reader.archive(node, nesting), nesting + 1
+    if not isinstance(node, Tree) or _is_a_workspace(node):
+        return node
+    inside = {key: _opened(key, one, reader, nesting) for key, one in node.children.items()}
+    return _by_platform(Tree(inside))
+
+
+def _by_platform(tree: Tree) -> Tree:
+    """Gathers each learner's files, under the name of the first."""
+    gathered, theirs = Tree(), dict[str, _Learners]()
+    for name, node in tree.children.items():
+        match = next(filter(None, (platform.fullmatch(name) for platform in _PLATFORMS)), None)
+        if not match:
+            gathered.add([name], node)
+            continue
+        if match["who"] not in theirs:
+            theirs[match["who"]] = _Learners(learner=match["name"])
+            gathered.add([match["who"] if match["rest"] else name], theirs[match["who"]])
+        theirs[match["who"]].add([match["rest"] or name], node)
+    return gathered
+
+
+def _is_a_workspace(node: Node) -> bool:
+    if not isinstance(node, Tree):
+        return False
+    labs = node.children.get("labs")
+    ours = isinstance(labs, Tree) and any(lab.name in labs.children for lab in catalogue.labs())
+    return ours or not {trees.MANIFEST, trees.WORKSPACE_RECORD}.isdisjoint(node.children)
+
+
+def _may_hold_work(name: str, node: Node) -> bool:
+    if isinstance(node, Tree):
+        inside = itertools.starmap(_may_hold_work, node.children.items())
+        return isinstance(node, _Learners) or trees.is_archive(name) or any(inside)
+    if answers.is_code(name) and not answers.is_notebook(name):
+        return work.named_in(answers.stem_of(name)) is not None
+    return answers.is_notebook(name) or trees.is_archive(name)
+
+
+def _holders(tree: Tree) -> dict[str, Node]:
+    return {name: node for name, node in tree.children.items() if _may_hold_work(name, node)}
+
+
+def _each(group: Tree, under: str) -> Iterator[HandIn | Skipped]:
+    """Of a folder that several learners share."""
+    loose: dict[str, list[str]] = collections.defaultdict(list)
+    for name, node in sorted(group.children.items()):
+        if isinstance(node, Tree):
+            yield from _in_folder(node, f"{under}{name}")
+        elif isinstance(node, Refused):
+            yield HandIn(f"{under}{name}", trees.stem_of(name), Tree(), node.reason)
+        elif isinstance(node, Unused) or not answers.is_code(name):
+            reason = _("It is no notebook, Python file, folder or archive.")
+            yield Skipped(f"{under}{name}", reason)
+        else:
+            signed = work.named_in(answers.stem_of(name)) and _is_somebodys(name)
+            loose[_owner(name) if signed else name].append(name)
+    for owner, names in loose.items():
+        tree = Tree({name: group.children[name] for name in names})
+        yield HandIn(under + " + ".join(names), answers.stem_of(owner), tree)
+
+
+def _in_folder(tree: Tree, name: str) -> Iterator[HandIn | Skipped]:
+    inner, path, learner = tree, name, trees.stem_of(name)
+    # Through the folders and archives that only wrap one thing.
+    while not _is_a_workspace(inner) and not _is_shared(inner):
+        learner = inner.learner if isinstance(inner, _Learners) else learner
+        holders = _holders(inner)
+        only = next(iter(holders.values())) if len(holders) == 1 else None
+        if not isinstance(only, Tree) or not _wraps_a_whole(only):
+            break
+        path = f"{path}/{next(iter(holders))}"
+        yield from _beside(inner, only, path.rpartition("/")[0])
+        inner = only
+    if _is_shared(inner):
+        yield from _each(inner, f"{path}/")
+    else:
+        yield HandIn(name, learner, inner)
+
+
+def _wraps_a_whole(tree: Tree) -> bool:
+    """Whether nothing outside it can be a part of the same answer."""
+    inside = (node for node in _holders(tree).values() if isinstance(node, Tree))
+    whole = _is_a_workspace(tree) or isinstance(tree, _Learners) or _is_shared(tree)
+    return whole or any(map(_wraps_a_whole, inside))
+
+
+def _beside(tree: Tree, taken: Tree, under: str) -> Iterator[Skipped]:
+    for name, node in tree.children.items():
+        if node is not taken:
+            yield Skipped(f"{under}/{name}", _("It holds no lab notebook."))
+
+
+def _is_shared(tree: Tree) -> bool:
+    """Whether it holds the work of several learners."""
+    holders = _holders(tree)
+    if _is_a_workspace(tree) or isinstance(tree, _Learners) or len(holders) < 2:
+        return False
+    if any(isinstance(node, Tree) and _wraps_a_whole(node) for node in holders.values()):
+        return True
+    named = {name: node for name, node in holders.items() if _is_somebodys(name)}
+    if sum(not isinstance(node, Path) for node in named.values()) >= 2:
+        return True
+    owners = collections.defaultdict(set)
+    for name, node in holders.items():
+        if isinstance(node, Path):
+            if name not in named:
+                return False
+            exercise = work.named_in(answers.stem_of(name))
+            checked = _CHECKED.search(folders.read(node))
+            owners[checked[1].decode() if checked else exercise and exercise.name].add(_owner(name))
+    return any(len(signers) > 1 for exercise, signers in owners.items() if exercise)
+
+
+def _owner(name: str) -> str:
+    """The `li` of `li_row_max.ipynb`."""
+    stem = trees.stem_of(name)
+    exercise = work.named_in(stem)
+    labs = [f"({lab.name[:3]})?{lab.name[3:]}" for lab in catalogue.labs()]
+    for known in [exercise.name, *labs] if exercise else labs:
+        stem = re.sub(known.replace("_", "[ _-]"), "", stem, flags=re.IGNORECASE)
+    return stem.strip(" _-.")
+
+
+def _is_somebodys(name: str) -> bool:
+    words = re.sub(r"\(\d+\)|[\W_]", " ", _owner(name).lower())
+    return bool(_NOBODYS.sub("", words).strip())
