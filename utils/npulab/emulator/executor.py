@@ -84,7 +84,7 @@ def _rebuilt(launch: Launch) -> tuple[Any, dict[str, Any]]:
 def _run(builder: Builder, function: Any, launch: Launch, values: dict[str, Any]) -> None:
     try:
         limits.check_size(launch)
-        clock = limits.Clock()
+        clock = limits.Clock(builder.memory.leeway.deadline)
         runtime = Runtime(builder, clock)
         kernel = runtime.function(function)
         arguments = {name: _parameter(builder, launch, name, values) for name in function.arg_names}

@@ -15,8 +15,6 @@ MOST_TENSOR_BYTES = 4 * 2**30
 MOST_WHILE_TURNS = 100_000
 MOST_ACCESSED_ELEMENTS = 10_000_000
 SECONDS_VARIABLE = "NPULAB_EMULATOR_SECONDS"
-# For a trial: a value of time.monotonic(), which a busy machine does not stretch.
-DEADLINE_VARIABLE = "_NPULAB_EMULATOR_DEADLINE"
 _DEFAULT_SECONDS = 600.0
 # A loop runs this long before its pace is trusted to foretell its end.
 _SAMPLE_SECONDS = 2.0
@@ -63,9 +61,10 @@ def check_size(launch: Launch) -> None:
 class Clock:
     """The processor time that one launch may take."""
 
-    def __init__(self) -> None:
-        self._allowed = variables.number(SECONDS_VARIABLE, _DEFAULT_SECONDS)
-        self._deadline = variables.number(DEADLINE_VARIABLE, math.inf)
+    def __init__(self, deadline: float = math.inf) -> None:
+        self._deadline, self._allowed = deadline, deadline - time.monotonic()
+        if math.isinf(deadline):
+            self._allowed = variables.number(SECONDS_VARIABLE, _DEFAULT_SECONDS)
         self._start = time.thread_time()
         self._spent, self._read_at = 0.0, time.monotonic()
 

@@ -4,6 +4,7 @@ import copy
 import ctypes
 import functools
 import gc
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -28,6 +29,8 @@ class Leeway(NamedTuple):
     fresh: Mapping[str, np.ndarray | bytearray] | None = None
     # Those from which the whole storage may be reached.
     bases: Sequence[str] = ()
+    # For a trial: a value of time.monotonic(), which a busy machine does not stretch.
+    deadline: float = math.inf
 
 
 class Region:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from npulab import engine, language
-from npulab.emulator.limits import DEADLINE_VARIABLE, SECONDS_VARIABLE, check_size
+from npulab.emulator.limits import SECONDS_VARIABLE, check_size
 from npulab.emulator.regions import Leeway
 from npulab.engine import worker
 from npulab.errors import CompileError, NpulabError, SetupError
@@ -83,10 +83,12 @@ def hazards(launch: Launch) -> list[Finding]:
     return outcome(launch, launch, "stop").hazards
 
 
-def outcome(launch: Launch, inputs: Launch, strays: str = "rows") -> Outcome:
+def outcome(
+    launch: Launch, inputs: Launch, strays: str = "rows", deadline: float = math.inf
+) -> Outcome:
     """Runs `launch` on a copy of the arguments of `inputs`."""
     copy = dataclasses.replace(launch, arguments=inputs.copied_to("cpu").arguments)
-    leeway = Leeway(strays, _rows(launch))
+    leeway = Leeway(strays, _rows(launch), deadline=deadline)
     if engine.is_host():
         from npulab.emulator import executor
 
@@ -147,7 +149,7 @@ def _ask(launch: Launch, leeway: Leeway | None) -> dict[str, Any]:
         return _Tensor(storages[storage_id(t)], str(t.dtype), *layout)
 
     arguments = {name: plain(v) if is_tensor(v) else v for name, v in launch.arguments.items()}
-    passed_on = (language.VARIABLE, SECONDS_VARIABLE, DEADLINE_VARIABLE)
+    passed_on = (language.VARIABLE, SECONDS_VARIABLE)
     variables = {name: os.environ.get(name, "") for name in passed_on}
     if leeway and leeway.fresh:
         # As bytes, since the engine's NumPy may be unable to read the host's pickles.

@@ -31,8 +31,7 @@ def ideal_us(profile: Profile) -> float | None:
     needed = min(once / bytes_moved(profile), 1.0)
     # Re-reads are the bytes that L2 serves. What it cannot hold comes from HBM in any case.
     chip = match_chip(profile.chip)
-    is_large = chip and once > 2 * chip.l2_mib * 2**20
-    from_hbm_us = once / chip.hbm_gb_per_s / 1e3 if chip and is_large else 0.0
+    from_hbm_us = once / chip.hbm_gb_per_s / 1e3 if chip and once > 2 * chip.l2_mib * 2**20 else 0.0
     return max(needed * floor_us, min(from_hbm_us, floor_us), profile.cube_floor_us or 0.0)
 
 

@@ -63,7 +63,7 @@ def tune_launch(
     if beyond and own.best.us * REGRID_GAIN > own.start.us:
         found = []
     standing = [own.start] * bool(own.start.profile)
-    choices = _choices(target, [*standing, *found, *beyond], len(beyond))
+    choices = _choices(target, [*standing, *found], beyond)
     before = choices.pop(0) if standing else None
     ranked = sorted(filter(None, choices), key=lambda choice: choice.duration_us)
     faster = [c for c in ranked if not before or c.duration_us < before.duration_us]
@@ -98,8 +98,11 @@ def _regridded(search: Search) -> list[Candidate]:
     return leaders or [search.start] * search.agrees(search.start)
 
 
-def _choices(target: Target, candidates: list[Candidate], regridded: int) -> list[Choice | None]:
-    """None for one that the device refuses. The last `regridded` have another grid."""
+def _choices(
+    target: Target, same_grid: list[Candidate], regridded: list[Candidate]
+) -> list[Choice | None]:
+    """None for one that the device refuses."""
+    candidates = [*same_grid, *regridded]
     launches = [c.launch for c in candidates if c.launch]
     outcomes = (
         [None] * len(launches)
@@ -107,14 +110,12 @@ def _choices(target: Target, candidates: list[Candidate], regridded: int) -> lis
         else target.profile([target.kept(launch) for launch in launches])
     )
     choices: list[Choice | None] = []
-    for number, (candidate, launch, outcome) in enumerate(
-        zip(candidates, launches, outcomes, strict=True)
-    ):
+    for candidate, launch, outcome in zip(candidates, launches, outcomes, strict=True):
         if candidate.profile is None or isinstance(outcome, KernelError):
             choices.append(None)
             continue
         choice = Choice(candidate.settings, diagnose(candidate.profile)[0], outcome)
-        is_regridded = number >= len(candidates) - regridded
+        is_regridded = any(candidate is other for other in regridded)
         choices.append(replace(choice, grid=str(launch.launcher.grid)) if is_regridded else choice)
     return choices
 

@@ -3,12 +3,9 @@
 import contextlib
 import io
 import math
-import os
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-from unittest import mock
 
 from npulab import compiler, session
 from npulab.errors import KernelError, NpulabError
@@ -73,22 +70,14 @@ class Reference:
         return None
 
     def _run(self, launch: Launch, inputs: Launch) -> _Run:
-        from npulab.emulator import remote
+        from npulab.emulator import limits, remote
 
-        with self._in_time(), contextlib.redirect_stdout(io.StringIO()):
-            after, hazards, touched = remote.outcome(launch, inputs)
+        if time.monotonic() >= self.deadline:
+            raise limits.too_large("")
+        with contextlib.redirect_stdout(io.StringIO()):
+            after, hazards, touched = remote.outcome(launch, inputs, deadline=self.deadline)
         grave = {(found.rule, found.line) for found in hazards if found.severity != "hint"}
         return _Run(inputs, after, frozenset(grave), touched)
-
-    @contextlib.contextmanager
-    def _in_time(self) -> Iterator[None]:
-        from npulab.emulator import limits
-
-        if (left := self.deadline - time.monotonic()) <= 0:
-            raise limits.too_large("")
-        limit = {} if math.isinf(left) else {limits.SECONDS_VARIABLE: str(left)}
-        with mock.patch.dict(os.environ, limit | {limits.DEADLINE_VARIABLE: str(self.deadline)}):
-            yield
 
 
 def _memories(launch: Launch) -> dict[str, Any]:
