@@ -15,7 +15,7 @@ from npulab.api.autostart import StartOnTorchNpu
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.profiling": ("setup", "chip", "profile", "trace", "compile", "accesses"),
+    "api.profiling": ("setup", "chip", "profile", "trace", "compile", "compilations", "accesses"),
     "api.baselines": ("baseline",),
     "api.by_msprof": ("by_msprof",),
     "api.sweeping": ("sweep", "explore"),
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from npulab.api.profiling import (
         accesses as accesses,
         chip as chip,
+        compilations as compilations,
         compile as compile,
         profile as profile,
         setup as setup,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
@@ -149,6 +150,21 @@ def compile(
         return checks.checked_compile(
             _first_launch(function, args, kwargs), chosen.chip, chosen.cann
         )
+
+
+def compilations(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> list[Launch]:
+    """The launches of the call for which Triton, with an empty cache, would compile a kernel.
+
+    No kernel is compiled or run. An autotuner's trials are not counted.
+    """
+    with overriding(None, None):
+        launches = capture.launches_of(as_call(function, args, kwargs))
+    if not launches:
+        raise no_launch(function)
+    first: dict[str, Launch] = {}
+    for launch in launches:
+        first.setdefault(json.dumps(launch.program(), sort_keys=True), launch)
+    return list(first.values())
 
 
 def accesses(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> View:
