@@ -105,3 +105,8 @@ def test_a_saved_profile_shows_the_loss_of_double_buffering(page, tmp_path):
     after = timed(page, 4096, torch.float16, multibuffer=False)
     assert (before.double_buffering, after.double_buffering) == ("on", "off")
     assert after.duration_us > 1.1 * before.duration_us
+
+
+def test_the_final_kernel_compiles_once_whatever_the_batch(page):
+    x = torch.empty(700, 128, device="npu")
+    assert len(npulab.compilations(lambda: [page.normalize(x[:n]) for n in range(1, 700, 3)])) == 1

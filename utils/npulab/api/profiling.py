@@ -157,13 +157,16 @@ def compilations(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> 
 
     No kernel is compiled or run. An autotuner's trials are not counted.
     """
-    with overriding(None, None):
-        launches = capture.launches_of(as_call(function, args, kwargs))
-    if not launches:
-        raise no_launch(function)
     first: dict[str, Launch] = {}
-    for launch in launches:
+
+    def see(launch: Launch) -> None:
+        # The others are let go at once, and their tensors with them.
         first.setdefault(json.dumps(launch.program(), sort_keys=True), launch)
+
+    with overriding(None, None):
+        capture.dry_run(as_call(function, args, kwargs), see)
+    if not first:
+        raise no_launch(function)
     return list(first.values())
 
 

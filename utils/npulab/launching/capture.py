@@ -129,15 +129,19 @@ def unwatched() -> Iterator[None]:
         _state.watchers = before
 
 
-def launches_of(call: Callable[[], object]) -> list[Launch]:
-    """The launches that `call` would make. No kernel runs and nothing is copied."""
-    launches: list[Launch] = []
+def dry_run(call: Callable[[], object], see: Callable[[Launch], None]) -> None:
+    """Shows `see` each launch that `call` would make. No kernel runs and nothing is copied."""
     tapping, taps[:] = list(taps), []
     try:
-        with watching(Watcher(launches.append, values=False), alone=True):
+        with watching(Watcher(see, values=False), alone=True):
             call()
     finally:
         taps[:] = tapping
+
+
+def launches_of(call: Callable[[], object]) -> list[Launch]:
+    launches: list[Launch] = []
+    dry_run(call, launches.append)
     return launches
 
 
