@@ -13,7 +13,7 @@ from npulab.course.notebooks import definitions
 SHAPES = [(4, 2048), (64, 2048), (16, 32_768)]
 SPLITS = [(4, 8, 16), (1, 2), (1, 2, 4)]
 # (BLOCK_N, num_warps, num_stages)
-TILES = [(64, 4, 3), (128, 4, 3)]
+TILES = [(64, 4, 2), (64, 4, 3), (64, 4, 5), (128, 4, 3), (128, 4, 5), (128, 8, 2)]
 GOALS = {("paged-decode", "triton", "torch"): 1.0}
 
 

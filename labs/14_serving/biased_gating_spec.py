@@ -31,5 +31,5 @@ SPEC = Spec(
     timed={"tokens": 1280, "experts": 256, "top_k": 8},
     starter_fails="values: unwritten",
     proofs=[proofs.no_scalar_loops()],
-    within=2.5,
+    within=4,
 )

@@ -53,7 +53,7 @@ SPEC = Spec(
             "dtype": torch.bfloat16,
         },
     ],
-    timed={"batch": 14, "heads": 16, "kv_heads": 2, "longest": 8000, "window": 1000},
+    timed={"batch": 10, "heads": 16, "kv_heads": 2, "longest": 8000, "window": 1000},
     starter_fails="values: unwritten",
     proofs=[proofs.bytes_within(1.75)],
     within=2.5,

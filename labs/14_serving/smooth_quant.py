@@ -18,7 +18,7 @@ def vector_cores():
 def smooth_quant_kernel(
     x_ptr, smooth_ptr, q_ptr, scale_ptr, num_tokens, hidden, x_stride, BLOCK: tl.constexpr
 ):
-    # Your code here. Lines in ours: 17.
+    # Your code here. Lines in ours: 18.
     pass
 
 

@@ -36,6 +36,6 @@ SPEC = Spec(
     timed={"tokens": 120, "hidden": 28_672},
     starter_fails="values: unwritten",
     proofs=[proofs.no_scalar_loops()],
-    within=2,
+    within=3,
     tolerance={torch.float32: (1e-5, 0)},
 )

@@ -24,18 +24,19 @@ def smooth_quant_kernel(
         peaks = tl.zeros((BLOCK,), tl.float32)
         for first in range(0, hidden, BLOCK):
             cols = first + tl.arange(0, BLOCK)
-            x = tl.load(row_ptr + cols, mask=cols < hidden, other=0.0).to(tl.float32)
-            smooth = tl.load(smooth_ptr + cols, mask=cols < hidden, other=0.0).to(tl.float32)
-            peaks = tl.maximum(peaks, tl.abs(x * smooth), tl.PropagateNan.ALL)
+            x = tl.load(row_ptr + cols, mask=cols < hidden, other=0.0)
+            smooth = tl.load(smooth_ptr + cols, mask=cols < hidden, other=0.0)
+            y = x.to(tl.float32) * smooth.to(tl.float32)
+            peaks = tl.maximum(peaks, tl.abs(y), tl.PropagateNan.ALL)
         scale = tl.maximum(tl.max(peaks, 0), 1e-6) / 127
-        tl.store(scale_ptr + token, scale)
         for first in range(0, hidden, BLOCK):
             cols = first + tl.arange(0, BLOCK)
-            x = tl.load(row_ptr + cols, mask=cols < hidden, other=0.0).to(tl.float32)
-            smooth = tl.load(smooth_ptr + cols, mask=cols < hidden, other=0.0).to(tl.float32)
-            y = tl.floor(x * smooth * (1 / scale) + 0.5)
-            q = al.cast(y, tl.int8, overflow_mode="saturate")
+            x = tl.load(row_ptr + cols, mask=cols < hidden, other=0.0)
+            smooth = tl.load(smooth_ptr + cols, mask=cols < hidden, other=0.0)
+            y = x.to(tl.float32) * smooth.to(tl.float32)
+            q = al.cast(tl.floor(y * (1 / scale) + 0.5), tl.int8, overflow_mode="saturate")
             tl.store(q_ptr + token * hidden + cols, q, mask=cols < hidden)
+        tl.store(scale_ptr + token, scale)
     # END
 
 

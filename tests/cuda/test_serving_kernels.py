@@ -1,6 +1,8 @@
-"""Chapter 14's kernels against torch on a real GPU, at shapes that divide by nothing."""
+"""Chapter and lab 14's kernels against torch on a real GPU, at shapes that divide by nothing."""
 
 import functools
+import random
+import runpy
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +11,7 @@ import triton
 
 import npulab
 from npulab.course import notebooks
+from npulab.course.labs import catalogue, spec
 
 chapter = functools.cache(notebooks.definitions)
 each_type = pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
@@ -83,3 +86,27 @@ def test_route_and_rank(page, gpu, tokens):
         ranks, starts = page.rank(ids, AXIS=axis)
         rows = (starts[ids] + ranks).flatten()
         assert torch.equal(rows.argsort(), ids.flatten().argsort(stable=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "powers_of_two"),
+    [
+        ("smooth_quant", {}),
+        ("biased_gating", {"experts": 128, "top_k": 4}),
+        ("paged_window", {"heads": 12, "kv_heads": 3}),
+    ],
+)
+def test_lab_solution(gpu, tmp_path, name, powers_of_two):
+    exercise, file = catalogue.find(name), tmp_path / f"{name}.py"
+    portable = exercise.solution.replace(', overflow_mode="saturate"', "")
+    file.write_text(portable.replace("vector_cores())", "40)"), "utf-8")
+    launcher = runpy.run_path(str(file))[exercise.spec.function]
+    first, *_, last = exercise.spec.cases
+    for case in (first, spec.draw(last, random.Random(0)) | powers_of_two):
+        torch.manual_seed(0)
+        inputs = exercise.spec.inputs(**case)
+        out = launcher(*(t.to(gpu) if torch.is_tensor(t) else t for t in inputs))
+        # Only paged_window's result is in half precision.
+        close = 2 * torch.finfo(out.dtype).eps if torch.is_tensor(out) else 1e-6
+        expected = exercise.spec.reference(*inputs)
+        torch.testing.assert_close(out, expected, rtol=close, atol=close, check_device=False)
