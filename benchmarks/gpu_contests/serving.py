@@ -2,7 +2,6 @@
 
 import functools
 
-import torch
 import torch.nn.functional as F
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
