@@ -38,5 +38,7 @@ sphinx:
     html_theme_options:
       navbar_persistent: []
       use_download_button: false
+      use_fullscreen_button: false
+      article_header_end: [header_links.html, article-header-buttons.html]
       footer_content_items: []
       show_toc_level: 2

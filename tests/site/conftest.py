@@ -1,3 +1,7 @@
+import functools
+import http.server
+import threading
+
 import filelock
 import pytest
 
@@ -112,3 +116,41 @@ def site(root):
 def book_pages():
     """Every page of one edition, as in `chapters/04_sigmoid.html`."""
     return [f"{page.name}.html" for page in pages.edition("en", solutions=True)]
+
+
+class SilentHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def served(site):
+    """The site's address, which is a sub-path of its server."""
+    handler = functools.partial(SilentHandler, directory=site.parent)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
+        server.shutdown()
+
+
+@pytest.fixture(params=["served", "on disk"])
+def base(request, site, served):
+    return served if request.param == "served" else f"{site.as_uri()}/"
+
+
+@pytest.fixture
+def page(browser, served):
+    """Fails its test after an outside request or an error in the console."""
+    faults = []
+    page = browser.new_page()
+
+    def refuse(route):
+        faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    page.route(lambda url: not url.startswith((served, "file:")), refuse)
+    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+    page.on("console", lambda m: m.type == "error" and faults.append(f"{page.url}: {m.text}"))
+    yield page
+    page.close()
+    assert faults == []

@@ -1,56 +1,17 @@
 """The built site in Chromium, with every other host blocked."""
 
-import functools
-import http.server
+import json
 import re
-import threading
-from urllib.parse import quote
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.timeout(1800)
 
-PHONE = {"width": 375, "height": 700}
+PHONE = {"width": 390, "height": 700}
+SMALLEST_TEXT_PX = 10
 EDITIONS = ["", "zh/"]
-
-
-class SilentHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def served(site):
-    """The site's address, which is a sub-path of its server."""
-    handler = functools.partial(SilentHandler, directory=site.parent)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
-        server.shutdown()
-
-
-@pytest.fixture(params=["served", "on disk"])
-def base(request, site, served):
-    return served if request.param == "served" else f"{site.as_uri()}/"
-
-
-@pytest.fixture
-def page(browser, served):
-    """Fails its test after an outside request or an error in the console."""
-    faults = []
-    page = browser.new_page()
-
-    def refuse(route):
-        faults.append(f"outside request: {route.request.url}")
-        route.abort()
-
-    page.route(lambda url: not url.startswith((served, "file:")), refuse)
-    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
-    page.on("console", lambda m: m.type == "error" and faults.append(f"{page.url}: {m.text}"))
-    yield page
-    page.close()
-    assert faults == []
 
 
 @pytest.mark.parametrize("edition", EDITIONS)
@@ -68,16 +29,82 @@ def test_the_block_size_slider_changes_the_plot(page, base, edition):
 
 
 @pytest.mark.parametrize("edition", EDITIONS)
-def test_every_page_fits_a_phone_in_the_dark(page, served, book_pages, edition):
+def test_all_can_be_read_on_a_phone_in_the_dark(page, served, book_pages, edition):
     page.set_viewport_size(PHONE)
     page.emulate_media(color_scheme="dark")
-    too_wide = []
-    for name in book_pages:
+    faults = []
+    for name in [*book_pages, "search.html?q=tile"]:
         page.goto(f"{served}{edition}{name}")
-        assert page.locator("html").get_attribute("data-theme") == "dark"
-        if page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
-            too_wide.append(name)
-    assert too_wide == []
+        assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+        faults += [f"{name}: {fault}" for fault in phone_faults(page)]
+    assert faults == []
+
+
+def phone_faults(page):
+    script = (Path(__file__).parent / "scripts/phone_faults.js").read_text()
+    return page.evaluate(script, SMALLEST_TEXT_PX)
+
+
+@pytest.mark.parametrize(
+    ("style", "fault"),
+    [
+        (".formula > span { flex-wrap: nowrap !important }", "cut off"),
+        (".n-figure svg { display: block !important }", "px"),
+    ],
+)
+def test_the_phones_check_sees_a_cut_formula_and_a_shrunken_figure(page, served, style, fault):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{served}chapters/{'02_first_kernels' if 'formula' in style else '00_welcome'}.html")
+    page.add_style_tag(content=style)
+    assert any(fault in found.partition(",")[0] for found in phone_faults(page))
+
+
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_the_first_screen_has_the_aims_the_way_in_and_a_slider(page, site, edition):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((site / edition / "chapters/00_welcome.html").as_uri())
+    time = page.locator(".n-position .n-big")
+    for part in ("article ul", ".start a", ".n-slider", ".n-strip", ".n-position .n-head"):
+        expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+    before = time.inner_text()
+    page.get_by_role("slider").press("ArrowRight")
+    assert time.inner_text() != before
+    page.locator(".n-position a.n-chapter").click()
+    expect(page).to_have_url((site / edition / "chapters/04_sigmoid.html").as_uri())
+
+
+def test_labs_and_solutions_are_folded_away_unless_one_is_being_read(page, served):
+    page.goto(f"{served}chapters/04_sigmoid.html")
+    lab, solution = (
+        page.locator(f".bd-links a[href*='{kind}/05']") for kind in ("labs", "solutions")
+    )
+    expect(lab).to_be_hidden()
+    page.locator(".bd-links summary", has_text="Labs").click()
+    lab.click()
+    expect(page.locator(".bd-links a.current")).to_be_visible()
+    expect(solution).to_be_hidden()
+
+
+def test_the_language_switch_keeps_the_section_and_the_search(page, base):
+    page.goto(f"{base}chapters/04_sigmoid.html")
+    heading = "section:has(> #section-5) > :is(h2, h3)"
+    page.locator(heading).evaluate("e => e.scrollIntoView({behavior: 'instant'})")
+    for edition in ("zh/", ""):
+        page.locator("[hreflang]").click()
+        expect(page).to_have_url(f"{base}{edition}chapters/04_sigmoid.html#section-5")
+        expect(page.locator(heading)).to_be_in_viewport()
+    page.goto(f"{base}search.html?q=wave")
+    page.locator("[hreflang]").click()
+    expect(page.locator("ul.search a").first).to_have_text("轮 · wave")
+
+
+def test_a_notebook_is_saved(page, base, site):
+    page.goto(f"{base}zh/chapters/02_first_kernels.html")
+    with page.expect_download() as saving:
+        page.locator(".page-links [download]").click()
+    assert saving.value.suggested_filename == "02_first_kernels.ipynb"
+    published = (site / "zh/chapters/02_first_kernels.ipynb").read_bytes()
+    assert json.loads(saving.value.path().read_bytes()) == json.loads(published)
 
 
 def test_a_phone_can_open_the_contents_and_change_language(page, base):
@@ -86,7 +113,8 @@ def test_a_phone_can_open_the_contents_and_change_language(page, base):
     page.wait_for_url("**/00_welcome.html")
     page.locator(".primary-toggle").click()
     page.locator("dialog[open] a[href='04_sigmoid.html']").click()
-    page.locator(".page-links").get_by_text("中文").click()
+    page.wait_for_url("**/04_sigmoid.html")
+    page.locator(".header-links").get_by_text("中文").click()
     expect(page).to_have_url(f"{base}zh/chapters/04_sigmoid.html")
 
 
@@ -96,14 +124,6 @@ def test_formulas_are_set_in_the_sites_own_font(page, base, site, book_pages):
     fonts = page.evaluate("""document.fonts.load('1em "STIX Two Math"').then(f => f.length)""")
     assert fonts == 1
     assert "STIX" in page.locator("math").first.evaluate("m => getComputedStyle(m).fontFamily")
-
-
-@pytest.mark.parametrize(
-    ("edition", "words"), [("", "double buffering"), ("zh/", "双缓冲"), ("zh/", "sigmoid的 分块")]
-)
-def test_search_finds_the_chapter(page, base, edition, words):
-    page.goto(f"{base}{edition}search.html?q={quote(words)}")
-    expect(page.locator("ul.search a[href^='chapters/04_sigmoid']").first).to_be_visible()
 
 
 @pytest.mark.parametrize("edition", EDITIONS)

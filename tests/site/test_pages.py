@@ -12,6 +12,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 pytestmark = pytest.mark.timeout(1800)
+HEADING = re.compile(r"^h\d$")
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +36,46 @@ def test_no_link_is_broken_and_none_leaves_a_sub_path(site, documents):
     assert broken == set()
 
 
-def test_each_page_links_to_its_twin_and_its_notebook(site, documents, book_pages):
+def test_each_page_leads_to_the_error_index_and_to_a_twin_of_the_same_sections(
+    site, documents, book_pages
+):
+    def places(page):
+        marks = documents[page].select("article span[id^=section-], article tr[id]")
+        return [
+            (mark["id"], mark.name == "span" and mark.find_next(HEADING).name) for mark in marks
+        ]
+
+    for name in [*book_pages, "search.html"]:
+        for edition, other in ((site, site / "zh"), (site / "zh", site)):
+            page = edition / name
+            links = (link["href"].strip("#") for link in documents[page].select(".header-links a"))
+            targets = [(page.parent / link).resolve() if link else page for link in links]
+            assert targets == [edition / "chapters/reference/errors.html", other / name]
+        assert set(places(site / name)) == set(places(site / "zh" / name)), name
+
+
+def test_a_chapter_has_its_number_in_its_title_and_in_the_sidebar(site, documents):
+    for edition in (site, site / "zh"):
+        sidebar = documents[edition / "search.html"].select_one(".bd-links")
+        front = documents[edition / "chapters/00_welcome.html"].select_one("article")
+        for page in sorted(edition.glob("chapters/[0-9]*.html"))[1:]:
+            heading = documents[page].select_one("article h1")
+            listed = sidebar.select_one(f"[href='chapters/{page.name}']")
+            in_table = front.select_one(f"table [href='{page.name}']")
+            for named in (documents[page].title, heading, listed, in_table):
+                assert named.get_text().startswith(f"{int(page.name[:2])}. "), page
+
+
+def test_every_findings_chapter_is_a_link(site, book_pages):
+    text = "".join((site / name).read_text() for name in book_pages)
+    assert "data-chapter" not in text
+    assert re.search(r'<a href="\.\./chapters/04_sigmoid.html" class="n-chapter">chapter 4<', text)
+
+
+def test_each_page_links_to_its_notebook(site, documents, book_pages):
     for name in book_pages:
-        twins = (site / name, site / "zh" / name)
-        for page, twin in (twins, twins[::-1]):
+        for page in (site / name, site / "zh" / name):
             links = documents[page].select_one(".page-links")
-            assert (page.parent / links.select_one("[hreflang]")["href"]).resolve() == twin
             notebook = page.parent / links.select_one("[download]")["href"]
             nbformat.validate(json.loads(notebook.read_text()))
             assert not re.search(r"(:::|```)\{", notebook.read_text()), notebook

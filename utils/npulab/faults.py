@@ -39,6 +39,11 @@ class Fault:
     def full_fix(self) -> str:
         return f"{self.fix} {self.way_on}".strip()
 
+    @property
+    def names(self) -> list[str]:
+        """What people call it, in either language."""
+        return list(_table()[self.id].get("names", ()))
+
     def is_marked(self, mark: Mark) -> bool:
         return bool(_table()[self.id].get(mark))
 

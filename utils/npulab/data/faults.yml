@@ -3,6 +3,7 @@
 #   en, zh          its title, cause and fix; and perhaps a way on with npulab's commands, which is
 #                   shown only to those who are not in one of them
 #   pattern         finds it in a line of a log. Each alternative needs some plain text
+#   names           what people call it, in either language: the site's search gives it for these
 #   last_resort     it is given only when nothing else matches
 #   beside          it is given only together with one of these faults
 #   in_kernel       signs for a refusal where npulab has the kernel, tried before any pattern. All
@@ -289,6 +290,7 @@ ub-retry:
     - 缩小分块，直到每个搬入和搬出的缓冲区都能放下两份。
 ub-block:
   area: compile
+  names: [UB overflow, UB 溢出, L1 overflow, L1 溢出, L0C overflow, L0C 溢出]
   pattern: '\b(?:ub|cbuf|cc|ca|cb) overflow, requires \d+ bits'
   example: "error: ub overflow, requires 1600000 bits while 1572864 bits available!"
   chapter: 4
@@ -1008,6 +1010,7 @@ host-tensor:
     - 创建张量时都写上 `device="npu"`，或用 .npu() 搬到设备上。
 device-memory:
   area: launch
+  names: [out of memory, OOM, 显存不足]
   pattern: 'NPU out of memory|error code is 207001'
   example: "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB"
   chapter: 11
@@ -1064,6 +1067,7 @@ core-timeout:
     - "`npulab run` 会在疑似死循环处停下。"
 out-of-bounds:
   area: run
+  names: [out of bounds, 越界]
   pattern: 'vector core exception|ai ?core exception|(?:aivec|aivector|aicore) error|(?:vector core|aicore) execution is abnormal|MTE instruction is out of range|DDR address.{0,200}out of range|MPU address access is invalid|(?:error code(?: is|:)|result =) ?5070(?:15|35)|Aicore kernel execute failed'
   example: "errorStr: The DDR address of the MTE instruction is out of range.\n… execute failed, reason=[vector core exception]"
   chapter: 11

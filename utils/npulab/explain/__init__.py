@@ -19,7 +19,7 @@ _HEADING = re.compile(r"\] encounters error:\s*$")
 _CORE_SAYS = re.compile(r"errorStr: .*?(?= fixp_error|$)")
 _KERNEL = re.compile(r"(?:fault kernel_name=|working operator name is )(\w+)")
 # One such failure prints the messages of several faults. The table has the root cause first.
-_ONE_CAUSE = ("environment", "run")
+ONE_CAUSE = ("environment", "run")
 # Their patterns say only that something failed.
 _VAGUE = ("compile-error", "compiler-crash")
 _QUOTED = 240
@@ -119,7 +119,7 @@ def _explains(cause: faults.Fault, fault: faults.Fault) -> bool:
         return False
     # Python prints a message again for each exception that wraps it.
     repeated = cause.id in [again.id for again in faults.recognise(fault.seen)]
-    return repeated or (fault.area in _ONE_CAUSE and fault.area == cause.area)
+    return repeated or (fault.area in ONE_CAUSE and fault.area == cause.area)
 
 
 def _located(fault: faults.Fault, log: list[str], at: int) -> Explanation:

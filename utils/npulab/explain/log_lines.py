@@ -32,6 +32,16 @@ _SOURCE = re.compile(r"""[>\s]*(?:raise |assert |\#|[\w.]*(?:print|static_assert
 # A traceback pasted into a web form loses its line breaks.
 _RUN_ON = re.compile(r'(?<=\S) (?=File "[^"\n]+", line \d+, in )')
 
+# The site reads a pasted log with these too.
+PATTERNS = {
+    "control": _CONTROL,
+    "escapedQuote": _ESCAPED_QUOTE,
+    "prefix": _PREFIX,
+    "harmless": _HARMLESS,
+    "source": _SOURCE,
+    "runOn": _RUN_ON,
+}
+
 
 @dataclass(frozen=True)
 class Line:

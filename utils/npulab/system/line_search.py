@@ -13,14 +13,19 @@ from typing import Any
 
 STRETCH = 2000
 # In a longer line, a match of up to this length is sure to lie whole in one stretch.
-_OVERLAP = 500
+OVERLAP = 500
 _parser = importlib.import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
+
+
+def parse(pattern: str, flags: int = 0) -> Any:
+    """The syntax tree that `re` itself compiles."""
+    return _parser.parse(pattern, flags)
 
 
 class LineSearch:
     def __init__(self, patterns: dict[str, str]) -> None:
         self.patterns = patterns
-        self.words = {name: _needed(_parser.parse(text)) for name, text in patterns.items()}
+        self.words = {name: _needed(parse(text)) for name, text in patterns.items()}
 
     def likely_lines(self, text: str) -> list[str]:
         """Each once. No other line can match."""
@@ -48,7 +53,7 @@ class LineSearch:
 
 
 def _hits(pattern: re.Pattern[str], line: str) -> Iterator[tuple[str, int]]:
-    for start in range(0, max(len(line) - _OVERLAP, 1), STRETCH - _OVERLAP):
+    for start in range(0, max(len(line) - OVERLAP, 1), STRETCH - OVERLAP):
         if match := pattern.search(line, start, start + STRETCH):
             first = max(match.start() - STRETCH // 2, 0) if len(line) > STRETCH else 0
             yield line[first : first + STRETCH], match.start() - first

@@ -19,6 +19,8 @@ from npulab.views.markup import View, captioned, tag
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# On a screen of 390 px, text of 9 pt in a figure this wide is still over 10 px.
+PHONE_INCHES = 4.0
 # matplotlib draws in these, and the style sheet's colours are put in their place.
 _THEMED = {
     "#000000": "var(--ink)",
@@ -56,20 +58,31 @@ def subplots(
 
 def figure(fig: Figure, alt: str) -> View:
     """`alt` states the plot's conclusion, and is its caption too. Say where any times came from."""
-    import matplotlib
-
     if not alt.strip():
         raise InputError(_("A figure needs alt text that states its conclusion."))
+    opening = Markup('<svg role="img" aria-label="{}"').format(alt)
+    drawings = [opening, _drawn(fig)]
+    width, height = fig.get_size_inches()
+    if width > PHONE_INCHES:
+        # Shrinking it would shrink its text, so it is laid out again. The style sheet shows one.
+        fig.set_size_inches(PHONE_INCHES, height)
+        drawings += [opening, Markup(' class="n-narrow"'), _drawn(fig, bbox_inches="tight")]
+        fig.set_size_inches(width, height)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close(fig)
+    return captioned(alt, tag("div.figure", drawings))
+
+
+def _drawn(fig: Figure, **options: Any) -> Markup:
+    import matplotlib
+
     drawing = io.StringIO()
     # Text stays text, so the reader's browser finds the glyphs that this machine may lack.
     settings: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "npulab"}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        fig.savefig(drawing, format="svg", transparent=True)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close(fig)
-    opening = Markup('<svg role="img" aria-label="{}"').format(alt)
-    return captioned(alt, tag("div.figure", opening, _inline(drawing.getvalue())))
+        fig.savefig(drawing, format="svg", transparent=True, pad_inches=0.03, **options)
+    return _inline(drawing.getvalue())
 
 
 def _inline(svg: str) -> Markup:

@@ -9,6 +9,7 @@ from npulab.figures import wording
 from npulab.figures.pipes import PIPE_COLOURS, in_pipe_order, pipe_label
 from npulab.language import _
 from npulab.results import Finding, Profile, Trace, as_trace
+from npulab.views.chapter_links import chapter_link
 from npulab.views.markup import View, bar, join, note, picture, stacked, tag
 
 Result = Profile | Trace
@@ -229,11 +230,10 @@ def finding_card(finding: Finding, kernel: str | None) -> Markup:
         facts.append(_("line {line}", line=finding.line))
     if gain := wording.expected_gain(finding):
         facts.append(gain)
-    if finding.chapter is not None:
-        facts.append(_("chapter {number}", number=finding.chapter))
+    chapter = None if finding.chapter is None else (" · ", chapter_link(finding.chapter))
     return tag(
         f"div.finding.{finding.severity}",
-        tag("div.small", " · ".join(facts)),
+        tag("div.small", " · ".join(facts), chapter),
         tag("div", prose(finding.message)),
         tag("div.dim", prose(_("Fix: {fix}", fix=finding.fix))) if finding.fix else None,
     )

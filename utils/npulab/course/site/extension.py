@@ -13,11 +13,22 @@ from sphinx.config import Config
 from sphinx.errors import SphinxError
 
 from npulab import __version__, language
-from npulab.course.site import mathml, publishing, search, slides, staging, templates
+from npulab.course.site import (
+    anchors,
+    fault_table,
+    mathml,
+    navigation,
+    publishing,
+    search,
+    slides,
+    staging,
+    templates,
+)
 from npulab.errors import NpulabError
 from npulab.language import _
 
 STATIC = Path(__file__).parent / "static"
+THEME = Path(__file__).parent / "theme"
 HAN = "[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
 
 
@@ -59,6 +70,17 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_favicon = str(STATIC / "favicon.svg")
     config.html_extra_path = [str(Path(app.srcdir) / staging.DOWNLOADS)]
     config.exclude_patterns = [*config.exclude_patterns, staging.DOWNLOADS]
+    config.templates_path = [str(THEME), *config.templates_path]
+    config.html_additional_pages = {"search": "search.html"}
+
+
+def _drop_sphinx_search(app: Sphinx) -> None:
+    app.builder.search = False  # type: ignore[attr-defined]
+
+
+def _mark_places(app: Sphinx, doctree: nodes.document) -> None:
+    navigation.number_chapter(app.env.docname, doctree)
+    anchors.add(app.env.docname, doctree)
 
 
 def _join_chinese_lines(app: Sphinx, doctree: nodes.document) -> None:
@@ -78,17 +100,21 @@ def _add_page_links(
         return
     edition = app.config.npulab_edition
     top = "../" * name.count("/")
-    links = []
-    if edition["twin"] and edition["lang"] == "en":
-        links.append({"text": "中文", "href": f"{top}zh/{name}.html", "hreflang": "zh"})
-    elif edition["twin"]:
-        links.append({"text": "English", "href": f"{top}../{name}.html", "hreflang": "en"})
     stem = name.rpartition("/")[2]
-    links.append({"text": _("Download .ipynb"), "href": f"{stem}.ipynb", "download": ""})
+    links = [{"text": _("Download .ipynb"), "href": f"{stem}.ipynb", "download": ""}]
     if name in edition["slides"]:
         links.append({"text": _("Slides"), "href": f"{top}slides/{stem}.html"})
     bar = templates.render("page_links.html", links=links, label=_("This page in other forms"))
     context["body"] = bar + context["body"]
+
+
+def _write_search_data(app: Sphinx, failure: Exception | None) -> None:
+    """As scripts, which a page may load even from disk."""
+    if failure is None and app.builder.name == "html":
+        tables = {"search_index": search.index(app.env), "fault_table": fault_table.table()}
+        for name, data in tables.items():
+            text = f"const {name.upper()} = {json.dumps(data, ensure_ascii=False)};"
+            Path(app.outdir, "_static", f"{name}.js").write_text(text, encoding="utf-8")
 
 
 def _finish(app: Sphinx, failure: Exception | None) -> None:
@@ -104,12 +130,18 @@ def _finish(app: Sphinx, failure: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("npulab_edition", {}, "html")
     app.add_html_math_renderer("mathml", (mathml.inline, None), (mathml.block, None))
-    app.add_search_language(search.ChinesePairs)
     app.add_lexer("mlir", TextLexer)  # Pygments has none for it.
     app.add_css_file("npulab.css")
     app.add_js_file("npulab.js")
+    app.add_js_file("tables.js")
     app.connect("config-inited", _configure, priority=10)
     app.connect("doctree-read", _join_chinese_lines)
+    app.connect("builder-inited", _drop_sphinx_search)
+    # Sphinx copies the titles, and the theme draws its header and makes its sidebar, at 500.
+    app.connect("doctree-read", _mark_places, priority=400)
+    app.connect("html-page-context", navigation.add_to_page, priority=400)
+    app.connect("html-page-context", navigation.fold_sidebar, priority=600)
     app.connect("html-page-context", _add_page_links)
+    app.connect("build-finished", _write_search_data)
     app.connect("build-finished", _finish)
     return {"version": __version__, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -9,6 +9,7 @@ from latex2mathml.converter import convert
 from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
+from npulab.course.site.formula_breaks import breakable
 from npulab.language import _
 
 LOGGER = logging.getLogger(__name__)
@@ -38,5 +39,6 @@ def inline(writer: HTML5Translator, node: nodes.math) -> None:
 
 
 def block(writer: HTML5Translator, node: nodes.math_block) -> None:
-    writer.body += [writer.starttag(node, "div", CLASS="formula"), _markup(node, "block"), "</div>"]
+    pieces = (markup := _markup(node, "block")) and breakable(markup)
+    writer.body += [writer.starttag(node, "div", CLASS="formula"), pieces, "</div>"]
     raise nodes.SkipNode

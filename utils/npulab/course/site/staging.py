@@ -19,6 +19,9 @@ DOWNLOADS = "_downloads"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PAGE_LINK = re.compile(r"\]\((?P<file>[^()\s:]*)\.md(?P<label>#[^()\s]+)?\)")
 
+# In a finding. A slider's other positions are JSON, where the quotes are escaped.
+CHAPTER_MENTION = re.compile(r'data-chapter=(?P<quote>\\?")(?P<number>\d+)(?P=quote)')
+
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,6 +31,17 @@ def _write(path: Path, text: str) -> None:
 def _staged_links(prose: str) -> str:
     # Sphinx finds a label anywhere in the book, but not after a file's name.
     return PAGE_LINK.sub(lambda link: f"]({link['label'] or link['file'] + '.ipynb'})", prose)
+
+
+def _linked_chapters(html: str, page: Page) -> str:
+    def link(mention: re.Match[str]) -> str:
+        quote, start = mention["quote"], f"chapters/{int(mention['number']):02}_"
+        name = next((name for name in listed if name.startswith(start)), None)
+        return f"href={quote}{top}{name}.html{quote}" if name else mention[0]
+
+    top = "../" * page.name.count("/")
+    listed = content.listed_pages() if CHAPTER_MENTION.search(html) else []
+    return CHAPTER_MENTION.sub(link, html)
 
 
 def _executed_notebook(page: Page, outputs: execution.Outputs) -> dict[str, Any]:
@@ -50,7 +64,18 @@ def _executed_notebook(page: Page, outputs: execution.Outputs) -> dict[str, Any]
             data.pop(WIDGET, None)
             if "text/markdown" in data:
                 data["text/markdown"] = _staged_links(data["text/markdown"])
+            if "text/html" in data:
+                data["text/html"] = _linked_chapters(data["text/html"], page)
+    notebook["cells"] = [_as_prose(cell) for cell in notebook["cells"]]
     return notebook
+
+
+def _as_prose(cell: dict[str, Any]) -> dict[str, Any]:
+    """A hidden cell that writes only Markdown becomes that text, so its headings start sections."""
+    texts = [output.get("data", {}).get("text/markdown") for output in cell.get("outputs", ())]
+    if "remove-input" not in cell["metadata"].get("tags", ()) or not texts or not all(texts):
+        return cell
+    return {"cell_type": "markdown", "id": cell["id"], "metadata": {}, "source": "\n\n".join(texts)}
 
 
 def _configuration(lang: str) -> dict[str, Any]:
@@ -82,5 +107,9 @@ def write(
             download = notebooks.to_ipynb(page.english_source, lang, page=page.cells)
             text = json.dumps(download, ensure_ascii=False, indent=1)
             _write(folder / DOWNLOADS / f"{page.name}.ipynb", text)
+            # A page that is opened from disk may load a script, but no other file.
+            _write(
+                folder / DOWNLOADS / f"{page.name}.ipynb.js", f"saveNotebook({json.dumps(text)})"
+            )
     slides = [page.name for page in edition if page.is_chapter]
     _write(folder / EDITION_FILE, json.dumps({"lang": lang, "twin": has_twin, "slides": slides}))

@@ -1,0 +1,44 @@
+"""Places in a page that search and the language switch can name, alike in both editions."""
+
+from collections import Counter
+
+from docutils import nodes
+
+from npulab import language
+
+API = "chapters/reference/api"
+ERRORS = "chapters/reference/errors"
+GLOSSARY = "chapters/reference/glossary"
+
+
+def address(section: nodes.section) -> str:
+    """Its label if it has one, which outlives a change of its heading."""
+    document = section.document
+    assert document is not None
+    labels = (document.nameids[name] for name in section["names"] if document.nametypes.get(name))
+    return str(next(labels, section["ids"][0]))
+
+
+def is_term(node: nodes.Element) -> bool:
+    return isinstance(node, nodes.row) and bool(node["ids"])
+
+
+def _term(page: str, row: nodes.row) -> str:
+    """The name that a row of a reference table defines, if it defines one."""
+    if page == GLOSSARY:
+        return row[0 if language.current() == "en" else 1].astext()
+    code = next(row[0].findall(nodes.literal), None)
+    return code.astext().partition("(")[0] if code else ""
+
+
+def add(page: str, doctree: nodes.document) -> None:
+    # A heading's own anchor is made of its words, which differ between the editions.
+    for number, section in enumerate(doctree.findall(nodes.section)):
+        section["ids"].append(f"section-{number}")
+    used: Counter[str] = Counter()
+    bodies = doctree.findall(nodes.tbody) if page in (API, ERRORS, GLOSSARY) else ()
+    for row in (row for body in bodies for row in body.findall(nodes.row)):
+        if term := _term(page, row):
+            name = nodes.make_id(f"term {term}")
+            used[name] += 1
+            row["ids"].append(name if used[name] == 1 else f"{name}-{used[name]}")
