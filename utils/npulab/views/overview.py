@@ -191,7 +191,7 @@ def _limits(trace: Trace, floor_us: float) -> str:
     if len(trace) > 1 or not (ideal := derived.ideal_below_floor_us(trace[0])):
         return sentence
     once = _(
-        "Moving each tensor only once would give an ideal time of {time}.",
+        "Counting each tensor once gives an ideal time of {time}.",
         time=wording.timed(ideal, _("estimated")),
     )
     return wording.sentences(sentence, once)

@@ -207,5 +207,5 @@
 "{name} has strides {strides}, and is drawn as it lies in memory, not by its own rows and columns.": "{name} 的步长为 {strides}，图中按它在内存里的排布绘制，而不是按它自己的行和列。"
 "cube core {number}": "Cube 核 {number}"
 "vector core {number}": "Vector 核 {number}"
-"Moving each tensor only once would give an ideal time of {time}.": "若每个张量只搬一次，理想耗时为 {time}。"
+"Counting each tensor once gives an ideal time of {time}.": "每个张量只算一次，理想耗时为 {time}。"
 "The busiest pipe is {pipe}, at {share} of a core's time.": "占比最高的流水是 {pipe}，占核上耗时的 {share}。"
