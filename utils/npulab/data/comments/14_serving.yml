@@ -1,5 +1,5 @@
 "never 0": "不会为 0"
 "no keys: the result is 0": "没有 key 时结果为 0"
 "1 in column k": "只有第 k 列为 1"
-"the table's axis of pairs": "表中 (token, 专家) 对所在的轴"
+"the table's axis of pairs": "表中路由项所在的轴"
 "as if one key had been seen, with a value of 0": "相当于已经处理过一个 value 为 0 的 key"
