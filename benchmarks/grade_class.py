@@ -21,7 +21,7 @@ from npulab.course import notebooks
 from npulab.course.labs import catalogue
 from npulab.course.myst import Cell
 
-GOAL_S_PER_LEARNER = 6
+GOAL_S_PER_LEARNER = 3
 
 
 def submit(path: Path, number: int, exercises: list[catalogue.Exercise]) -> int:

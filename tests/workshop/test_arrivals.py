@@ -87,6 +87,7 @@ ONE_LEARNER = {
     "copies": {"li/scale.ipynb": A, "li/scale_fast.ipynb": A, "li/old/crop.ipynb": B},
     "a folder an exercise": {"li/scale/a.ipynb": A, "li/crop/a.ipynb": B},
     "signed notebooks": {"li_scale.ipynb": A, "li-crop.ipynb": B},
+    "a notebook beside a workspace": {f"li/workspace/{SCALE}": A, "li/crop.ipynb": B},
     "a tar": {"li.tar.gz": tarred(under("./", WORKSPACE))},
     "a tar called zip": {"li.ZIP": tarred(WORKSPACE)},
     "a checkout": {"li.zip": zipped(under("npulab/", CHECKOUT | under("workspace/", WORKSPACE)))},
@@ -219,3 +220,13 @@ def test_language_and_nickname_are_the_learners_own(arrive):
     files |= {f"c{n}.zip": packed("c", nickname=v) for n, v in enumerate(["a\nb", "x" * 31, 7])}
     said = [(one.submission.lang, one.submission.nickname) for one in arrive(files)[0]]
     assert sorted(said) == [*[("en", "")] * 3, ("zh", ""), ("zh", "小李")]
+
+
+def test_what_was_guessed_or_left_shut_is_said(arrive):
+    starter = learner.answered("scale", catalogue.find("scale").starter).encode()
+    files = {"a/scale.ipynb": A, "a/scale (1).ipynb": A.replace(b"4096", b"2048")}
+    files |= {f"b/{SCALE}": starter, "b/b.zip": packed("b")}
+    assert [one.submission.notes for one in arrive(files)[0]] == [
+        ["These were taken as one learner's: scale (1).ipynb, scale.ipynb."],
+        ["b.zip is inside a workspace, so it was not opened."],
+    ]

@@ -1,7 +1,7 @@
 """Sorts what lies in a class's folder into hand-ins, one a learner, and a reason for the rest.
 
-Where it is not clear whether two things are one learner's, they get a row each: nobody is ever
-given another's marks.
+Two things whose names may be those of two learners get a row each: to join them could give one
+learner another's marks.
 """
 
 import collections
@@ -30,7 +30,8 @@ _PLATFORMS = tuple(
 # Words in a name that say nothing of whose it is.
 _NOBODYS = re.compile(
     r"\b(copy\d*|final|new(er)?|old|mine|backup|draft|updates|chapters|untitled\d*|answers?|src"
-    r"|solved|notebooks?|labs? ?\d*|v\d+)\b|副本|最终版?|终版|备份|草稿|未命名\d*|实验\d*"
+    r"|solved|workspace|npulab|notebooks?|labs? ?\d*|v\d+)\b"
+    r"|副本|最终版?|终版|备份|草稿|未命名\d*|实验\d*"
 )
 _CHECKED = re.compile(rb"""npulab\.check\(\\?["'](\w+)""")
 
@@ -43,6 +44,8 @@ class HandIn:
     learner: str
     tree: Tree
     problem: str = ""
+    # Only its files' names say that it is one learner's.
+    is_guessed: bool = False
 
 
 @dataclass(frozen=True)
@@ -155,10 +158,13 @@ def _each(group: Tree, under: str) -> Iterator[HandIn | Skipped]:
 
 
 def _in_folder(tree: Tree, name: str) -> Iterator[HandIn | Skipped]:
-    inner, path, learner = tree, name, trees.stem_of(name)
+    signed = [part for part in name.split("/") if _is_somebodys(part)]
+    inner, path, learner = tree, name, trees.stem_of(signed[-1] if signed else name)
+    is_known = False
     # Through the folders and archives that only wrap one thing.
     while not _is_a_workspace(inner) and not _is_shared(inner):
-        learner = inner.learner if isinstance(inner, _Learners) else learner
+        if isinstance(inner, _Learners):
+            learner, is_known = inner.learner, True
         holders = _holders(inner)
         only = next(iter(holders.values())) if len(holders) == 1 else None
         if not isinstance(only, Tree) or not _wraps_a_whole(only):
@@ -169,7 +175,7 @@ def _in_folder(tree: Tree, name: str) -> Iterator[HandIn | Skipped]:
     if _is_shared(inner):
         yield from _each(inner, f"{path}/")
     else:
-        yield HandIn(name, learner, inner)
+        yield HandIn(name, learner, inner, is_guessed=not (is_known or _is_a_workspace(inner)))
 
 
 def _wraps_a_whole(tree: Tree) -> bool:
@@ -190,9 +196,10 @@ def _is_shared(tree: Tree) -> bool:
     holders = _holders(tree)
     if _is_a_workspace(tree) or isinstance(tree, _Learners) or len(holders) < 2:
         return False
-    if any(isinstance(node, Tree) and _wraps_a_whole(node) for node in holders.values()):
-        return True
     named = {name: node for name, node in holders.items() if _is_somebodys(name)}
+    wholes = sum(isinstance(node, Tree) and _wraps_a_whole(node) for node in holders.values())
+    if wholes:
+        return wholes > 1 or bool(named)
     if sum(not isinstance(node, Path) for node in named.values()) >= 2:
         return True
     owners = collections.defaultdict(set)

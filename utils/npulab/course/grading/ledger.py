@@ -4,6 +4,7 @@ import contextlib
 import csv
 import dataclasses
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -27,7 +28,7 @@ _STATUSES = (*PASSING, "fail", "not-started", "error")
 def read(output: Path) -> list[Graded]:
     path = output / LEDGER
     if not path.exists():
-        return _of_the_first_release(output)
+        return _from_the_gradebook(output)
     try:
         return [
             Graded(
@@ -75,7 +76,7 @@ def merged(earlier: list[Graded], fresh: list[Graded]) -> list[Graded]:
         }
         rows.append(Graded(learner.submission, marks))
     blank = dict.fromkeys((e.name for e in catalogue.exercises()), Mark("ungraded"))
-    marked = (one for one in gone if any(mark.result for mark in one.marks.values()))
+    marked = (one for one in gone if any(m.result or m.passed for m in one.marks.values()))
     return rows + [Graded(one.submission, blank | one.marks, is_present=False) for one in marked]
 
 
@@ -107,26 +108,34 @@ def warnings(fresh: list[Graded], everyone: list[Graded]) -> Iterator[str]:
         yield _("The gradebook mixes marks made for {names}.", names=wording.enumerated(machines))
 
 
-def _of_the_first_release(output: Path) -> list[Graded]:
-    """It kept no ledger. Its gradebook has the grades, and its feedback leads to the marks."""
+def _from_the_gradebook(output: Path) -> list[Graded]:
+    """The first release kept no ledger. The grades are here, and the feedback leads to the marks."""
     if not (output / MARKS).is_dir() or not (output / "gradebook.csv").is_file():
         return []
     text = decode((output / "gradebook.csv").read_bytes()).removeprefix(spreadsheet.BYTE_ORDER_MARK)
-    table = [row for row in csv.DictReader(io.StringIO(text, newline="")) if row.get("file")]
-    if not table or "notes" in table[0]:
-        return []
+    # A spreadsheet may have saved it again, with its own separator.
+    header = re.search(r'(?m)^"?learner"?([,;\t])"?file\b.*', text)
+    if not header:
+        raise InputError(
+            _("The earlier marks in {path} cannot be read.", path=output / "gradebook.csv"),
+            _("Move it elsewhere, and grade without --lab."),
+        )
+    rows = csv.DictReader(io.StringIO(text[header.start() :], newline=""), delimiter=header[1])
+    table = [row for row in rows if row.get("file")]
     saved = []
     for path in (output / MARKS).glob("*.json"):
         with contextlib.suppress(InputError, TypeError):
             saved.append(Mark.from_json(records.read(path, mark=dict)["mark"]))
-    return [_released_row(output, row, saved) for row in table]
+    return [_row(output, row, saved) for row in table]
 
 
-def _released_row(output: Path, row: dict[str, str], saved: list[Mark]) -> Graded:
+def _row(output: Path, row: dict[str, str], saved: list[Mark]) -> Graded:
     def unquoted(cell: str) -> str:
         return cell[1:] if spreadsheet.safe_cell(cell[1:]) == cell else cell
 
     name, marks = unquoted(row["file"]), {}
+    # With that column it is a later release's, whose ledger was deleted.
+    revisions = {e.name: e.revision for e in catalogue.exercises() if "notes" in row}
     path = output / "feedback" / f"{Path(name).name}.txt"
     feedback = decode(path.read_bytes()) if path.is_file() else ""
     for exercise, status in row.items():
@@ -137,6 +146,7 @@ def _released_row(output: Path, row: dict[str, str], saved: list[Mark]) -> Grade
             whole = (
                 m for m in alike if all(t in feedback for t in m.result.get("report", {}).values())
             )
-            marks[exercise] = next(whole, Mark(status))
+            mark = next(whole, Mark(status))
+            marks[exercise] = dataclasses.replace(mark, revision=revisions.get(exercise, 1))
     lang = "zh" if "已通过" in feedback else "en"
-    return Graded(Submission(name, unquoted(row.get("learner", name)), lang), marks)
+    return Graded(Submission(name, unquoted(row["learner"]), lang), marks)

@@ -1,6 +1,7 @@
 """What a hand-in holds: whose it is, and the answers to check. Runs none of the learner's code."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -82,6 +83,7 @@ def inventory(hand_in: HandIn) -> Inventory:
     said = (manifest.get("lang"), record.get("lang"), saved.lang)
     lang = next((one for one in said if one in language.LANGUAGES), None)
     problem = "" if saved.files else wording.sentences(*notes[:3]) or _("It holds no lab notebook.")
+    notes += _doubts(hand_in, saved)
     digests = [(f.exercise.name, sorted(one.digest for one in f.attempts)) for f in saved]
     learner = printable(manifest.get("learner") or hand_in.learner)[:LONGEST_NAME]
     digest = statements.hashed(repr([pair for pair in digests if pair[1]]))
@@ -102,6 +104,18 @@ def _candidate(found: Found, attempt: Attempt) -> Candidate:
     texts = [answer.cells, {name: vars(module) for name, module in answer.modules.items()}]
     digest = statements.hashed(json.dumps([attempt.digest, texts], sort_keys=True))
     return Candidate(digest, found.notes(attempt, True), found.notes(attempt, False))
+
+
+def _doubts(hand_in: HandIn, saved: Work) -> Iterator[str]:
+    if hand_in.is_guessed:
+        paths = ({attempt.path for attempt in found.attempts} for found in saved)
+        for several in (sorted(some) for some in paths if len(some) > 1):
+            yield _(
+                "These were taken as one learner's: {names}.", names=wording.enumerated(several)
+            )
+    if not any(found.attempts for found in saved):
+        for path in filter(trees.is_archive, trees.Files(hand_in.tree)):
+            yield _("{path} is inside a workspace, so it was not opened.", path=path)
 
 
 def _not_opened(hand_in: HandIn) -> list[str]:

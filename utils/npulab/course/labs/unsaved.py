@@ -85,7 +85,10 @@ def _record(workspace: Path, found: work.Found, answer: Answer, result: Result) 
     now = progress.standing(found, progress.read(workspace).get(exercise.name, {}))
     if result.passed and not saved:
         notes.append(
-            _("This answer is not saved yet. Save the notebook: only saved work is handed in.")
+            _(
+                "This answer is not saved yet, and only saved work is handed in. Save the "
+                "notebook. If it is saved, restart the kernel and run its cells from the top."
+            )
         )
     if not result.passed:
         if now.status in PASSING:
