@@ -117,7 +117,11 @@ def test_an_answer_in_an_update_stays_and_counts(camp, capsys):
 
 def test_old_marks_outlast_a_partial_run_and_old_submissions_keep_their_passes(camp, capsys):
     folder = camp / "class"
-    then = gradebook(folder)
+    then, book = gradebook(folder), folder / "grades/gradebook.csv"
+    text = book.read_text("utf-8-sig")
+    book.write_text(text.replace('"good"', '"A+"'))
+    assert "has been edited" in run(capsys, "grade", folder, "--lab", "gelu")[1]
+    book.write_bytes(text.replace(",", ";").replace('"', "").encode("gbk"))
     assert run(capsys, "grade", folder, "--lab", "gelu")[0] == 0
     assert {k: {c: row[c] for c in then[k]} for k, row in gradebook(folder).items()} == then
     assert "估算" in (folder / "grades/feedback/学员甲.zip.txt").read_text()

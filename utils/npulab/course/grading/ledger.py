@@ -109,24 +109,33 @@ def warnings(fresh: list[Graded], everyone: list[Graded]) -> Iterator[str]:
 
 
 def _from_the_gradebook(output: Path) -> list[Graded]:
-    """The first release kept no ledger. The grades are here, and the feedback leads to the marks."""
+    """The first release kept no ledger. The feedback tells which saved mark is whose."""
     if not (output / MARKS).is_dir() or not (output / "gradebook.csv").is_file():
         return []
     text = decode((output / "gradebook.csv").read_bytes()).removeprefix(spreadsheet.BYTE_ORDER_MARK)
     # A spreadsheet may have saved it again, with its own separator.
     header = re.search(r'(?m)^"?learner"?([,;\t])"?file\b.*', text)
     if not header:
-        raise InputError(
-            _("The earlier marks in {path} cannot be read.", path=output / "gradebook.csv"),
-            _("Move it elsewhere, and grade without --lab."),
-        )
+        raise _edited(output)
     rows = csv.DictReader(io.StringIO(text[header.start() :], newline=""), delimiter=header[1])
     table = [row for row in rows if row.get("file")]
+    if "_ratio" not in header[0]:
+        raise _edited(output)
     saved = []
     for path in (output / MARKS).glob("*.json"):
         with contextlib.suppress(InputError, TypeError):
             saved.append(Mark.from_json(records.read(path, mark=dict)["mark"]))
     return [_row(output, row, saved) for row in table]
+
+
+def _edited(output: Path) -> InputError:
+    return InputError(
+        _(
+            "{path} has been edited, and its earlier marks cannot be read.",
+            path=output / "gradebook.csv",
+        ),
+        _("Move it elsewhere, and grade without --lab."),
+    )
 
 
 def _row(output: Path, row: dict[str, str], saved: list[Mark]) -> Graded:
@@ -138,8 +147,11 @@ def _row(output: Path, row: dict[str, str], saved: list[Mark]) -> Graded:
     revisions = {e.name: e.revision for e in catalogue.exercises() if "notes" in row}
     path = output / "feedback" / f"{Path(name).name}.txt"
     feedback = decode(path.read_bytes()) if path.is_file() else ""
-    for exercise, status in row.items():
-        if status in _STATUSES and f"{exercise}_ratio" in row:
+    for exercise in (key[: -len("_ratio")] for key in row if key and key.endswith("_ratio")):
+        status = row.get(exercise)
+        if status not in ("", *_STATUSES):
+            raise _edited(output)
+        if status:
             theirs = (m for m in saved if m.result.get("exercise") == exercise)
             alike = (m for m in theirs if m.status == status and f"{m.feedback}\n" in feedback)
             # Two learners with the very same verdicts may differ in their report.

@@ -1,6 +1,8 @@
 """What grading leaves behind: the gradebook, each learner's feedback, and the class's page."""
 
 import collections
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +46,7 @@ def _feedback_name(name: str) -> str:
     """By the hand-in's name, which is unique; two learners' names may not be."""
     plain = "".join(c if c.isprintable() and c != "/" else "_" for c in name)
     plain = plain.encode()[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(".")
+    plain = os.fsdecode(plain.encode(sys.getfilesystemencoding(), errors="replace"))
     return f"{plain}.txt" if plain == name else f"{plain}-{statements.hashed(name)[:6]}.txt"
 
 

@@ -110,6 +110,6 @@
 "{path} is damaged. No work is lost, and `npulab init` on the workspace repairs it.": "{path} 已损坏。你的内容没有丢失，对工作区运行一次 `npulab init` 即可修复。"
 "These were taken as one learner's: {names}.": "这些文件是按同一位学员的作业处理的：{names}。"
 "{path} is inside a workspace, so it was not opened.": "{path} 位于工作区内，所以没有打开。"
-"The earlier marks in {path} cannot be read.": "无法读取 {path} 中先前的成绩。"
+"{path} has been edited, and its earlier marks cannot be read.": "{path} 被改动过，无法读取其中先前的成绩。"
 "Move it elsewhere, and grade without --lab.": "请把它移到别处，再不带 --lab 批改一次。"
 "This answer is not saved yet, and only saved work is handed in. Save the notebook. If it is saved, restart the kernel and run its cells from the top.": "这份解答还没有保存，而只有保存了的内容才会提交。请保存 Notebook；如果已经保存，请重启内核，从头运行各个单元格。"
