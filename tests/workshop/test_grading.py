@@ -203,12 +203,15 @@ def test_the_environment_chooses_target_and_chip_as_for_check(tmp_path, monkeypa
     assert "on the cuda target" in learner.run(capsys, "grade", tmp_path)[1]
 
 
-@pytest.mark.parametrize("writer", ["shutil.copyfileobj", "tempfile.mkdtemp"])
+@pytest.mark.parametrize(
+    "writer",
+    ["shutil.copyfileobj", "tempfile.mkdtemp", "npulab.api.published_figures.write_atomically"],
+)
 def test_a_full_disk_gives_no_mark(tmp_path, monkeypatch, writer):
     real = pydoc.locate(writer)
 
     def full(*arguments):
-        if writer.startswith("shutil") or "npulab-answer-" in arguments:
+        if not writer.startswith("tempfile") or "npulab-answer-" in arguments:
             raise OSError(errno.ENOSPC, "No space left on device")
         return real(*arguments)
 

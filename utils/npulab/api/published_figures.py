@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from npulab import language
-from npulab.errors import InputError
+from npulab.errors import InputError, SetupError, ran_out
 from npulab.language import _
 from npulab.msprof import layout
 from npulab.msprof.reading import credit
@@ -45,7 +45,7 @@ def write_folder(name: str, into: Path) -> Path:
             write_atomically(path.with_name(credit.FILE_NAME), note.text)
             write_atomically(path, layout.text(run["tool"], columns, rows))
         except OSError as error:
-            raise InputError(
+            raise (SetupError if ran_out(error) else InputError)(
                 _("{path} cannot be written: {why}.", path=folder, why=error.strerror),
                 _("Give `into` a folder that you can write in."),
             ) from None

@@ -204,9 +204,7 @@ def _mark(conditions: Conditions, saved: Callable[[], work.Work], step: _Step) -
     try:
         with our_work(), _started(conditions):
             result = marking.check_one(step.exercise, saved()[step.exercise].attempts[step.number])
-    except InputError as error:
-        return vars(Mark("error", error.message, "unreadable"))
-    except SetupError as error:
+    except (InputError, SetupError) as error:  # What the learner's code raises is a verdict.
         return vars(Mark("error", str(error), MACHINE))
     failed = (f"{name}: {v.reasons[0]}" for name, v in result.verdicts.items() if v.reasons)
     return vars(Mark(result.grade, repr(result), next(failed, ""), result.to_json()))
