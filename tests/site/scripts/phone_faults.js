@@ -13,7 +13,7 @@ async (smallest) => {
 
   const inspect = (root) => {
     for (const box of root.querySelectorAll("div, table, span.n-clip")) {
-      const isOver = box.clientWidth && box.scrollWidth > box.clientWidth + 1;
+      const isOver = box.clientWidth && box.scrollWidth > box.clientWidth + 1 && box.textContent.trim();
       if (isOver && getComputedStyle(box).overflowX !== "visible" && !box.closest(exempt)) say("cut off", box);
     }
     for (const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {

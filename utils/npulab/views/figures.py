@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
+import math
 import re
 import sys
 import warnings
@@ -19,8 +20,8 @@ from npulab.views.markup import View, captioned, tag
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# On a screen of 390 px, text of 9 pt in a figure this wide is still over 10 px.
-PHONE_INCHES = 4.0
+# A figure of this many inches for each point of its text shows that text at 10.7 px on a phone.
+PHONE_INCHES_A_POINT = 0.44
 # matplotlib draws in these, and the style sheet's colours are put in their place.
 _THEMED = {
     "#000000": "var(--ink)",
@@ -63,14 +64,22 @@ def figure(fig: Figure, alt: str) -> View:
     opening = Markup('<svg role="img" aria-label="{}"').format(alt)
     drawings = [opening, _drawn(fig)]
     width, height = fig.get_size_inches()
-    if width > PHONE_INCHES:
+    narrow = PHONE_INCHES_A_POINT * _smallest_text(fig)
+    if width > narrow:
         # Shrinking it would shrink its text, so it is laid out again. The style sheet shows one.
-        fig.set_size_inches(PHONE_INCHES, height)
+        fig.set_size_inches(narrow, height)
         drawings += [opening, Markup(' class="n-narrow"'), _drawn(fig, bbox_inches="tight")]
         fig.set_size_inches(width, height)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(fig)
     return captioned(alt, tag("div.figure", drawings))
+
+
+def _smallest_text(fig: Figure) -> float:
+    from matplotlib.text import Text
+
+    labels = (text for text in fig.findobj(Text) if text.get_visible() and text.get_text())
+    return min((float(label.get_fontsize()) for label in labels), default=math.inf)
 
 
 def _drawn(fig: Figure, **options: Any) -> Markup:
