@@ -1,18 +1,22 @@
 """A Chinese workspace in JupyterLab, started as `./course lab > log &` does, in a real browser."""
 
+import csv
 import json
 import os
 import re
 import secrets
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from npulab import cli
 from npulab.bootstrap import jupyter
 from npulab.course import notebooks
+from npulab.course.labs import catalogue
 from npulab.course.myst import Cell
 from workshop.servers import free_addresses, in_a_terminal, new_page, running
 
@@ -60,6 +64,22 @@ class Lab:
             self.page.keyboard.press("Control+a")
             self.page.keyboard.insert_text(source)
         self.page.keyboard.press("Control+Enter")
+
+    def show(self, text):
+        """Scrolls to the code cell that holds the text. JupyterLab draws only those in view."""
+        script = """async (text) => {
+            const notebook = jupyterapp.shell.currentWidget.content;
+            notebook.activeCellIndex = notebook.widgets.findIndex(
+                ({model}) => model.type == "code" && model.sharedModel.getSource().includes(text));
+            await notebook.scrollToItem(notebook.activeCellIndex, "center");
+        }"""
+        self.page.evaluate(script, text)
+        return self.page.locator(".jp-NotebookPanel:visible .jp-CodeCell.jp-mod-active")
+
+    def write(self, old, source):
+        self.show(old).locator(".cm-content").click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(source)
 
     def finish(self, cell):
         cell.locator(".jp-InputPrompt", has_text=re.compile(r"\d")).wait_for()
@@ -165,7 +185,42 @@ def test_a_link_reaches_its_section(lab):
     expect(lab.page.locator("h2", has_text="UB 预算")).to_be_in_viewport(timeout=60_000)
 
 
-def test_the_terminal_has_npulab(lab):
+def test_work_in_a_renamed_copy_gets_its_mark_however_it_is_handed_in(lab):
+    page, exercise = lab.page, catalogue.find("row_max")
+    lab.open(exercise.notebook)
+    listed = page.locator(".jp-DirListing-itemText")
+    listed.get_by_text("row_max.ipynb").click()
+    lab.do("filebrowser:duplicate")
+    copy = listed.get_by_text(re.compile(r"row_max-.+1.ipynb"))
+    copy.click()
+    page.keyboard.press("F2")
+    page.locator(".jp-DirListing-editor").fill("最终版 2.ipynb")
+    page.keyboard.press("Enter")
+    listed.get_by_text("最终版 2.ipynb").wait_for()
+    mine = Path(exercise.notebook).with_name("最终版 2.ipynb")
+    lab.open(mine)
+
+    lab.write("@triton.jit", exercise.solution)
+    lab.do("notebook:run-all-cells")
+    lab.show("npulab.check(")
+    verdicts = page.locator(".jp-OutputArea-output:has(th)", has_text="row_max").first
+    assert "未通过" not in verdicts.inner_text()
+    lab.save()
+
     lab.open()
-    said = in_a_terminal(lab.page, "pwd; command -v npulab", lab.folder.parent / "said.txt")
-    assert said.split() == [str(lab.folder), str(Path(sys.executable).parent / "npulab")]
+    command = "command -v npulab; npulab check --json > ../own.json; npulab pack --name 学员甲"
+    said = in_a_terminal(page, command, lab.folder.parent / "said.txt")
+    assert str(Path(sys.executable).parent / "npulab") in said and mine.name in said
+    own = json.loads((lab.folder.parent / "own.json").read_text())["exercises"]
+    assert {row["exercise"] for row in own if row["status"] != "not-started"} == {"row_max"}
+    (grade,) = (row["status"] for row in own if row["exercise"] == "row_max")
+
+    download = lab.folder.parent / "class" / "download.zip"
+    download.parent.mkdir()
+    with zipfile.ZipFile(download, "w") as archive:
+        archive.write(lab.folder / "学员甲.zip", "A_101_assignsubmission_file/学员甲.zip")
+        archive.write(lab.folder / mine, f"学员乙_102_assignsubmission_file/{mine.name}")
+    assert cli.main(["grade", str(download.parent), "--target", "cpu"]) == 0
+    with (download.parent / "grades/gradebook.csv").open(encoding="utf-8-sig") as file:
+        marks = {row["learner"]: (row["passed"], row["row_max"]) for row in csv.DictReader(file)}
+    assert marks == {"学员甲": ("1", grade), "学员乙": ("1", grade)}

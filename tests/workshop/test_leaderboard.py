@@ -1,10 +1,13 @@
 import dataclasses
+import json
+import zipfile
 
 import hypothesis
 import pytest
 from hypothesis import strategies
 
-from npulab import storage
+from labs import learner
+from npulab import cli, storage
 from npulab.course.grading import leaderboard
 from npulab.course.labs import catalogue, traits
 from npulab.course.labs.check import check, solution_of, starter_of
@@ -96,9 +99,42 @@ def test_feedback_on_a_starter_names_the_exercises_lesson_and_no_code(name, less
     (exercise,) = catalogue.select(name)
     with resolver.started("cpu", None):
         fast, slow = (
-            leaderboard.Entry("Li Lei", "", check(exercise, answer(exercise), seed=0).to_json())
+            leaderboard.Entry(
+                "Learner Alpha", "", check(exercise, answer(exercise), seed=0).to_json()
+            )
             for answer in (solution_of, starter_of)
         )
     said = "\n".join(leaderboard.feedback(slow, leaderboard.boards(exercise, [fast, slow])))
     assert lesson in said
-    assert not any(secret in said for secret in ("Li Lei", "tl.", "BLOCK", "Rank"))
+    assert not any(secret in said for secret in ("Learner Alpha", "tl.", "BLOCK", "Rank"))
+
+
+def test_a_graded_class_gets_two_leaderboards_and_only_one_has_real_names(tmp_path, browser):
+    gelu = catalogue.find("gelu")
+    hand_ins = {
+        "Learner Alpha": ("<i>flash</i>", gelu.solution),
+        "Learner Beta": ("", gelu.solution),
+        "Learner Gamma": ("snail", gelu.starter.replace("1024", "512")),
+    }
+    for name, (nickname, source) in hand_ins.items():
+        with zipfile.ZipFile(tmp_path / f"{name}.zip", "w") as archive:
+            manifest = {"format": 1, "learner": name, "nickname": nickname}
+            archive.writestr("submission.json", json.dumps(manifest))
+            archive.writestr(gelu.notebook, learner.answered("gelu", source))
+    assert cli.main(["grade", str(tmp_path), "--lab", "gelu", "--target", "cpu"]) == 0
+
+    page, shown = browser.new_page(), {}
+    for name in ("class", "leaderboard"):
+        page.goto((tmp_path / f"grades/{name}.html").as_uri())
+        rows = page.locator(".board tr").all_inner_texts()
+        assert "Time (estimated)" in rows[0]
+        shown[name] = [row.split("\t")[:2] for row in rows[1:]]
+    assert shown == {
+        "class": [["1 (tie)", "Learner Beta"], ["1 (tie)", "Learner Alpha (<i>flash</i>)"]],
+        "leaderboard": [["1 (tie)", "(no name chosen)"], ["1 (tie)", "<i>flash</i>"]],
+    }
+    public = (tmp_path / "grades/leaderboard.html").read_text()
+    assert not any(part in public for name in hand_ins for part in (name, name.split()[1]))
+    assert (
+        "Fewer blocks to start" in (tmp_path / "grades/feedback/Learner Gamma.zip.txt").read_text()
+    )

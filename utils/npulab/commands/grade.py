@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
         print(
             _(
                 "Graded {count} submissions on the {target} target ({broken} unreadable). "
-                "In {path}: gradebook.csv, class.html and feedback/.",
+                "In {path}: gradebook.csv, class.html, leaderboard.html and feedback/.",
                 count=len(fresh),
                 target=target.name,
                 broken=sum(bool(learner.submission.problem) for learner in fresh),

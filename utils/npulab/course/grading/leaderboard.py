@@ -1,7 +1,7 @@
 """Who has the fastest answer to each speed exercise, and what the others can learn from it."""
 
 import collections
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,6 +61,36 @@ class Board:
             factor=wording.factor(min(_error_factor(entry) for _rank, entry in self.places)),
         )
 
+    def table(self, name_of: Callable[[Entry], str]) -> dict[str, Any]:
+        """All that a page is given of the board, so it can show no name but those of `name_of`."""
+        source = provenance_label(self.provenance)
+        tied = collections.Counter(rank for rank, _entry in self.places)
+        rows = [
+            (
+                _("{rank} (tie)", rank=rank) if tied[rank] > 1 else rank,
+                name_of(entry),
+                wording.time(entry.time_us),
+                wording.factor(entry.result["timing"]["ratio"]),
+            )
+            for rank, entry in self.places
+        ]
+        figures = [wording.marked(what, source) for what in (_("Time"), _("Speed against ours"))]
+        return {
+            "title": self.exercise.prose.title,
+            "name": f"{self.exercise.lab}/{self.exercise.name}",
+            "headings": [_("Rank"), _("Learner"), *figures],
+            "rows": rows,
+            "method": self.method,
+        }
+
+
+def public_name(entry: Entry) -> str:
+    return entry.nickname or _("(no name chosen)")
+
+
+def full_name(entry: Entry) -> str:
+    return wording.marked(entry.learner, entry.nickname) if entry.nickname else entry.learner
+
 
 def is_ranked(exercise: Exercise) -> bool:
     return not exercise.questions and exercise.spec.kind in RANKED_KINDS
@@ -101,7 +131,7 @@ def feedback(entry: Entry, among: Iterable[Board]) -> list[str]:
     if board is None:
         return []
     fastest = board.places[0][1]
-    rank = next((rank for rank, placed in board.places if placed is entry), None)
+    rank = next((rank for rank, placed in board.places if placed.result is entry.result), None)
     lines = [_("Rank {rank} of {count}.", rank=rank, count=len(board.places))] if rank else []
     if entry.time_us <= fastest.time_us:
         return [*lines, _("No answer in the class that passes is faster than yours.")]

@@ -1,15 +1,16 @@
-"""What grading leaves behind: the gradebook, each learner's feedback, and the class's page."""
+"""What grading leaves behind: the gradebook, each learner's feedback, and the class's pages."""
 
 import collections
 import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from npulab import language
-from npulab.course.grading import reasons
+from npulab.course.grading import leaderboard, reasons
 from npulab.course.grading.arrivals import Skipped
 from npulab.course.grading.marks import MACHINE, Graded, Mark
 from npulab.course.labs import catalogue, statements
@@ -34,12 +35,34 @@ def write_all(folder: Path, everyone: list[Graded], skipped: list[Skipped]) -> N
     ]
     gradebook = _gradebook(everyone, exercises).encode(errors="replace")
     write_atomically(folder / "gradebook.csv", gradebook)
-    page = _class_page(everyone, exercises, skipped).encode(errors="replace")
-    write_atomically(folder / "class.html", page)
+    boards = [board for exercise in exercises for board in _boards(exercise, everyone)]
+    _write_page(folder / "class.html", _class_page(everyone, exercises, skipped, boards))
+    _write_page(folder / "leaderboard.html", _public_page(boards))
     for learner in everyone:
         with language.speaking(learner.submission.lang):
-            text = _feedback(learner, exercises).encode(errors="replace")
+            text = _feedback(learner, exercises, boards).encode(errors="replace")
         write_atomically(folder / "feedback" / _feedback_name(learner.submission.name), text)
+
+
+def _write_page(path: Path, values: dict[str, Any]) -> None:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
+    template = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(
+        path.name
+    )
+    write_atomically(
+        path, template.render(lang=language.current(), **values).encode(errors="replace")
+    )
+
+
+def _entry(learner: Graded, exercise: Exercise) -> leaderboard.Entry | None:
+    result, submission = learner.marks[exercise.name].result, learner.submission
+    if "timing" not in result or not leaderboard.is_ranked(exercise):
+        return None
+    return leaderboard.Entry(submission.learner, submission.nickname, result)
+
+
+def _boards(exercise: Exercise, everyone: list[Graded]) -> list[leaderboard.Board]:
+    return leaderboard.boards(exercise, filter(None, (_entry(one, exercise) for one in everyone)))
 
 
 def _feedback_name(name: str) -> str:
@@ -111,7 +134,7 @@ def _gradebook(everyone: list[Graded], exercises: list[Exercise]) -> str:
     return spreadsheet.to_csv(rows)
 
 
-def _feedback(learner: Graded, exercises: list[Exercise]) -> str:
+def _feedback(learner: Graded, exercises: list[Exercise], boards: list[leaderboard.Board]) -> str:
     submission = learner.submission
     total = _(
         "{passed} of {total} passed.", passed=passed(learner, exercises), total=len(exercises)
@@ -124,6 +147,9 @@ def _feedback(learner: Graded, exercises: list[Exercise]) -> str:
         lines = [f"== {exercise.prose.title}: {status_label(_status(mark))}", mark.feedback]
         lines += [f"  {_earlier(mark)}"] if mark.earlier and not mark.passed else []
         lines += [f"  [{key}] {text}" for key, text in mark.result.get("report", {}).items()]
+        if entry := _entry(learner, exercise):
+            own = (board for board in boards if board.exercise is exercise)
+            lines += [f"  {line}" for line in leaderboard.feedback(entry, own)]
         parts.append("\n".join(filter(None, lines)))
     return "\n\n".join(parts) + "\n"
 
@@ -168,11 +194,14 @@ def _median_speed(marks: list[Mark]) -> str:
     return f"{middle['ratio']:.2f}× ({provenance_label(middle['provenance'])})"
 
 
-def _class_page(everyone: list[Graded], exercises: list[Exercise], skipped: list[Skipped]) -> str:
+def _class_page(
+    everyone: list[Graded],
+    exercises: list[Exercise],
+    skipped: list[Skipped],
+    boards: list[leaderboard.Board],
+) -> dict[str, Any]:
     readable = [learner for learner in everyone if not learner.submission.problem]
     rows = [_row(exercise, readable) for exercise in exercises]
-    template = (Path(__file__).parent / "class.html").read_text("utf-8")
-    page = jinja2.Template(template, autoescape=True, trim_blocks=True)
     words = {
         "title": _("Where the class is stuck"),
         "summary": _(
@@ -187,13 +216,29 @@ def _class_page(everyone: list[Graded], exercises: list[Exercise], skipped: list
         "bar": _("Passed / stuck / not started"),
         "speed": _("Median speed against ours"),
         "obstacles": _("What fails first"),
+        "leaderboards": _("Leaderboards"),
+        "public_copy": _(
+            "This page holds real names. Show the class leaderboard.html, which holds only the "
+            "nicknames that are in brackets here."
+        ),
     }
-    return page.render(
-        lang=language.current(),
-        words=words,
-        rows=rows,
-        worst=sorted((row for row in rows if row.stuck), key=lambda row: -row.stuck)[:3],
-        unreadable=[learner.submission for learner in everyone if learner.submission.problem],
-        noted=[(one.submission, said) for one in everyone if (said := notes(one, everyone))],
-        skipped=skipped,
+    return {
+        "words": words,
+        "rows": rows,
+        "worst": sorted((row for row in rows if row.stuck), key=lambda row: -row.stuck)[:3],
+        "unreadable": [learner.submission for learner in everyone if learner.submission.problem],
+        "noted": [(one.submission, said) for one in everyone if (said := notes(one, everyone))],
+        "skipped": skipped,
+        "boards": [board.table(leaderboard.full_name) for board in boards],
+    }
+
+
+def _public_page(boards: list[leaderboard.Board]) -> dict[str, Any]:
+    summary = _(
+        "Each answer that passes is ranked. Choose the name that stands here with "
+        "npulab pack --nickname."
     )
+    return {
+        "words": {"title": _("Leaderboards"), "summary": summary},
+        "boards": [board.table(leaderboard.public_name) for board in boards],
+    }

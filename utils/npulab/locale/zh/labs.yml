@@ -124,7 +124,7 @@
 "submissions at once; by default one a CPU core": "同时批改的份数；默认每个 CPU 核一份"
 "seconds for one exercise": "每道练习的时限（秒）"
 "MiB for one submission": "每份提交的内存上限（MiB）"
-"Graded {count} submissions on the {target} target ({broken} unreadable). In {path}: gradebook.csv, class.html and feedback/.": "已在 {target} 目标上批改 {count} 份提交（{broken} 份无法读取）。结果在 {path}：gradebook.csv、class.html 和 feedback/。"
+"Graded {count} submissions on the {target} target ({broken} unreadable). In {path}: gradebook.csv, class.html, leaderboard.html and feedback/.": "已在 {target} 目标上批改 {count} 份提交（{broken} 份无法读取）。结果在 {path}：gradebook.csv、class.html、leaderboard.html 和 feedback/。"
 "{count} exercises have no mark, because this machine failed: {error}": "本机出现故障，有 {count} 道练习未能评分：{error}"
 "Repair it and run the same command again. Only those are graded again.": "排除故障后重新运行同一条命令，只会重新批改这些练习。"
 "Checked {done} of {total}": "已检查 {done}/{total}"
