@@ -74,5 +74,6 @@ def _cost(cost: LineCost | None, hottest: LineCost) -> Markup:
         tip = f"{pipe_label(pipe)} {wording.time(split[pipe])}"
         fill.append(bar(start, width, parts.pipe_colour(pipe), title=tip))
         start += width
-    time = wording.time(cost.time_us)
+    # More digits would run into the bar.
+    time = wording.time(cost.time_us) if cost.time_us >= 0.01 else "<0.01 µs"
     return tag("span.cost", tag("span.number", time), tag("span.track", fill))
