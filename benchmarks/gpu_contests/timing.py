@@ -12,12 +12,14 @@ import npulab
 SIZES = ("small", "middle", "large")
 ROUNDS = 3
 # Of |out - reference| / |reference|, against float32 or better.
-TOLERANCE = {torch.float32: 1e-5, torch.float16: 1e-3}
+TOLERANCE = {torch.float32: 1e-5, torch.float16: 1e-3, torch.bfloat16: 4e-3}
 METHOD = (
     "Device time from torch's profiler, through npulab.trace: the median of 21 calls after 5 to "
     "warm up, with the same inputs, so what fits in L2 is warm. The fastest of a list of settings "
     f"is chosen first; then it and its rivals are timed afresh, in turn, {ROUNDS} times, and the "
-    "median is kept. Values are checked on new random inputs against float32 or float64."
+    "median is kept. Values are checked on new random inputs against float32 or float64. "
+    "A training step changes its weights, so one step is timed in each of 5 turns. `step-wall` and "
+    "`step-graph` are by the host's clock, over 8 steps a turn, in a fresh process."
 )
 
 
@@ -41,8 +43,11 @@ def fastest(candidates, inputs):
 
 
 def error_of(function, reference, inputs):
-    expected = reference(*inputs).double()
-    return ((function(*inputs).double() - expected).norm() / expected.norm()).item()
+    """Of several results, such as an output and its gradients, the worst."""
+    results = function(*inputs), reference(*inputs)
+    pairs = zip(*(each if isinstance(each, tuple) else [each] for each in results), strict=True)
+    errors = [(out.double() - exact.double()).norm() / exact.double().norm() for out, exact in pairs]
+    return torch.stack(errors).max().item()
 
 
 def contest(name, make_inputs, reference, ours, rivals=None):
