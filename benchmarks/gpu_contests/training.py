@@ -131,7 +131,7 @@ def in_turn(name, batch, steps, clock):
 
 
 def by_the_hosts_clock():
-    npulab.setup("cuda")
+    """With no npulab session, whose watch on launches a real training run does not pay for."""
     chapter = definitions("15_backward")
     for size, batch in zip(SIZES, BATCHES, strict=True):
         yield from in_turn(f"step-wall/{size}", batch, warm_steps(chapter, batch), wall_time)
