@@ -46,7 +46,9 @@ def error_of(function, reference, inputs):
     """Of several results, such as an output and its gradients, the worst."""
     results = function(*inputs), reference(*inputs)
     pairs = zip(*(each if isinstance(each, tuple) else [each] for each in results), strict=True)
-    errors = [(out.double() - exact.double()).norm() / exact.double().norm() for out, exact in pairs]
+    errors = [
+        (out.double() - exact.double()).norm() / exact.double().norm() for out, exact in pairs
+    ]
     return torch.stack(errors).max().item()
 
 

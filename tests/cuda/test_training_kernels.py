@@ -1,13 +1,20 @@
 """Chapter 15's kernels on a real GPU: values, gradients, the operator and a short training run."""
 
 import functools
+import random
 from types import SimpleNamespace
 
 import pytest
 import torch
 import torch.nn.functional as F
+from torch.utils._pytree import tree_leaves
 
 from npulab.course import notebooks
+from npulab.course.labs import catalogue
+from npulab.course.labs.check import solution_of
+from npulab.course.labs.spec import draw
+from npulab.course.labs.values import TOLERANCE
+from npulab.launching.tensors import copies
 
 chapter = functools.cache(notebooks.definitions)
 LIMITS = {torch.float32: 1e-6, torch.float16: 1e-3, torch.bfloat16: 4e-3}
@@ -28,7 +35,9 @@ def inputs(n_rows, n_cols, dtype=torch.float32):
 @each_type
 @pytest.mark.parametrize("shape", [(1, 33), (5003, 1001), (1201, 4096)], ids=str)
 def test_rms_norm_and_its_gradients(page, shape, dtype):
-    assert all(error < LIMITS[dtype] for error in page.errors(page.rms_norm, *inputs(*shape, dtype)))
+    assert all(
+        error < LIMITS[dtype] for error in page.errors(page.rms_norm, *inputs(*shape, dtype))
+    )
 
 
 def test_partial_sums_repeat_to_the_bit_and_atomics_agree_with_them(page):
@@ -72,3 +81,18 @@ def test_the_swapped_model_trains_to_the_same_loss(page):
     ours, theirs = train(page.swapped(model), page.cross_entropy), train(model, F.cross_entropy)
     assert theirs[-1] < theirs[0] / 2
     torch.testing.assert_close(ours, theirs, rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["swiglu_backward", "layer_norm_backward", "swap_modules"])
+def test_the_labs_solutions(gpu, name):
+    exercise = next(each for each in catalogue.exercises() if each.name == name)
+    spec = exercise.spec
+    scope = solution_of(exercise).load(spec.names, gpu)
+    scope["vector_cores"] = lambda: 40
+    torch.manual_seed(0)
+    for case in [*spec.cases, spec.timed]:
+        arguments = spec.inputs(**draw(case, random.Random(0)))
+        results = scope[spec.function](*copies(arguments, gpu)), spec.reference(*arguments)
+        for ours, exact in zip(*map(tree_leaves, results), strict=True):
+            rtol, atol = (TOLERANCE | (spec.tolerance or {}))[exact.dtype]
+            torch.testing.assert_close(ours.cpu(), exact, rtol=rtol, atol=atol)

@@ -1,0 +1,6 @@
+"down the columns": "沿列求和"
+"along a row": "沿行求和"
+"the next token": "预测下一个 token"
+"the loss is a mean": "loss 是各行的均值"
+"dy is (n_rows, n_cols). x and dx are (n_rows, 2 * n_cols).": "dy 的形状为 (n_rows, n_cols)，x 和 dx 为 (n_rows, 2 * n_cols)。"
+"dw_parts and db_parts are (programs, N_COLS).": "dw_parts 和 db_parts 的形状为 (programs, N_COLS)。"
