@@ -6,7 +6,7 @@ EPS = 1e-5
 
 
 def reference(dy, x, w, mean, rstd):
-    """autograd computes `mean` and `rstd` again."""
+    # torch computes mean and rstd again.
     wide, w = x.double().requires_grad_(), w.double().requires_grad_()
     b = torch.zeros_like(w, requires_grad=True)
     y = torch.nn.functional.layer_norm(wide, w.shape, w, b, EPS)

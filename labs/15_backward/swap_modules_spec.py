@@ -4,7 +4,7 @@ from npulab.course.labs import Spec
 
 
 def reference(x, dy, w1, w2, eps, caps):
-    """The output, and the gradients of x, w1 and w2."""
+
     leaves = [t.double().requires_grad_() for t in (x, w1, w2)]
     y = leaves[0]
     for w, each_eps, cap in zip(leaves[1:], eps, caps, strict=True):

@@ -4,3 +4,4 @@
 "the loss is a mean": "loss 是各行的均值"
 "dy is (n_rows, n_cols). x and dx are (n_rows, 2 * n_cols).": "dy 的形状为 (n_rows, n_cols)，x 和 dx 为 (n_rows, 2 * n_cols)。"
 "dw_parts and db_parts are (programs, N_COLS).": "dw_parts 和 db_parts 的形状为 (programs, N_COLS)。"
+"torch computes mean and rstd again.": "torch 会重新计算 mean 和 rstd。"
