@@ -1,6 +1,6 @@
 - ask:
-    en: "A block computes `x + mlp(norm(x))`. You replace `norm` by a Triton launcher with no `autograd.Function`, and train. What happens?"
-    zh: "某个模块计算 `x + mlp(norm(x))`。把 `norm` 换成 Triton 启动函数，没有封装 `autograd.Function`，直接训练。结果会怎样？"
+    en: "A layer computes `x + mlp(norm(x))`. You replace `norm` by a Triton launcher with no `autograd.Function`, and train. What happens?"
+    zh: "某一层计算 `x + mlp(norm(x))`。把 `norm` 换成 Triton 启动函数，没有封装 `autograd.Function`，直接训练。结果会怎样？"
   choices:
     - say:
         en: "`backward()` raises an error that names the kernel"
@@ -49,8 +49,8 @@
     zh: "你为 910B 上的 bfloat16 模型写了一个反向核函数。下面哪项结果最能说明它是正确的？"
   choices:
     - say:
-        en: "The loss falls as fast as with torch's operator, for a thousand steps"
-        zh: "训练 1000 步，loss 的下降速度与使用 torch 算子时相当"
+        en: "The loss of the real model falls steadily for a thousand training steps"
+        zh: "放进真实模型训练 1000 步，loss 一直平稳下降，没有出现异常"
       why:
         en: "A gradient with a whole term missing can still point downhill, as it did in this chapter."
         zh: "梯度即使少了整整一项，方向也可能大致正确，本章就有这样的例子。"
