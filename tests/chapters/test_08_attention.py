@@ -112,11 +112,11 @@ def test_a_square_masked_tile_makes_both_vector_cores_load_everything(page):
 
 def test_a_cube_vector_launch_option_reaches_the_estimate_through_the_program(page):
     attention = partial(page.flash_attention, *[empty(1, 20, 1024, 128)] * 3, BLOCK_M=64)
-    plain, shallow = (
+    plain, deep = (
         npulab.profile(attention, values=False, BLOCK_N=128, **options).duration_us
-        for options in ({}, {"set_workspace_multibuffer": 2})
+        for options in ({}, {"set_workspace_multibuffer": 4})
     )
-    assert abs(shallow / plain - 1) > 0.1
+    assert abs(deep / plain - 1) > 0.1
 
 
 def test_scores_too_large_for_l0c_are_blamed_on_their_product(page, monkeypatch):
@@ -126,3 +126,13 @@ def test_scores_too_large_for_l0c_are_blamed_on_their_product(page, monkeypatch)
     assert "tl.dot(q, tl.trans(k))" in refusal.value.location.text
     assert "tl.exp2" not in str(refusal.value)
     assert "ran out first was L1" in str(refusal.value)
+
+
+@pytest.mark.parametrize("cann", ["9.0", "9.1"])
+def test_two_workspace_buffers_are_best_in_the_model(page, cann):
+    tuned = WIDE | {"cann": cann, "values": False} | page.CV_OPTIONS
+    inputs = [empty(1, 20, 2048, 128)] * 3
+    sweep = npulab.sweep(page.flash, *inputs, **tuned | {"set_workspace_multibuffer": [1, 2, 4]})
+    assert sweep.best(1)[0].settings == {"set_workspace_multibuffer": 2}
+    signals = [point.result.handovers for point in sweep]
+    assert signals == sorted(set(signals))

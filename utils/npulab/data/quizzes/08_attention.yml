@@ -87,8 +87,8 @@
         en: "A core runs one program at a time. The others wait in a queue, so they cannot fill its idle time."
         zh: "一个核同一时刻只执行一个 program，其余的只能排队，填不上它的空闲。"
     - say:
-        en: "Tune options such as `tile_mix_vector_loop`"
-        zh: "调 `tile_mix_vector_loop` 等选项"
+        en: "Tune options such as `set_workspace_multibuffer`"
+        zh: "调 `set_workspace_multibuffer` 等选项"
       why:
         en: "The CV options change how the two sides split and overlap their work. Whether they gain depends on the kernel, so time them."
         zh: "CV 编译选项会改变两侧的切分和流水排布。有没有收益取决于具体的核函数，要实测。"
