@@ -46,3 +46,10 @@ def test_messages_follow_the_language():
     with language.speaking("zh"):
         assert language._("estimated") == "估算"
     assert language._("estimated") == "estimated"
+
+
+def test_a_chinese_field_takes_no_spaces_and_keeps_its_own(monkeypatch):
+    monkeypatch.setenv("NPULAB_LANG", "zh")
+    monkeypatch.setattr(language, "catalogue", lambda lang: {"in {a}": "已检查 {a} 的内容"})
+    said = [language._("in {a}", a=a) for a in ("a.py", "我的 文件", "3 µs（估算）")]
+    assert said == ["已检查 a.py 的内容", "已检查我的 文件的内容", "已检查 3 µs（估算）的内容"]

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,10 @@ LANGUAGES = ("en", "zh")
 # An environment variable, so that notebook kernels and child processes inherit the choice.
 VARIABLE = "NPULAB_LANG"
 CATALOGUES = Path(__file__).parent / "locale"
+CHINESE = "[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
+_SPACED_FIELD = re.compile(
+    rf"(?P<before>(?<={CHINESE}) )?\{{(?P<name>\w+)\}}(?P<after> (?={CHINESE}))?"
+)
 
 
 def current() -> str:
@@ -47,5 +52,15 @@ def catalogue(language: str) -> dict[str, str]:
 def _(english: str, /, **fields: object) -> str:
     """Translate a literal message and fill in its `{fields}`."""
     language = current()
-    text = english if language == "en" else catalogue(language).get(english, english)
-    return text.format(**fields)
+    if language == "en":
+        return english.format(**fields)
+    text = catalogue(language).get(english, english)
+    return _SPACED_FIELD.sub(lambda field: _snug(field, fields), text).format(**fields)
+
+
+def _snug(field: re.Match[str], fields: dict[str, object]) -> str:
+    """A field is set off by spaces for Latin text. Chinese beside Chinese takes none."""
+    value = str(fields.get(field["name"], ""))
+    before = "" if re.match(CHINESE, value) else field["before"] or ""
+    after = "" if re.match(CHINESE, value[-1:]) else field["after"] or ""
+    return f"{before}{{{field['name']}}}{after}"
