@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from npulab import faults
+from npulab import faults, language
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -77,6 +77,9 @@ def test_the_section_that_teaches_a_term_follows_it_from_either_language(page, s
 @pytest.mark.parametrize("edition", QUERIES)
 def test_every_known_message_gives_its_own_entry_first(page, site, edition):
     wanted = {fault.example: fault.id for fault in faults.all_faults() if fault.example}
+    own = {text: fault.id for fault in faults.all_faults() for text in fault.says}
+    own |= {language.catalogue("zh")[text]: name for text, name in own.items()}
+    wanted |= {re.sub(r"\{\w+\}", "7", text): name for text, name in own.items()}
     found = results(page, site, edition, wanted)
     assert [text for text, name in wanted.items() if f"#error-{name} " not in found[text][0]] == []
 

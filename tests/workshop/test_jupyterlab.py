@@ -224,3 +224,17 @@ def test_work_in_a_renamed_copy_gets_its_mark_however_it_is_handed_in(lab):
     with (download.parent / "grades/gradebook.csv").open(encoding="utf-8-sig") as file:
         marks = {row["learner"]: (row["passed"], row["row_max"]) for row in csv.DictReader(file)}
     assert marks == {"学员甲": ("1", grade), "学员乙": ("1", grade)}
+
+
+def test_a_findings_chapter_opens_from_an_exercises_folder(lab):
+    source = (
+        "from npulab import Finding\nfrom npulab.views import markup, parts\n"
+        "found = Finding(rule='r', severity='hint', message='m', fix='f', chapter=4)\n"
+        "markup.View(parts.finding_card(found, None), 'a finding')"
+    )
+    document = notebooks.as_notebook([Cell("code", source)])
+    (lab.folder / "labs/02_first_kernels/mine.ipynb").write_text(json.dumps(document))
+    lab.open("labs/02_first_kernels/mine.ipynb")
+    lab.run(lab.cell(0))
+    lab.cell(0).locator("a[data-commandlinker-command]", has_text="第 4 章").click()
+    expect(lab.page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text("04_sigmoid.ipynb")

@@ -44,6 +44,10 @@ class Fault:
         """What people call it, in either language."""
         return list(_table()[self.id].get("names", ()))
 
+    @property
+    def says(self) -> list[str]:
+        return list(_table()[self.id].get("says", ()))
+
     def is_marked(self, mark: Mark) -> bool:
         return bool(_table()[self.id].get(mark))
 

@@ -4,6 +4,7 @@
 #                   shown only to those who are not in one of them
 #   pattern         finds it in a line of a log. Each alternative needs some plain text
 #   names           what people call it, in either language: the site's search gives it for these
+#   says            npulab's messages for it that stand in no error with `fault="…"`, for that search
 #   last_resort     it is given only when nothing else matches
 #   beside          it is given only together with one of these faults
 #   in_kernel       signs for a refusal where npulab has the kernel, tried before any pattern. All
@@ -290,6 +291,7 @@ ub-retry:
     - 缩小分块，直到每个搬入和搬出的缓冲区都能放下两份。
 ub-block:
   area: compile
+  says: ["The buffers need {required} and {space} has {available}: {excess} too much."]
   names: [UB overflow, UB 溢出, L1 overflow, L1 溢出, L0C overflow, L0C 溢出]
   pattern: '\b(?:ub|cbuf|cc|ca|cb) overflow, requires \d+ bits'
   example: "error: ub overflow, requires 1600000 bits while 1572864 bits available!"
@@ -945,6 +947,7 @@ compile-time:
 # Launching
 grid-limit:
   area: launch
+  says: ["{kernel} is launched with {programs} programs, and an NPU takes at most {most}."]
   pattern: 'grid should be less than 65536|coreDim[ =]+\d{5,}|value \d{5,} for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim).{0,200}(?:UINT16_MAX|greater than 65535)'
   example: 'RuntimeError: grid should be less than 65536! You can try "export TRITON_ALL_BLOCKS_PARALLEL=1" to avoid this problem.'
   chapter: 10
@@ -958,6 +961,7 @@ grid-limit:
     - 把 grid 固定为物理核数，在核内循环处理。若各 program 与执行顺序无关，也可设置 TRITON_ALL_BLOCKS_PARALLEL=1 解除限制。
 grid-zero:
   area: launch
+  says: ["{kernel} is launched on a grid of {grid}."]
   pattern: 'value 0 for parameter (?:coreDim|blockDim|numBlocks)|(?:coreDim|blockDim)[ =]+0\b'
   example: "Invalid_Argument(EE1003): KernelLaunch failed because value 0 for parameter coreDim is invalid."
   chapter: 10

@@ -49,6 +49,7 @@ def _quote(message: str) -> tuple[str, ...]:
 def _quotes() -> dict[str, list[tuple[str, ...]]]:
     """Words that npulab prints, in either language, for one fault and in no other message."""
     chinese, own = language.catalogue("zh"), list(_own_messages())
+    own += [(fault.id, text) for fault in faults.all_faults() for text in fault.says]
     said = [*own, *((name, chinese.get(text, text)) for name, text in own)]
     unnamed = chinese.keys() - {text for _name, text in own}
     others = [*unnamed, *(chinese[text] for text in unnamed)]
