@@ -16,7 +16,7 @@ from npulab.course.labs import speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.questions import Questions
-from npulab.course.labs.spec import InputCase, describe, draw
+from npulab.course.labs.spec import InputCase, Spec, describe, draw
 from npulab.course.labs.traits import Traits, traits_of
 from npulab.course.labs.trial import Trial, learners_fault
 from npulab.course.labs.verdicts import Result, Timing, Verdict, failure
@@ -70,17 +70,25 @@ def check(
 
     With `trust_solution`, launches that are the solution's own skip the timed case's values.
     """
-    now, chance = current_session(), random.Random(seed)
+    now = current_session()
     file = str(answer.file) if isinstance(answer, Answer) else None
     about = (exercise.name, exercise.lab, file, now.target.name, now.target.chip.name)
     if exercise.questions:
         return Result(*about, {"answers": _mark(exercise, exercise.questions, answer, now)})
     checker = _Checker(exercise, now, trust_solution)
+    with drawing(exercise.spec, seed) as cases:
+        checker.run(answer, cases)
+    return Result(*about, checker.verdicts, checker.timing, checker.report, checker.traits)
+
+
+@contextlib.contextmanager
+def drawing(spec: Spec, seed: int | None) -> Iterator[list[InputCase]]:
+    """The small cases with their sizes drawn. Inside, torch's random data follows the seed too."""
+    chance = random.Random(seed)
     # The learner's own random sequence carries on afterwards as if there had been no check.
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(chance.getrandbits(63))
-        checker.run(answer, [draw(case, chance) for case in exercise.spec.cases])
-    return Result(*about, checker.verdicts, checker.timing, checker.report, checker.traits)
+        yield [draw(case, chance) for case in spec.cases]
 
 
 def _mark(
