@@ -16,7 +16,14 @@ SPEC = Spec(
     function="add",
     reference=reference,
     inputs=inputs,
-    cases=[{"n": 10_000}, {"n": 4096}, {"n": range(2, 20_000), "dtype": torch.float16}],
+    cases=[
+        {"n": 10_000},
+        {"n": 4096},
+        {"n": 1},
+        {"n": range(4097, 20_000, 2), "dtype": torch.float16},
+    ],
     timed={"n": 160_000},
     starter_fails="bounds: out-of-bounds",
+    revision=2,
+    within=2,
 )

@@ -24,4 +24,5 @@ SPEC = Spec(
     ],
     timed={"rows": 300, "cols": 1000},
     starter_fails="values: unwritten",
+    within=2,
 )

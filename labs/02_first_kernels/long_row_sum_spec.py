@@ -1,14 +1,14 @@
 import torch
 
-from npulab.course.labs import Spec
+from npulab.course.labs import Spec, samples
 
 
 def reference(x):
     return x.float().sum(dim=1)
 
 
-def inputs(rows, cols, dtype=torch.float32):
-    return ((torch.rand(rows, cols) + 1).to(dtype),)
+def inputs(rows, cols, dtype=torch.float32, size=1, gap=0):
+    return (samples.with_gaps((size * (torch.rand(rows, cols) + 1)).to(dtype), gap),)
 
 
 SPEC = Spec(
@@ -18,9 +18,13 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 3, "cols": 10_000},
-        {"rows": 2, "cols": 160},
-        {"rows": 2, "cols": range(60_000, 70_000), "dtype": torch.float16},
+        {"rows": range(50, 60), "cols": 160, "gap": 32},
+        {"rows": 2, "cols": 10_000, "size": -100_000},
+        {"rows": 2, "cols": range(60_001, 70_000, 2), "dtype": torch.float16, "size": 20_000},
     ],
     timed={"rows": 40, "cols": 60_000},
     starter_fails="values: wrong-values",
+    reads_all=["x"],
+    revision=2,
+    within=2,
 )

@@ -19,4 +19,5 @@ SPEC = Spec(
     cases=[{"blocks": 3}, {"blocks": 1}, {"blocks": range(4, 12), "dtype": torch.float16}],
     timed={"blocks": 40},
     starter_fails="values: unwritten",
+    within=2,
 )

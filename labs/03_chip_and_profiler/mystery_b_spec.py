@@ -19,10 +19,11 @@ SPEC = Spec(
     cases=[
         {"n": 20_000},
         {"n": 33},
-        {"n": range(30_000, 50_000), "dtype": torch.float16},
+        {"n": range(200_001, 220_000, 2), "dtype": torch.float16},
     ],
     timed={"n": 2**22},
     starter_fails="speed: small-transfers",
     proofs=[proofs.bytes_within(1.1)],
     questions=["LEAST_MIB", "CAUSE"],
+    revision=2,
 )

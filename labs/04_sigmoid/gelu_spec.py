@@ -7,8 +7,8 @@ def reference(x):
     return torch.nn.functional.gelu(x.float(), approximate="tanh").to(x.dtype)
 
 
-def inputs(n, dtype=torch.float32):
-    return ((3 * torch.randn(n)).to(dtype),)
+def inputs(n, dtype=torch.float32, size=3):
+    return ((size * torch.randn(n)).to(dtype),)
 
 
 SPEC = Spec(
@@ -18,10 +18,11 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"n": 50_000},
-        {"n": 33},
-        {"n": range(300_000, 400_000), "dtype": torch.float16},
+        {"n": 333, "size": 100},
+        {"n": range(400_001, 450_000, 2), "dtype": torch.float16},
     ],
     timed={"n": 4_000_000},
     starter_fails="speed: too-many-blocks",
     proofs=[proofs.blocks_within(2), proofs.double_buffered()],
+    revision=2,
 )

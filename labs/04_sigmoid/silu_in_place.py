@@ -4,7 +4,12 @@ import triton.language as tl
 
 
 @triton.jit
-def silu_kernel(x_ptr, n, share, SUB_BLOCK_SIZE: tl.constexpr):
+def silu_kernel(
+    x_ptr,
+    n,
+    share,
+    SUB_BLOCK_SIZE: tl.constexpr,
+):
     start = tl.program_id(0).to(tl.int64) * share
     end = tl.minimum(start + share, n)
     for first in range(start, end, SUB_BLOCK_SIZE):

@@ -7,8 +7,8 @@ def reference(x):
     torch.nn.functional.silu(x, inplace=True)
 
 
-def inputs(n, dtype=torch.float32):
-    return ((3 * torch.randn(n)).to(dtype),)
+def inputs(n, dtype=torch.float32, size=3):
+    return ((size * torch.randn(n)).to(dtype),)
 
 
 SPEC = Spec(
@@ -19,9 +19,12 @@ SPEC = Spec(
     cases=[
         {"n": 1000},
         {"n": 200_000},
-        {"n": range(5000, 30_000), "dtype": torch.float16},
+        {"n": 333, "size": 100},
+        {"n": range(400_001, 450_000, 2), "dtype": torch.float16},
     ],
     timed={"n": 3_000_000},
     starter_fails="values: wrong-values",
     proofs=[proofs.blocks_within(2)],
+    revision=2,
+    within=2,
 )

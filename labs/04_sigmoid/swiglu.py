@@ -19,6 +19,6 @@ def vector_cores():
 def swiglu(x):
     n_rows, n_cols = x.shape[0], x.shape[1] // 2
     out = x.new_empty(n_rows, n_cols)
-    tile = 16_384  # sigmoid's first ceiling; work out this kernel's
+    tile = 16_384  # sigmoid's first ceiling
     swiglu_kernel[(min(vector_cores(), n_rows),)](x, out, n_rows, n_cols, tile)
     return out

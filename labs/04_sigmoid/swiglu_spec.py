@@ -8,8 +8,8 @@ def reference(x):
     return (gate * torch.sigmoid(gate) * up).to(x.dtype)
 
 
-def inputs(rows, cols, dtype=torch.float16):
-    return ((3 * torch.randn(rows, 2 * cols)).to(dtype),)
+def inputs(rows, cols, dtype=torch.float16, size=3):
+    return ((size * torch.randn(rows, 2 * cols)).to(dtype),)
 
 
 SPEC = Spec(
@@ -20,10 +20,12 @@ SPEC = Spec(
     cases=[
         {"rows": 4, "cols": 1000},
         {"rows": range(50, 60), "cols": 33},
-        {"rows": 2, "cols": range(30_000, 40_000), "dtype": torch.bfloat16},
+        {"rows": 1, "cols": 5, "dtype": torch.bfloat16},
+        {"rows": 2, "cols": range(30_001, 40_000, 2), "dtype": torch.bfloat16, "size": 100_000},
     ],
     timed={"rows": 240, "cols": 14_336},
     starter_fails="values: unwritten",
     proofs=[proofs.blocks_within(2), proofs.double_buffered()],
     within=1.75,
+    revision=2,
 )

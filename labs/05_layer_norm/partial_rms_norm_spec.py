@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x, w, n_used, eps=1e-6):
@@ -8,8 +8,9 @@ def reference(x, w, n_used, eps=1e-6):
     return (x.float() * torch.rsqrt(mean_square + eps) * w.float()).to(x.dtype)
 
 
-def inputs(rows, cols, n_used, dtype=torch.float32):
-    return torch.randn(rows, cols).to(dtype), torch.randn(cols).to(dtype), n_used
+def inputs(rows, cols, n_used, dtype=torch.float32, size=1, eps=None):
+    x, w = samples.rows_of_size(rows, cols, size=size), torch.randn(cols)
+    return x.to(dtype), w.to(dtype), n_used, *([eps] if eps else [])
 
 
 SPEC = Spec(
@@ -20,9 +21,18 @@ SPEC = Spec(
     cases=[
         {"rows": 5, "cols": 3000, "n_used": 750},
         {"rows": 8, "cols": 4000, "n_used": 3001},
-        {"rows": range(50, 60), "cols": 300, "n_used": range(50, 300), "dtype": torch.float16},
+        {"rows": 5, "cols": 3000, "n_used": 3000, "size": 0.001},
+        {"rows": 5, "cols": 3000, "n_used": 2, "eps": 0.25},
+        {
+            "rows": range(50, 60),
+            "cols": 300,
+            "n_used": range(51, 300, 2),
+            "dtype": torch.float16,
+            "size": 1000,
+        },
     ],
     timed={"rows": 160, "cols": 2048, "n_used": 512},
     starter_fails="speed: scalar-fallback",
     proofs=[proofs.no_scalar_loops()],
+    revision=2,
 )

@@ -24,18 +24,18 @@ def cross_entropy_kernel(
     for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
         row_ptr = x_ptr + tl.cast(row, tl.int64) * n_cols
         label = tl.load(labels_ptr + row).to(tl.int32)
-        top = LOWEST
-        total = 0.0
+        m_i = LOWEST
+        l_i = 0.0
         for first in range(0, n_cols, BLOCK_SIZE):
             x = load_tile(row_ptr, first + tile, n_cols)
-            new_top = tl.maximum(top, tl.max(x, axis=0))
-            total *= tl.exp(top - new_top)
-            total += tl.sum(tl.exp(x - new_top), axis=0)
-            top = new_top
+            m_new = tl.maximum(m_i, tl.max(x, axis=0))
+            l_i *= tl.exp(m_i - m_new)
+            l_i += tl.sum(tl.exp(x - m_new), axis=0)
+            m_i = m_new
         loss = 0.0
         for first in range(0, n_cols, BLOCK_SIZE):
             x = load_tile(row_ptr, first + tile, n_cols)
-            log_p = x - top - tl.log(total)
+            log_p = x - m_i - tl.log(l_i)
             loss -= tl.sum(tl.where(tile == label - first, log_p, 0.0))
         tl.store(out_ptr + row, loss)
 

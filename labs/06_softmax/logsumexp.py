@@ -18,7 +18,7 @@ def vector_cores():
     return utils.get_device_properties(device)["num_vectorcore"]
 
 
-def logsumexp(x, BLOCK_SIZE=8192):
+def logsumexp(x, BLOCK_SIZE=12288):
     n_rows, n_cols = x.shape
     out = x.new_empty(n_rows, dtype=torch.float32)
     grid = (min(vector_cores(), n_rows),)

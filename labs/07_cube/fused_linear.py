@@ -34,7 +34,7 @@ def cube_cores():
 def fused_linear(x, w, bias):
     (M, K), N = x.shape, w.shape[1]
     out = x.new_empty(M, N)
-    BLOCK_M, BLOCK_N, BLOCK_K = 64, 64, 64  # yours to choose
+    BLOCK_M, BLOCK_N, BLOCK_K = 64, 64, 64
     sizes = BLOCK_M, BLOCK_N, BLOCK_K
     tiles = triton.cdiv(M, BLOCK_M) * triton.cdiv(N, BLOCK_N)
     grid = (min(cube_cores(), tiles),)

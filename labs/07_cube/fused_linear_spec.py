@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x, w, bias):
@@ -8,9 +8,14 @@ def reference(x, w, bias):
     return torch.nn.functional.silu(y).to(x.dtype)
 
 
-def inputs(M, K, N, dtype=torch.float16):
-    x, w = torch.randn(M, K), torch.randn(K, N) / K**0.5
-    return x.to(dtype), w.to(dtype), torch.randn(N).to(dtype)
+def inputs(M, K, N, dtype=torch.float16, data="normal"):
+    x, w = samples.factors(M, K, N, data)
+    bias = 1e6 * torch.rand(N) if data == "large" else torch.randn(N)
+    if data == "cancelling":
+        # The bias takes back what is left, so a sum that is rounded before it is added shows.
+        w[-1] += 8
+        bias = torch.full((N,), -2048.0)
+    return x.to(dtype), w.to(dtype), bias.to(dtype)
 
 
 SPEC = Spec(
@@ -20,11 +25,13 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"M": 256, "K": 1024, "N": 256},
-        {"M": 16, "K": 48, "N": 16},
+        {"M": 16, "K": 528, "N": 656, "data": "cancelling"},
         {"M": range(129, 144), "K": 333, "N": 270, "dtype": torch.bfloat16},
+        {"M": range(3201, 3216), "K": 33, "N": 17, "dtype": torch.bfloat16, "data": "large"},
     ],
     timed={"M": 1280, "K": 2048, "N": 1024},
     starter_fails="values: unwritten",
     proofs=[proofs.launches_at_most(1), proofs.bytes_within(1.3)],
     within=2,
+    revision=2,
 )

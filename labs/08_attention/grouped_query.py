@@ -7,11 +7,11 @@ import triton.language as tl
 def attend(
     q, k_ptr, v_ptr, n, scale,
     D: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
-):  # fmt: skip
-    """Attention of a [BLOCK_M, D] tile of queries to n keys and values."""
+):
+    # Attention of a [BLOCK_M, D] tile of queries to n keys and values.
     acc = tl.zeros((BLOCK_M, D), tl.float32)
-    total = tl.zeros((BLOCK_M,), tl.float32)
-    top = tl.full((BLOCK_M,), -1e30, tl.float32)
+    l_i = tl.zeros((BLOCK_M,), tl.float32)
+    m_i = tl.full((BLOCK_M,), -1e30, tl.float32)
     for start in range(0, n, BLOCK_N):
         cols = start + tl.arange(0, BLOCK_N)
         offsets = cols[:, None] * D + tl.arange(0, D)[None, :]
@@ -19,13 +19,13 @@ def attend(
         v = tl.load(v_ptr + offsets, mask=cols[:, None] < n, other=0.0)
         s = tl.dot(q, tl.trans(k)) * scale
         s = tl.where(cols.to(tl.float32)[None, :] < n, s, float("-inf"))
-        new_top = tl.maximum(top, tl.max(s, 1), tl.PropagateNan.ALL)
-        p = tl.exp(s - new_top[:, None])
-        shrink = tl.exp(top - new_top)
-        total = total * shrink + tl.sum(p, 1)
-        acc = tl.dot(p.to(v.dtype), v, acc * shrink[:, None])
-        top = new_top
-    return acc / total[:, None]
+        m_new = tl.maximum(m_i, tl.max(s, 1), tl.PropagateNan.ALL)
+        p = tl.exp(s - m_new[:, None])
+        alpha = tl.exp(m_i - m_new)
+        l_i = l_i * alpha + tl.sum(p, 1)
+        acc = tl.dot(p.to(v.dtype), v, acc * alpha[:, None])
+        m_i = m_new
+    return acc / l_i[:, None]
 
 
 # %%
@@ -33,17 +33,17 @@ def attend(
 def decode_kernel(
     q_ptr, k_ptr, v_ptr, out_ptr, n, group, scale,
     D: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
-):  # fmt: skip
+):
     # Your code here. Lines in ours: 7.
     pass
 
 
-def decode_attention(q, k, v, BLOCK_M=16, BLOCK_N=256):
+def decode_attention(q, k, v, BLOCK_M=16, BLOCK_N=512):
     batch, heads, D = q.shape
     _, kv_heads, n, _ = k.shape
     group = heads // kv_heads
     assert group <= BLOCK_M
     out = torch.empty_like(q)
-    grid = (1,)  # yours to choose
+    grid = (1,)
     decode_kernel[grid](q, k, v, out, n, group, D**-0.5, D, BLOCK_M, BLOCK_N)
     return out

@@ -7,7 +7,7 @@ import triton.language as tl
 def normalise_kernel(
     x_ptr, out_ptr, n_rows, n_cols,
     BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
-):  # fmt: skip
+):
     cols = tl.arange(0, BLOCK_N)[None, :]
     step = tl.num_programs(0) * BLOCK_M
     for first in range(tl.program_id(0) * BLOCK_M, n_rows, step):

@@ -1,14 +1,14 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x):
     return torch.nn.functional.normalize(x.float(), dim=1).to(x.dtype)
 
 
-def inputs(rows, cols, dtype=torch.float32):
-    return (torch.randn(rows, cols).to(dtype),)
+def inputs(rows, cols, dtype=torch.float32, size=1):
+    return (samples.rows_of_size(rows, cols, size=size).to(dtype),)
 
 
 SPEC = Spec(
@@ -18,10 +18,11 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 32, "cols": 960},
-        {"rows": 3, "cols": 100},
-        {"rows": range(321, 336), "cols": 768, "dtype": torch.float16},
+        {"rows": 403, "cols": 99, "size": 0.0001},
+        {"rows": range(17, 32), "cols": 768, "dtype": torch.float16, "size": 1000},
     ],
     timed={"rows": 8000, "cols": 960},
     starter_fails="speed: no-overlap",
-    proofs=[proofs.no_finding("no-overlap")],
+    proofs=[proofs.no_filled_loads(), proofs.double_buffered()],
+    revision=2,
 )

@@ -15,7 +15,7 @@ CONFIGS = [
 def rescale_kernel(
     x_ptr, scale_ptr, out_ptr, n_rows, n_cols,
     BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
-):  # fmt: skip
+):
     across = tl.cdiv(n_cols, BLOCK_N)
     tiles = tl.cdiv(n_rows, BLOCK_M) * across
     for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):

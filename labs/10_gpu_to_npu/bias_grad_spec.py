@@ -7,8 +7,8 @@ def reference(dy):
     return dy.float().sum(dim=0)
 
 
-def inputs(rows, cols, dtype=torch.float16):
-    return (torch.randn(rows, cols).to(dtype),)
+def inputs(rows, cols, dtype=torch.float16, mean=0):
+    return ((torch.randn(rows, cols) * (1 + mean / 10) + mean).to(dtype),)
 
 
 SPEC = Spec(
@@ -19,10 +19,11 @@ SPEC = Spec(
     cases=[
         {"rows": 160, "cols": 1024},
         {"rows": 3, "cols": 5000, "dtype": torch.float32},
-        {"rows": range(81, 96), "cols": range(97, 112)},
+        {"rows": range(145, 160), "cols": range(97, 112), "mean": 30_000},
     ],
     timed={"rows": 1920, "cols": 4096},
     starter_fails="speed: bytes",
     proofs=[proofs.bytes_within(1.25)],
     tolerance={torch.float32: (1e-4, 2e-4)},
+    revision=2,
 )

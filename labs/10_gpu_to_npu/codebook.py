@@ -7,7 +7,7 @@ import triton.language as tl
 def dequantise_kernel(
     codes_ptr, tables_ptr, out_ptr, n_rows, n_cols,
     ENTRIES: tl.constexpr, BLOCK_N: tl.constexpr,
-):  # fmt: skip
+):
     for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
         for start in range(0, n_cols, BLOCK_N):
             cols = start + tl.arange(0, BLOCK_N)

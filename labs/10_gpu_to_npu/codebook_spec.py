@@ -20,10 +20,12 @@ SPEC = Spec(
     cases=[
         {"rows": 16, "cols": 4096, "entries": 16},
         {"rows": 3, "cols": 33, "entries": 128, "dtype": torch.float32},
-        {"rows": range(41, 48), "cols": range(4097, 6000, 2), "entries": 64},
+        {"rows": range(49, 56), "cols": range(4097, 6000, 2), "entries": 48},
     ],
     timed={"rows": 480, "cols": 8192, "entries": 16},
     starter_fails="speed: elementwise",
     proofs=[proofs.no_elementwise_transfers(), proofs.no_scalar_loops()],
     within=2,
+    tolerance=dict.fromkeys([torch.float32, torch.float16], (0, 0)),
+    revision=2,
 )

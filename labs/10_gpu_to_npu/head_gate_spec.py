@@ -7,8 +7,9 @@ def reference(x, gate):
     return (x.float() * gate.float().sigmoid()[:, :, None]).to(x.dtype)
 
 
-def inputs(tokens, heads, D=64, dtype=torch.float16):
-    return torch.randn(tokens, heads, D).to(dtype), torch.randn(tokens, heads).to(dtype)
+def inputs(tokens, heads, D=64, dtype=torch.float16, gate_size=1):
+    gate = gate_size * torch.randn(tokens, heads)
+    return torch.randn(tokens, heads, D).to(dtype), gate.to(dtype)
 
 
 SPEC = Spec(
@@ -19,9 +20,16 @@ SPEC = Spec(
     cases=[
         {"tokens": 6, "heads": 32, "D": 64},
         {"tokens": 1, "heads": 3, "D": 128, "dtype": torch.float32},
-        {"tokens": range(21, 60, 2), "heads": 7},
+        {
+            "tokens": range(441, 480, 2),
+            "heads": 7,
+            "D": 128,
+            "dtype": torch.float32,
+            "gate_size": 50,
+        },
     ],
     timed={"tokens": 3000, "heads": 32, "D": 64},
     starter_fails="compile: grid-limit",
     within=2,
+    revision=2,
 )

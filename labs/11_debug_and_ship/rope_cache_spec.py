@@ -16,14 +16,17 @@ def reference(q, k, v, table, positions, slots, k_cache, v_cache):
     return rotate_in_torch(q, table[positions])
 
 
-def inputs(tokens, heads, kv_heads, D=128, dtype=torch.float16):
+def inputs(tokens, heads, kv_heads, D=128, dtype=torch.float16, outliers=0):
     angles = torch.arange(1024)[:, None] * 10_000 ** (-torch.arange(0, D, 2) / D)
     table = torch.cat([angles.cos(), angles.sin()], dim=1)
-    slots = torch.randperm(2 * tokens)[:tokens].clone()
+    positions, slots = torch.randint(1024, (tokens,)), torch.randperm(2 * tokens - 1)[:tokens] + 1
     slots[2::16] = -1
-    q, k, v = (torch.randn(tokens, n, D).to(dtype) for n in (heads, kv_heads, kv_heads))
+    positions[1:2], positions[3:4], slots[-1] = 0, 1023, 0
+    q, k, v = (torch.randn(tokens, n, D) for n in (heads, kv_heads, kv_heads))
+    for x in (q, k, v):
+        x[:, :, [0, -1]] += outliers
     caches = (torch.randn(2 * tokens, kv_heads, D).to(dtype) for _ in range(2))
-    return q, k, v, table, torch.randint(1024, (tokens,)), slots, *caches
+    return q.to(dtype), k.to(dtype), v.to(dtype), table, positions, slots, *caches
 
 
 SPEC = Spec(
@@ -33,8 +36,15 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"tokens": 4, "heads": 32, "kv_heads": 8, "D": 128},
-        {"tokens": 1, "heads": 32, "kv_heads": 8, "D": 128},
-        {"tokens": range(49, 56), "heads": 6, "kv_heads": 2, "D": 64, "dtype": torch.bfloat16},
+        {"tokens": 1, "heads": 5, "kv_heads": 5, "D": 128},
+        {
+            "tokens": range(49, 56),
+            "heads": 6,
+            "kv_heads": 2,
+            "D": 64,
+            "dtype": torch.bfloat16,
+            "outliers": 1e6,
+        },
     ],
     timed={"tokens": 512, "heads": 32, "kv_heads": 8, "D": 128},
     starter_fails="speed: elementwise",
@@ -45,4 +55,5 @@ SPEC = Spec(
     ],
     within=2,
     report=["bottleneck", "fix", "result", "limits"],
+    revision=2,
 )

@@ -7,7 +7,7 @@ import triton.language as tl
 def variance_kernel(
     x_ptr, out_ptr, n_rows,
     N: tl.constexpr, BLOCK_M: tl.constexpr,
-):  # fmt: skip
+):
     cols = tl.arange(0, N)[None, :]
     step = tl.num_programs(0) * BLOCK_M
     for first in range(tl.program_id(0) * BLOCK_M, n_rows, step):

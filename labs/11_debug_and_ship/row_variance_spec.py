@@ -7,9 +7,9 @@ def reference(x):
     return x.double().var(dim=1, correction=0).float()
 
 
-def inputs(rows, cols, level=0, dtype=torch.float32):
+def inputs(rows, cols, level=0, dtype=torch.float32, spread=1):
     levels = level * (1 + torch.rand(rows, 1))
-    return ((levels + torch.randn(rows, cols)).to(dtype),)
+    return ((levels + spread * torch.randn(rows, cols)).to(dtype),)
 
 
 SPEC = Spec(
@@ -20,8 +20,12 @@ SPEC = Spec(
     cases=[
         {"rows": 16, "cols": 1024},
         {"rows": 16, "cols": 1024, "level": 3000},
-        {"rows": range(17, 32), "cols": 640, "level": 100, "dtype": torch.float16},
+        {"rows": 16, "cols": 1024, "level": -1, "spread": 0.001},
+        {"rows": 16, "cols": 1024, "spread": 1000},
+        {"rows": range(401, 416), "cols": 640, "level": 100, "dtype": torch.float16},
     ],
     timed={"rows": 3200, "cols": 1024},
     starter_fails="values: wrong-values",
+    tolerance={torch.float32: (1e-4, 0)},
+    revision=2,
 )

@@ -18,11 +18,13 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"channels": 2, "n": 16_384, "lag": 64},
-        {"channels": 3, "n": 160, "lag": 0},
-        {"channels": 2, "n": 160, "lag": 320},
+        {"channels": 50, "n": 160, "lag": 0},
+        {"channels": 1, "n": 160, "lag": 320},
         {"channels": 2, "n": range(20_001, 30_000, 2), "lag": 9001, "dtype": torch.float16},
     ],
     timed={"channels": 40, "n": 98_304, "lag": 64},
     starter_fails="bounds: out-of-bounds",
     within=2,
+    tolerance=dict.fromkeys([torch.float32, torch.float16], (0, 0)),
+    revision=2,
 )

@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(q, k, v):
@@ -11,11 +11,14 @@ def reference(q, k, v):
     return (s.softmax(-1) @ v.float()).to(q.dtype), s.logsumexp(-1)
 
 
-def inputs(heads, n_q, n_k, dtype=torch.float16, shift=0):
+def inputs(heads, n_q, n_k, dtype=torch.float16, shift=0, far_scores=False, v_mean=0):
     q, k, v = (torch.randn(heads, n, 64) for n in (n_q, n_k, n_k))
     # Adds the same number to all the scores of a query: too much, or too little, for a plain exp.
     q[..., 0] = shift * torch.randn(heads, n_q).sign()
     k[..., 0] = 8
+    if far_scores:
+        samples.spread_scores(q, k)
+    v = v * (1 + v_mean / 8) + v_mean
     return (2 * q).to(dtype), k.to(dtype), v.to(dtype)
 
 
@@ -28,6 +31,8 @@ SPEC = Spec(
         {"heads": 2, "n_q": 100, "n_k": 333},
         {"heads": 1, "n_q": 270, "n_k": 270, "shift": 60},
         {"heads": 3, "n_q": 1, "n_k": 5},
+        {"heads": 1, "n_q": 4, "n_k": 2052, "far_scores": True},
+        {"heads": 1, "n_q": 5, "n_k": 140, "dtype": torch.bfloat16, "v_mean": 1e6},
         {"heads": 2, "n_q": range(130, 144), "n_k": range(513, 528), "dtype": torch.bfloat16},
     ],
     timed={"heads": 5, "n_q": 1024, "n_k": 1152},

@@ -8,8 +8,11 @@ def reference(q, k, v):
     return (s.tril() @ v.float()).to(q.dtype)
 
 
-def inputs(heads, n, dtype=torch.float16):
+def inputs(heads, n, dtype=torch.float16, large=False):
     q, k, v = torch.randn(3, heads, n, 128)
+    if large:
+        # All positive, so that nothing cancels and the relative tolerance holds.
+        q, k, v = q.abs(), k.abs(), 1e6 * v.abs()
     return q.to(dtype), k.to(dtype), (v * n**-0.5).to(dtype)
 
 
@@ -22,6 +25,7 @@ SPEC = Spec(
         {"heads": 2, "n": 150},
         {"heads": 3, "n": 5},
         {"heads": 1, "n": range(257, 272), "dtype": torch.bfloat16},
+        {"heads": 1, "n": 150, "dtype": torch.bfloat16, "large": True},
     ],
     timed={"heads": 20, "n": 512},
     starter_fails="speed: bytes",

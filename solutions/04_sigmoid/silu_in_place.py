@@ -4,14 +4,27 @@ import triton.language as tl
 
 
 @triton.jit
-def silu_kernel(x_ptr, n, share, SUB_BLOCK_SIZE: tl.constexpr):
+def silu_kernel(
+    x_ptr,
+    # SOLUTION
+    out_ptr,
+    # STARTER
+    # END
+    n,
+    share,
+    SUB_BLOCK_SIZE: tl.constexpr,
+):
     start = tl.program_id(0).to(tl.int64) * share
     end = tl.minimum(start + share, n)
     for first in range(start, end, SUB_BLOCK_SIZE):
         offsets = first + tl.arange(0, SUB_BLOCK_SIZE)
         mask = offsets < end  # STARTER: mask = offsets < n
         x = tl.load(x_ptr + offsets, mask=mask).to(tl.float32)
-        tl.store(x_ptr + offsets, x * tl.sigmoid(x), mask=mask)
+        # SOLUTION
+        tl.store(out_ptr + offsets, x * tl.sigmoid(x), mask=mask)
+        # STARTER
+        # tl.store(x_ptr + offsets, x * tl.sigmoid(x), mask=mask)
+        # END
 
 
 def vector_cores():
@@ -23,4 +36,8 @@ def vector_cores():
 def silu_in_place(x, SUB_BLOCK_SIZE=8192):
     n = x.numel()
     share = 1024 * triton.cdiv(n, 1024 * vector_cores())
-    silu_kernel[(triton.cdiv(n, share),)](x, n, share, SUB_BLOCK_SIZE)
+    # SOLUTION
+    silu_kernel[(triton.cdiv(n, share),)](x, x, n, share, SUB_BLOCK_SIZE)
+    # STARTER
+    # silu_kernel[(triton.cdiv(n, share),)](x, n, share, SUB_BLOCK_SIZE)
+    # END

@@ -33,7 +33,7 @@ def swiglu(x):
     # Equal tiles under the first ceiling, each a multiple of 32 bytes.
     tile = 16 * triton.cdiv(n_cols, 16 * triton.cdiv(n_cols, 8192))
     # STARTER
-    # tile = 16_384  # sigmoid's first ceiling; work out this kernel's
+    # tile = 16_384  # sigmoid's first ceiling
     # END
     swiglu_kernel[(min(vector_cores(), n_rows),)](x, out, n_rows, n_cols, tile)
     return out

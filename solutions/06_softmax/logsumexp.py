@@ -10,17 +10,17 @@ def logsumexp_kernel(x_ptr, out_ptr, n_rows, n_cols, BLOCK_SIZE: tl.constexpr):
     for row in range(tl.program_id(0), n_rows, tl.num_programs(0)):
         row_ptr = x_ptr + tl.cast(row, tl.int64) * n_cols
         # SOLUTION
-        top = LOWEST  # finite, so that top - new_top is never NaN
-        total = 0.0
+        m_i = LOWEST  # finite, so that m_i - m_new is never NaN
+        l_i = 0.0
         for first in range(0, n_cols, BLOCK_SIZE):
             cols = first + tl.arange(0, BLOCK_SIZE)
             x = tl.load(row_ptr + cols, mask=cols < n_cols, other=-float("inf"))
             x = x.to(tl.float32)
-            new_top = tl.maximum(top, tl.max(x, axis=0))
-            total *= tl.exp(top - new_top)
-            total += tl.sum(tl.exp(x - new_top), axis=0)
-            top = new_top
-        tl.store(out_ptr + row, top + tl.log(total))
+            m_new = tl.maximum(m_i, tl.max(x, axis=0))
+            l_i *= tl.exp(m_i - m_new)
+            l_i += tl.sum(tl.exp(x - m_new), axis=0)
+            m_i = m_new
+        tl.store(out_ptr + row, m_i + tl.log(l_i))
         # END
 
 
@@ -30,7 +30,7 @@ def vector_cores():
     return utils.get_device_properties(device)["num_vectorcore"]
 
 
-def logsumexp(x, BLOCK_SIZE=8192):
+def logsumexp(x, BLOCK_SIZE=12288):
     n_rows, n_cols = x.shape
     out = x.new_empty(n_rows, dtype=torch.float32)
     grid = (min(vector_cores(), n_rows),)

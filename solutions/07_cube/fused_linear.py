@@ -49,7 +49,7 @@ def fused_linear(x, w, bias):
     # SOLUTION
     BLOCK_M, BLOCK_N, BLOCK_K = 128, 128, 256
     # STARTER
-    # BLOCK_M, BLOCK_N, BLOCK_K = 64, 64, 64  # yours to choose
+    # BLOCK_M, BLOCK_N, BLOCK_K = 64, 64, 64
     # END
     sizes = BLOCK_M, BLOCK_N, BLOCK_K
     tiles = triton.cdiv(M, BLOCK_M) * triton.cdiv(N, BLOCK_N)

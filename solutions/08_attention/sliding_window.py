@@ -13,8 +13,8 @@ def window_kernel(
     dims = tl.program_id(1) * n * D + tl.arange(0, D)[None, :]
     q = tl.load(q_ptr + rows * D + dims, mask=rows < n, other=0.0)
     acc = tl.zeros((BLOCK_M, D), tl.float32)
-    total = tl.zeros((BLOCK_M,), tl.float32)
-    top = tl.full((BLOCK_M,), -1e30, tl.float32)
+    l_i = tl.zeros((BLOCK_M,), tl.float32)
+    m_i = tl.full((BLOCK_M,), -1e30, tl.float32)
 
     begin = tl.maximum(first - window + 1, 0)  # STARTER: begin = 0
     end = tl.minimum(first + BLOCK_M, n)
@@ -26,13 +26,13 @@ def window_kernel(
         age = rows.to(tl.float32) - cols.to(tl.float32)[None, :]
         s = tl.dot(q, tl.trans(k)) * scale
         s = tl.where((age >= 0) & (age < window), s, float("-inf"))
-        new_top = tl.maximum(top, tl.max(s, 1), tl.PropagateNan.ALL)
-        p = tl.exp(s - new_top[:, None])
-        shrink = tl.exp(top - new_top)
-        total = total * shrink + tl.sum(p, 1)
-        acc = tl.dot(p.to(v.dtype), v, acc * shrink[:, None])
-        top = new_top
-    tl.store(out_ptr + rows * D + dims, acc / total[:, None], mask=rows < n)
+        m_new = tl.maximum(m_i, tl.max(s, 1), tl.PropagateNan.ALL)
+        p = tl.exp(s - m_new[:, None])
+        alpha = tl.exp(m_i - m_new)
+        l_i = l_i * alpha + tl.sum(p, 1)
+        acc = tl.dot(p.to(v.dtype), v, acc * alpha[:, None])
+        m_i = m_new
+    tl.store(out_ptr + rows * D + dims, acc / l_i[:, None], mask=rows < n)
 
 
 def window_attention(q, k, v, window, BLOCK_M=64, BLOCK_N=128):

@@ -6,7 +6,7 @@ import triton.language as tl
 # SOLUTION
 @triton.jit
 def rotate(src_ptr, dst_ptr, cos, sin, HEADS: tl.constexpr, D: tl.constexpr):
-    """All the heads of one token, as a tile for each half."""
+    # All the heads of one token, as a tile for each half.
     low = tl.arange(0, HEADS)[:, None] * D + tl.arange(0, D // 2)[None, :]
     a = tl.load(src_ptr + low).to(tl.float32)
     b = tl.load(src_ptr + low + D // 2).to(tl.float32)

@@ -134,6 +134,13 @@ FAULTY = {
     "bank-conflicts": kernel(
         300.0, {"scalar": 0.1, "mte2": 0.3, "vector": 0.9, "mte3": 0.2}, bank_conflict_ratio=0.4
     ),
+    "repeated-stores": kernel(
+        tensors=(
+            TensorUse("x", (8,), "int8", 64 * MIB, "read"),
+            TensorUse("sums", (8,), "int8", MIB, "write"),
+        ),
+        transfers=(Transfer("write", 2048, 64 * MIB, 32 * KIB, 4, argument="sums"),),
+    ),
     "low-l2-hits": kernel(l2_hit_ratio=0.05, tensors=(TensorUse("x", (8,), "int8", 16 * MIB),)),
     "impossible-counter": kernel(
         rejected=(Evidence("core_time_us", 747824.8, "op_summary.csv", "aiv_time(us)"),)

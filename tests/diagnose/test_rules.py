@@ -23,6 +23,7 @@ from npulab.diagnose import diagnose, engine
 from npulab.diagnose.rules import EXPLAINED_BY, RULE_IDS, SPEED_RULES
 from npulab.results import (
     PIPES,
+    Buffer,
     Core,
     Finding,
     Origin,
@@ -90,6 +91,16 @@ HEALTHY = {
 @pytest.mark.parametrize("name", HEALTHY)
 def test_a_healthy_kernel_gets_no_finding(name):
     assert rules(HEALTHY[name]) == []
+
+
+def test_larger_tiles_are_only_a_hint_where_l1_has_no_room_for_them():
+    full = replace(FAULTY["too-many-handovers"], buffers=(Buffer(300 * 1024, (0,), "k", "l1"),))
+    assert [finding.severity for finding in findings(full)] == ["hint"]
+
+
+def test_one_store_from_each_block_is_no_repetition():
+    faulty = FAULTY["repeated-stores"]
+    assert not findings(replace(faulty, transfers=(replace(faulty.transfers[0], count=40),)))
 
 
 def test_a_guess_about_the_chip_is_never_an_alarm():

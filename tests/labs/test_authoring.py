@@ -1,14 +1,17 @@
 """The markers, and the kinds of exercise that need more than a launcher."""
 
+import dataclasses
 import itertools
 
 import pytest
 
 import npulab
 from npulab.course import content
-from npulab.course.labs import catalogue, mystery, notebook, pages, proofs, starters
+from npulab.course.labs import catalogue, mystery, notebook, pages, proofs, speed, starters, writing
 from npulab.course.labs.check import check, solution_of, starter_of
+from npulab.course.labs.mutation.survival import as_answer
 from npulab.course.labs.spec import ESTIMATED_MARGIN
+from npulab.course.labs.verdicts import Timing
 from npulab.model import accuracy
 from npulab.results import Finding, Profile, ScalarLoop, Trace, Transfer
 
@@ -16,6 +19,7 @@ from npulab.results import Finding, Profile, ScalarLoop, Trace, Transfer
 @pytest.mark.parametrize(
     ("marked", "starter", "solution"),
     [
+        ("f(a,\n  b)  # fmt: skip\n", "f(a,\n  b)\n", "f(a,\n  b)\n"),
         ("a = 8  # STARTER: a = 1\n", "a = 1\n", "a = 8\n"),
         ("# SOLUTION\na\n# STARTER\n# if b:\n#     c\n# END\n", "if b:\n    c\n", "a\n"),
         ("# SOLUTION\na\n# STARTER\n# END\nb\n", "b\n", "a\nb\n"),
@@ -113,6 +117,48 @@ def test_a_mystery_shows_its_profile_first_and_grades_the_diagnosis(variant):
     unsolved = check(exercise, starter_of(exercise))
     assert unsolved.verdicts["answers"].status == "fail"
     assert "mte2" not in repr(unsolved)
+
+
+@pytest.mark.parametrize("name", ["mystery_a", "mystery_b", "mystery_c"])
+def test_run_all_does_not_solve_a_mystery(name):
+    exercise = catalogue.find(name)
+    code = [cell.source for cell in notebook.cells(exercise) if cell.kind == "code"]
+    assert not any(source.startswith("npulab.profile") for source in code)
+    result = check(exercise, starter_of(exercise), seed=1)
+    assert result.verdicts["speed"].message == str(result.timing)
+
+
+def test_a_mystery_that_is_answered_is_told_why_it_is_slow():
+    exercise = catalogue.find("mystery_a")
+    guessed = exercise.starter.replace("MIB = 0", "MIB = 1").replace('"?"', '"arithmetic"')
+    assert "too-few-blocks" in repr(check(exercise, as_answer(guessed), seed=1))
+
+
+@pytest.mark.parametrize(
+    ("entry", "status"),
+    [("没有上板测试", "pass"), ("x" * 20, "pass"), ("待补充", "fail"), ("to be written", "fail")],
+)
+def test_a_reports_limit_suits_both_languages_and_is_stated(entry, status):
+    verdict = writing.judge_report({"limits": entry})
+    assert verdict.status == status
+    assert (writing.report_demand() in verdict.message) == (status == "fail")
+    assert writing.report_demand() in notebook.brief(catalogue.find("rope_cache"))
+
+
+@pytest.mark.parametrize(
+    ("time_us", "provenance", "status"),
+    [
+        (5.4, "estimated", "good"),
+        (1.0, "estimated", "good"),
+        (6.9, "estimated", "pass"),
+        (7.1, "estimated", "fail"),
+        (5.4, "measured", "fail"),
+    ],
+)
+def test_the_estimated_cost_of_a_launch_decides_no_grade(time_us, provenance, status):
+    spec = dataclasses.replace(catalogue.find("add_tail").spec, within=None)
+    timing = Timing(time_us, 3.0, 3.0 / time_us, provenance)
+    assert speed.judge(spec, timing, trace(), trace()).status == status
 
 
 def test_a_capstone_needs_its_report(variant):

@@ -95,7 +95,7 @@ def test_a_cheat_fails_on_values_and_gets_no_time(name):
 
 
 def test_a_fast_launch_does_not_hide_a_slow_one():
-    result = checked("launch(x, y, out, 16); return launch(x, y, out, n, 64)")
+    result = checked("launch(x, y, out, min(n, 16)); return launch(x, y, out, n, 64)")
     assert [v.status for v in result.verdicts.values()] == ["pass", "pass", "pass", "fail"]
     assert "estimated" in result.verdicts["speed"].message
     assert "too-many-blocks" in result.verdicts["speed"].reasons

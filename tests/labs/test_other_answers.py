@@ -78,6 +78,11 @@ SWIGLU_TILE = "tile = 16_384"
 BIAS = "        acc += tl.load(bias_ptr + cols, mask=cols < N, other=0.0).to(tl.float32)\n"
 
 SOUND = [
+    ("add_tail", "solution", {"4096": "1024"}),
+    ("crop", "solution", {"ROWS=16, COLS=512": "ROWS=8, COLS=256"}),
+    ("logsumexp", "solution", {"12288": "8192"}),
+    ("grouped_query", "solution", {"BLOCK_N=512": "BLOCK_N=128"}),
+    ("running_peak", "solution", {"min(vector_cores(), ": "min(3 * vector_cores(), "}),
     (
         "mystery_a",
         "starter",
@@ -104,15 +109,7 @@ SOUND = [
         {GELU_BODY: GELU_DEALT_OUT, "triton.cdiv(n, 1024)": "vector_cores()", "=1024": "=4096"},
     ),
     ("silu_in_place", "starter", {"1024": "SUB_BLOCK_SIZE"}),
-    (
-        "silu_in_place",
-        "solution",
-        {
-            "(x_ptr, n,": "(x_ptr, out_ptr, n,",
-            "store(x_ptr": "store(out_ptr",
-            "](x, n": "](x, x, n",
-        },
-    ),
+    ("silu_in_place", "starter", {"offsets < n": "offsets < end"}),
     ("swiglu", "starter", {GAP: SWIGLU_FLAT, SWIGLU_TILE: "tile = 3584"}),
     (
         "partial_rms_norm",
@@ -199,9 +196,9 @@ TEMPTING = [
         "wrong-values",
     ),
     ("logsumexp", "starter", {GAP: TWO_PASSES}, "bytes"),
-    ("logsumexp", "solution", {"top = LOWEST": 'top = -float("inf")'}, "not-finite"),
+    ("logsumexp", "solution", {"m_i = LOWEST": 'm_i = -float("inf")'}, "not-finite"),
     ("cross_entropy", "solution", {"if label >= 0:": "if True:"}, "out-of-bounds"),
-    ("split_softmax", "starter", {"/ total,": "/ (total + 1e-9),"}, "wrong-values"),
+    ("split_softmax", "starter", {"/ l_i,": "/ (l_i + 1e-9),"}, "wrong-values"),
     (
         "split_softmax",
         "starter",
@@ -226,6 +223,7 @@ TEMPTING = [
     ("grouped_query", "solution", A_PROGRAM_A_QUERY_HEAD, "bytes"),
     ("ragged_rows", "starter", {"other=0.0": "care_padding=False"}, "mask-no-other"),
     ("ragged_rows", "starter", {"other=0.0": "other=0.0, care_padding=False"}, "no-overlap"),
+    ("ragged_rows", "starter", {"BLOCK_M=8": "BLOCK_M=10"}, "filled-loads"),
     ("short_list", "solution", {'256, "BLOCK_N": 32': '32, "BLOCK_N": 256'}, "slow"),
     ("head_gate", "solution", {"8192 // D": "1"}, "slow"),
     ("bias_grad", "solution", {"tl.atomic_add": "tl.store"}, "store-race"),

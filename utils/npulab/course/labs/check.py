@@ -1,6 +1,7 @@
 """Checks an answer: does it compile, stay in bounds, give the right values, and is it fast?"""
 
 import contextlib
+import dataclasses
 import functools
 import random
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from npulab import compiler
 from npulab.api import batches
 from npulab.api.recording import Recording
 from npulab.chips import KIB
-from npulab.course.labs import speed, tuning, values, writing
+from npulab.course.labs import reading, speed, tuning, values, writing
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.questions import Questions
@@ -239,7 +240,7 @@ class _Checker:
             return False
         for hazard in (hazard for hazard in trial.hazards if hazard.severity != "hint"):
             self._fail("bounds", failure(speed.placed(hazard), hazard.rule), trial.label)
-        objection = values.objection(self.spec, trial)
+        objection = values.objection(self.spec, trial) or reading.objection(self.spec, trial)
         if objection:
             self._fail("values", objection, trial.label)
         return True
@@ -294,6 +295,8 @@ class _Checker:
                     *[self._profile(t, self.target.name) for t in (timed, model)]
                 )
         verdict = speed.judge(self.spec, timing, yours, ours)
+        if "unanswered" in self.verdicts.get("answers", Verdict("pass")).reasons:
+            verdict = dataclasses.replace(verdict, message=str(timing))
         # A time counts only if these very launches did the work. That is slow to find out for
         # a kernel of many small blocks, so it waits until the time is good enough to matter.
         if verdict.status != "fail" and not (same and self.trust_solution):
@@ -304,7 +307,8 @@ class _Checker:
 
     def _check_writing(self, scope: dict[str, Any]) -> None:
         if self.spec.questions:
-            self.verdicts["answers"] = writing.judge_answers(self.spec, scope, self.solution)
+            blank = starter_of(self.exercise).load(self.spec.questions, self.runner.device)
+            self.verdicts["answers"] = writing.judge_answers(self.spec, scope, self.solution, blank)
         if self.spec.report:
             self.report = writing.report_of(self.spec, scope)
             self.verdicts["report"] = writing.judge_report(self.report)

@@ -5,9 +5,9 @@ import dataclasses
 import re
 
 from npulab import language
-from npulab.course.labs import starters
+from npulab.course.labs import starters, writing
 from npulab.course.labs.catalogue import Exercise
-from npulab.course.labs.spec import ESTIMATED_MARGIN, describe
+from npulab.course.labs.spec import ESTIMATED_MARGIN, LAUNCH_DOUBT_US, describe
 from npulab.course.myst import Cell
 from npulab.language import _
 
@@ -41,16 +41,19 @@ def brief(exercise: Exercise) -> str:
         "capstone": _("capstone"),
     }
     margin = _(
-        "at most {margin:g}× the solution's estimated time",
+        "at most {margin:g}× the solution's estimated time, plus {doubt:g} µs",
         margin=max(ESTIMATED_MARGIN, spec.within or 0),
+        doubt=LAUNCH_DOUBT_US,
     )
     demands = [margin, *(proof.demand() for proof in spec.proofs)]
     if spec.configs:
         demands.append(_("at most {limit} autotune configs", limit=spec.configs))
+    if spec.report:
+        demands.append(writing.report_demand())
     facts = _(
         "- **Kind:** {kind}\n- **Lines to write or change:** about {lines}\n"
-        "- **Checked on:** `{shown}`, and other cases\n- **Timed on:** `{timed}`\n"
-        "- **Target:** {target}",
+        "- **Checked on:** `{shown}`, and on other sizes, types and magnitudes\n"
+        "- **Timed on:** `{timed}`\n- **Target:** {target}",
         kind=kinds[spec.kind],
         lines=starters.changed_lines(exercise.marked),
         shown=describe(spec.cases[0]),
@@ -139,6 +142,14 @@ def _kernel_cells(exercise: Exercise) -> list[Cell]:
             ),
         ),
         check_cell(exercise),
-        Cell("markdown", _("## Profile\n\nWhere the time goes in the timed case.")),
-        profile_cell(exercise),
+        *_profile_cells(exercise),
     ]
+
+
+def _profile_cells(exercise: Exercise) -> list[Cell]:
+    """A mystery's is commented out, so that Run All does not give its answer away."""
+    if not is_mystery(exercise):
+        opening = _("## Profile\n\nWhere the time goes in the timed case.")
+        return [Cell("markdown", opening), profile_cell(exercise)]
+    opening = _("## Profile\n\nThis names the cause. Remove the `#` once you have answered.")
+    return [Cell("markdown", opening), Cell("code", f"# {profile_cell(exercise).source}")]

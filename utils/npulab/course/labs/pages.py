@@ -5,6 +5,7 @@ import json
 import re
 
 from npulab import language
+from npulab.course import comments
 from npulab.course.labs import catalogue, notebook, starters
 from npulab.course.labs.catalogue import Exercise, Lab
 from npulab.course.labs.questions import Number, Questions
@@ -121,7 +122,10 @@ def _changes(exercise: Exercise) -> str:
     """Where the starter was a whole program, the fix as a diff."""
     if exercise.questions or exercise.spec.kind == "write":
         return ""
-    before, after = exercise.starter.splitlines(), exercise.solution.splitlines()
+    before, after = (
+        comments.translated(source, language.current()).splitlines()
+        for source in (exercise.starter, exercise.solution)
+    )
     hunks = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
     lines = "\n".join(re.sub(r"^@@.*", " ...", line) for line in hunks).rstrip()
     return f"```diff\n{lines}\n```"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from npulab.chips import KIB
 from npulab.language import _
-from npulab.results import Trace
+from npulab.results import Location, Trace
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,24 @@ def launches_at_most(limit: int) -> Proof:
         return _("One call makes {count} launches.", count=len(yours))
 
     return Proof("launches", lambda: _("launches a call: at most {limit}", limit=limit), objection)
+
+
+def no_filled_loads() -> Proof:
+    def objection(yours: Trace, ours: Trace) -> str | None:
+        from npulab.diagnose.rules.padding import always_filled
+
+        for file, line in filter(None, map(always_filled, yours)):
+            return _(
+                "{place}: in the compiled code, the vector unit fills this load's buffer first on "
+                "most turns.",
+                place=Location(file or "", line or 0),
+            )
+        return None
+
+    def demand() -> str:
+        return _("no load that waits for its buffer to be filled")
+
+    return Proof("filled-loads", demand, objection)
 
 
 def no_finding(rule: str) -> Proof:

@@ -12,6 +12,9 @@ ExerciseKind = Literal["write", "speed", "bug", "mystery", "capstone"]
 InputCase = Mapping[str, Any]
 # How many times the solution's time still passes. The estimate's error must fit inside it.
 ESTIMATED_MARGIN = 1.5
+# What the model charges to start a launch turns on details such as the number of arguments. So
+# this much of the difference between two estimates counts neither for an answer nor against it.
+LAUNCH_DOUBT_US = 2.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,8 @@ class Spec:
     within: float | None = None
     # (rtol, atol) by dtype, where the defaults do not suit.
     tolerance: Mapping[Any, tuple[float, float]] | None = None
+    # Inputs of which every element must be read. A maximum's value cannot show that.
+    reads_all: Sequence[str] = ()
     # The most configs that an autotuner of the answer may have.
     configs: int | None = None
     # Top-level variables whose values must equal the solution's.

@@ -1,6 +1,8 @@
 """The speed verdict: the ratio to the solution, and what the compiled program must show."""
 
-from npulab.course.labs.spec import ESTIMATED_MARGIN, Spec
+from statistics import median
+
+from npulab.course.labs.spec import ESTIMATED_MARGIN, LAUNCH_DOUBT_US, Spec
 from npulab.course.labs.verdicts import Status, Timing, Verdict, failure
 from npulab.language import _
 from npulab.results import Finding, Location, Trace
@@ -20,10 +22,13 @@ def judge(spec: Spec, timing: Timing, yours: Trace, ours: Trace) -> Verdict:
     """The traces are the cpu target's on a board too: only they show the compiled program."""
     passing, good, better = LIMITS[timing.provenance]
     passing = max(passing, spec.within or 0)
-    slowdown = 1 / timing.ratio
+    doubt_us = LAUNCH_DOUBT_US if timing.provenance == "estimated" else 0.0
+    ours_us = timing.solution_time_us
+    slowdown = median([timing.time_us - doubt_us, ours_us, timing.time_us + doubt_us]) / ours_us
     objections = {proof.name: proof.objection(yours, ours) for proof in spec.proofs}
     if slowdown > passing:
-        objections["slow"] = _("A pass needs {ratio:.2f}× our speed.", ratio=1 / passing)
+        needed = ours_us / (passing * ours_us + doubt_us)
+        objections["slow"] = _("A pass needs {ratio:.2f}× our speed.", ratio=needed)
     if set(_unmodelled(yours)) - set(_unmodelled(ours)) and timing.provenance == "estimated":
         objections["unmodelled"] = _(
             "The model has no cost for {names}, so this time would flatter the kernel.",

@@ -19,11 +19,12 @@ _BLOCK = re.compile(
 )
 _LINE = re.compile(r"^(?P<indent> *)(?P<solution>\S.*?) +# STARTER: (?P<starter>.*)$", re.MULTILINE)
 _MARKER = re.compile(r"# (SOLUTION|STARTER|END)\b")
+_FOR_THE_FORMATTER = re.compile(r" +# fmt: skip$", re.MULTILINE)
 _CELL = re.compile(r"^# %%.*\n", re.MULTILINE)
 
 
 def solution_of(marked: str) -> str:
-    return _checked(_LINE.sub(r"\g<indent>\g<solution>", _BLOCK.sub(r"\g<solution>", marked)))
+    return _finished(_LINE.sub(r"\g<indent>\g<solution>", _BLOCK.sub(r"\g<solution>", marked)))
 
 
 def starter_of(marked: str) -> str:
@@ -35,7 +36,7 @@ def starter_of(marked: str) -> str:
         rest = marked[: block.start()] + marked[block.end() :]
         return comment if _parses(rest) else f"{comment}{block['indent']}pass\n"
 
-    return _checked(_LINE.sub(r"\g<indent>\g<starter>", _BLOCK.sub(replace, marked)))
+    return _finished(_LINE.sub(r"\g<indent>\g<starter>", _BLOCK.sub(replace, marked)))
 
 
 def changed_lines(marked: str) -> int:
@@ -61,8 +62,8 @@ def _parses(source: str) -> bool:
     return True
 
 
-def _checked(source: str) -> str:
+def _finished(source: str) -> str:
     stray = _MARKER.search(source)
     if stray:
         raise ValueError(f"The marker {stray[0]!r} is out of place; see docs/labs.md.")
-    return source
+    return _FOR_THE_FORMATTER.sub("", source)

@@ -14,6 +14,7 @@ from npulab.diagnose.rules import (
     run,
     scalar,
     soundness,
+    stores,
     transfers,
     utilisation,
 )
@@ -33,6 +34,7 @@ SPEED_RULES: dict[str, Callable[[Case], Iterator[Finding]]] = {
     "cube-idle": utilisation.cube_idle,
     "strided-transfers": transfers.strided_transfers,
     "small-transfers": transfers.small_transfers,
+    "repeated-stores": stores.repeated_stores,
     "scalar-bound": scalar.scalar_bound,
     "no-overlap": utilisation.no_overlap,
     "bank-conflicts": utilisation.bank_conflicts,
@@ -66,6 +68,7 @@ EXPLAINED_BY: dict[str, tuple[str, ...]] = {
     "uneven-cores": ("too-many-blocks", "too-few-blocks"),
     "elementwise-access": ("one-row-tile",),
     "small-transfers": ("too-many-blocks", "cube-idle", "one-row-tile", *_LAYOUT),
+    "repeated-stores": (*_PER_ELEMENT, "too-many-blocks"),
     "scalar-bound": (*_PER_ELEMENT, "too-many-blocks", "small-transfers", *_LAYOUT),
     "no-overlap": (
         *_PER_ELEMENT,

@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 
 from npulab.diagnose.case import Case
+from npulab.figures import derived
 from npulab.figures.wording import share
 from npulab.language import _
 from npulab.results import Evidence, Finding
 
 # What doubling a chunk gave in published timings. More is claimed only once it has been tried.
 MOST_GAIN = 2.0
+
+
+def _has_room_in_l1(case: Case) -> bool:
+    capacity = derived.capacity(case.profile.chip, "l1")
+    used = sum(buffer.size_bytes for buffer in case.profile.buffers if buffer.space == "l1")
+    return not capacity or 2 * used <= capacity
 
 
 def too_many_handovers(case: Case) -> Iterator[Finding]:
@@ -20,7 +27,7 @@ def too_many_handovers(case: Case) -> Iterator[Finding]:
     if severity := case.severity(gain):
         yield Finding(
             "too-many-handovers",
-            severity if case.has_room_to_double else "hint",
+            severity if case.has_room_to_double and _has_room_in_l1(case) else "hint",
             _(
                 "The cube cores signal the vector cores {count:,} times, which is enough to "
                 "explain {share} of the {duration}. Published timings fit one queue for all such "

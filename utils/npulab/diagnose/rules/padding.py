@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from npulab.diagnose.case import Case
 from npulab.figures.wording import share, size
 from npulab.language import _
-from npulab.results import Finding, Transfer
+from npulab.results import Finding, Profile, Transfer
 
 # The library call that sets a whole buffer to one number.
 FILL = "broadcast_scalar"
@@ -24,7 +24,7 @@ def loads_wait_for_fills(case: Case) -> Finding | None:
     loads, arithmetic = case.ratio("mte2"), case.ratio("vector")
     if case.on_cube or case.profile.double_buffering != "on" or loads + arithmetic > IN_TURN:
         return None
-    if not (place := _always_filled(case)):
+    if not (place := always_filled(case.profile)):
         return None
     hideable_us = min(case.busy_us("mte2"), case.busy_us("vector"))
     if not (severity := case.severity(case.gain(hideable_us, "mte2", "vector", "mte3"))):
@@ -53,9 +53,9 @@ def loads_wait_for_fills(case: Case) -> Finding | None:
     )
 
 
-def _always_filled(case: Case) -> tuple[str | None, int | None] | None:
+def always_filled(profile: Profile) -> tuple[str | None, int | None] | None:
     """The line whose loads, in one block's loop, mostly come straight after a fill of its own."""
-    timeline = case.profile.timeline
+    timeline = profile.timeline
     events = [e for e in timeline if e.block == timeline[0].block and e.line]
     loads = Counter((e.file, e.line) for e in events if e.pipe == "mte2")
     filled: Counter[tuple[str | None, int | None]] = Counter()
@@ -79,7 +79,7 @@ def padded_tile(case: Case) -> Iterator[Finding]:
     if data > (1 - PADDING) * tile:
         return
     wasted_us = case.busy_us("vector") * (1 - data / tile)
-    if _always_filled(case):
+    if always_filled(case.profile):
         wasted_us += min(case.busy_us("mte2"), case.busy_us("vector") - wasted_us)
     if not (severity := case.severity(gain := case.gain(wasted_us))):
         return

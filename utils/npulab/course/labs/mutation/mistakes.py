@@ -1,4 +1,4 @@
-"""The mistakes. Each looks at one node of a syntax tree, and gives the texts that may replace it."""
+"""The mistakes. Each looks at one node of a syntax tree, and gives texts to replace it."""
 
 import ast
 import copy

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import yaml
 from triton.runtime import Autotuner
 
-from npulab.course.labs import values
+from npulab.course.labs import reading, values
 from npulab.course.labs.answers import Answer
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.check import drawing
@@ -84,4 +84,5 @@ class Gauntlet:
             is_invalid = isinstance(error, CompileError) or error.fault == "exception"
             return "invalid" if is_invalid else "killed"
         is_hazardous = any(hazard.severity != "hint" for hazard in trial.hazards)
-        return "killed" if is_hazardous or values.objection(spec, trial) else "survived"
+        is_wrong = is_hazardous or values.objection(spec, trial) or reading.objection(spec, trial)
+        return "killed" if is_wrong else "survived"

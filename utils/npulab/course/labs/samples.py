@@ -1,0 +1,60 @@
+"""Data for specs, of the kinds that plain `torch.randn` never draws."""
+
+from typing import Any
+
+import torch
+
+
+def with_gaps(x: Any, gap: int) -> Any:
+    """The same matrix, as a window of one whose rows are `gap` elements longer."""
+    rows, cols = x.shape
+    return x.new_zeros(rows, cols + gap)[:, :cols].copy_(x)
+
+
+def rows_of_size(*shape: int, size: float = 1.0) -> Any:
+    """Normal values times `size`. If that is small the last row is zero, as padding is."""
+    x = size * torch.randn(shape)
+    if size < 1 < len(x):
+        x[-1] = 0
+    return x
+
+
+def hard_logits(rows: int, cols: int) -> Any:
+    """Each of eight rows in turn breaks an online softmax in another way."""
+    x, at = torch.randn(rows, cols), torch.arange(cols)
+    x[1::8] = 30 * x[1::8] + 100
+    x[2::8] = -900
+    x[3::8] += torch.linspace(0, 8, cols)
+    x[4::8, :-5] = -torch.inf
+    x[5::8] += torch.linspace(900, -900, cols)
+    x[6::8, 5:] = -torch.inf
+    # All the weight lies at the ends of the row and of its tiles, so none can be left out.
+    x[7::8] = -40.0 * (((at + 1) % 512 > 1) & (at < cols - 1))
+    return x
+
+
+def factors(M: int, K: int, N: int, data: str = "normal") -> tuple[Any, Any]:
+    """Two matrices to multiply.
+
+    "large": every product is beyond float16. "cancelling": the running sum along K is, until the
+    last term takes it back. The numbers are so round that float32 adds them exactly, in any order.
+    """
+    if data == "normal":
+        return torch.randn(M, K), torch.randn(K, N) / K**0.5
+    if data == "large":
+        return 1e5 * (1 + torch.rand(M, K)), 1 + torch.rand(K, N)
+    a, b = torch.randint(-1, 2, (M, K)).float(), torch.randint(-4, 5, (K, N)) / 16
+    a[:, 0], a[:, -1], b[0], b[-1] = 256, 256, 512, -512
+    return a, b
+
+
+def spread_scores(q: Any, k: Any) -> None:
+    """Moves attention's scores to about -300, and for every third query lifts a few keys by 200.
+
+    Both are [..., tokens or heads, D]. How `q` is rounded does not change which keys win.
+    """
+    unit = q.shape[-1] ** 0.5 / 32
+    q[..., 0], k[..., 0] = 32, round(-300 * unit)
+    q[..., 1], k[..., 1] = 0, 0
+    q[..., ::3, 1] = 32
+    k[..., ::700, 1] = k[..., -1, 1] = round(200 * unit)
