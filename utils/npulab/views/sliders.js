@@ -19,6 +19,6 @@ document.querySelectorAll(".n-explorer:not([data-ready])").forEach((root) => {
       root.parentNode.setAttribute("aria-label", alt);
     });
     /* The book turns the page on an arrow key. */
-    slider.addEventListener("keydown", (event) => event.stopPropagation());
+    slider.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
   });
 });

@@ -11,6 +11,7 @@ from pathlib import Path
 from npulab import language
 from npulab.course.site import execution, fingerprints, pages, progress, publishing, staging
 from npulab.course.site.pages import Page
+from npulab.course.site.slides import decks, writing
 from npulab.errors import KernelError
 from npulab.language import _
 
@@ -25,9 +26,12 @@ def stage(folder: Path, solutions: bool = True, only: str | None = None) -> list
         for lang in language.LANGUAGES
     ]
     editions = [edition for edition in editions if edition]
+    slides = {page.name: decks.read(page) for page in editions[0] if page.is_chapter}
     outputs = execution.outputs_of([page for edition in editions for page in edition])
     for edition in editions:
-        staging.write(folder / edition[0].lang, edition, outputs, has_twin=len(editions) > 1)
+        book, has_twin = folder / edition[0].lang, len(editions) > 1
+        staging.write(book, edition, outputs, has_twin)
+        writing.write(book / staging.DOWNLOADS / "slides", edition, slides, outputs, has_twin)
     return editions
 
 

@@ -20,7 +20,6 @@ from npulab.course.site import (
     navigation,
     publishing,
     search,
-    slides,
     staging,
     templates,
 )
@@ -120,7 +119,6 @@ def _write_search_data(app: Sphinx, failure: Exception | None) -> None:
 def _finish(app: Sphinx, failure: Exception | None) -> None:
     if failure is None and app.builder.name == "html":
         site = Path(app.outdir)
-        slides.write_all(site, app.config.npulab_edition["slides"])
         for source_map in site.glob("_static/**/*.map"):
             source_map.unlink()
         # Without this file GitHub Pages hides folders such as `_static`.

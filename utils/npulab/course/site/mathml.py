@@ -21,14 +21,19 @@ def font_file() -> Path:
     return Path(str(package.locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))
 
 
-def _markup(node: nodes.Element, display: str) -> str:
+def typeset(latex: str, display: str) -> str:
+    """Empty if the formula cannot be typeset."""
     try:
         # The converter knows this layout only as `split`; MathJax, in notebooks, takes both.
-        markup = convert(node.astext().replace("{aligned}", "{split}"), display=display)
+        markup = convert(latex.replace("{aligned}", "{split}"), display=display)
     except Exception:  # The converter's errors have no common base.
-        markup = ""
+        return ""
     # The converter passes on a command or an `&` that it does not know as if it were a name.
-    if not markup or re.search(r"<mi[^>]*>(\\[A-Za-z]|&<)", markup):
+    return "" if re.search(r"<mi[^>]*>(\\[A-Za-z]|&<)", markup) else markup
+
+
+def _markup(node: nodes.Element, display: str) -> str:
+    if not (markup := typeset(node.astext(), display)):
         LOGGER.warning(_("Cannot typeset {formula}", formula=node.astext()), location=node)
     return markup
 
