@@ -38,13 +38,13 @@
     # 分块取 1024 时，搬运和计算流水大多空闲
     Notes: 精度没有问题，耗时却是手算值的好几倍。Sigmoid 只需要 MTE2、Vector 和 MTE3：先看这三条，再读诊断项。调大 BLOCK_SIZE 只对当前长度有效，我们要的是对任意长度都适用的改法。
 
-- show: [{output: "views.blocks(many)"}]
+- show: [{output: "views.blocks(many)", without: [small-print]}]
   en: |
     # A core runs one block at a time, so the blocks queue in waves
-    Notes: A block is one program of the grid. The profiler calls their number Block Dim, which is easy to mistake for a number of cores. A column here is a core, and a row is a wave.
+    Notes: A block is one program of the grid. The profiler calls their number Block Dim, which is easy to mistake for a number of cores. A column here is a core, and a row is a wave. Blocks are drawn as dealt in turn; a board may deal them otherwise.
   zh: |
     # 每个核一次只执行一个 Block，其余的分多轮调度
-    Notes: Block 就是 grid 中的一个 program，也称逻辑核。Profiling 数据把它的个数记为 Block Dim，常被误读成物理核数。图中一列是一个核，一行是一轮。
+    Notes: Block 就是 grid 中的一个 program，也称逻辑核。Profiling 数据把它的个数记为 Block Dim，常被误读成物理核数。图中一列是一个核，一行是一轮。图按轮流分配绘制，上板时的分配方式可能不同。
 
 - show: [{output: "until_us=8"}]
   en: |
@@ -199,9 +199,9 @@
 - show: [{output: "npulab.by_msprof(", part: 2}]
   en: |
     # In msprof, this fault is many blocks and a low vector ratio
-    Run `msprof --output=prof python3 bench_sigmoid.py`, and read `Block Num` and `aiv_vec_ratio` in `op_summary_*.csv`.
+    Read `Block Num` and `aiv_vec_ratio` in `op_summary_*.csv`.
     Notes: Far more blocks than cores, with the vector ratio low, means that the time goes into starting blocks. Block Num is Block Dim in other files. The chapter goes on to the Ratio against torch_npu, to npulab.tune, and to a launcher for any length.
   zh: |
     # 在 msprof 中的特征：Block 很多，Vector 占比很低
-    运行 `msprof --output=prof python3 bench_sigmoid.py`，查看 `op_summary_*.csv` 中的 `Block Num` 和 `aiv_vec_ratio`。
+    查看 `op_summary_*.csv` 中的 `Block Num` 和 `aiv_vec_ratio`。
     Notes: Block 数远大于核数且 Vector 占比很低，说明时间花在了 Block 调度上。Block Num 在其他文件里叫 Block Dim。正文还讲了与 torch_npu 对比的 Ratio、npulab.tune，以及适用于任意长度的启动函数。

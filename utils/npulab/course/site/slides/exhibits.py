@@ -43,7 +43,9 @@ def _drawn(output: Output) -> Markup:
         return Markup('<img src="{}" alt="{}">').format(source, data.get("text/plain", ""))
     text = output.get("text") or data.get("text/plain") or "\n".join(output.get("traceback", []))
     rows = COLOUR_CODE.sub("", text).strip("\n").splitlines()
-    return _framed(tag("div.code.printed", (tag("div", row) for row in rows)))
+    # An error is sentences, which may wrap. What a cell prints is often laid out in columns.
+    kind = "printed.flowing" if "traceback" in output else "printed"
+    return _framed(tag(f"div.code.{kind}", (tag("div", row) for row in rows)))
 
 
 def _merged(outputs: list[Output]) -> list[Output]:

@@ -1,13 +1,13 @@
 // Makes each slide's content as large as its sheet allows, and never smaller than can be read.
 // A sheet is always 1280 × 720, so this is done once, whatever the window.
 
-// slides.css gives a view no text under 13 px, and the prose 24 px.
+// The least zooms make 13 px in a view, and the small parts of a formula, 16 px.
 const FIGURE_ZOOM = [1.24, 2.1];
-const TEXT_ZOOM = [0.8, 1.3];
-const LAYOUTS = ["below", "pair", "aside", "below wrapped", "pair wrapped", "aside wrapped"];
+const TEXT_ZOOM = [0.8, 1.25];
+const SLIDER_ZOOM = [1.24, 1.6];
 
 function overflows(content) {
-  const boxes = [content, ...content.querySelectorAll(".figures, figure, .n-scroll, .n-strip, .n-code, .text")];
+  const boxes = [content, ...content.querySelectorAll(".text, .n-scroll, .n-strip, .n-code, .n-squares")];
   const isTooTall = content.scrollHeight > content.clientHeight + 1;
   return isTooTall || boxes.some((box) => box.scrollWidth > box.clientWidth + 1);
 }
@@ -25,28 +25,62 @@ function largestZoom(content, [low, high]) {
   return low;
 }
 
-function fit(content) {
-  const figures = content.querySelectorAll("figure").length;
-  const range = figures ? FIGURE_ZOOM : TEXT_ZOOM;
-  const hasText = content.querySelector(".text");
-  const layouts = LAYOUTS.filter((name) =>
-    name.includes("pair") ? figures > 1 : !name.includes("aside") || (figures && hasText));
-  let best = { layout: figures ? "below wrapped" : "below", zoom: 0 };
-  // Room is kept for the longest explanation of a question's answers.
-  const reasons = [...content.querySelectorAll(".n-why")];
-  const longest = reasons.sort((a, b) => b.textContent.length - a.textContent.length)[0];
-  longest?.classList.add("measured");
-  // Sliders take the least zoom, which leaves the most room for their other positions.
-  for (const layout of content.querySelector(".n-explorer") ? [] : layouts) {
-    // A plainer layout is kept unless another is clearly larger. Code wraps only if it must.
-    if (best.zoom * 1.15 > range[1] || (best.zoom && layout.includes("wrapped"))) break;
-    content.dataset.layout = layout;
-    const zoom = largestZoom(content, layout.includes("wrapped") ? [range[0], range[0] * 1.2] : range);
-    if (zoom > best.zoom * 1.15) best = { layout, zoom };
+function atEveryPosition([slider, ...others], visit) {
+  if (!slider) return visit();
+  const start = slider.value;
+  const moveTo = (value) => Object.assign(slider, { value }).dispatchEvent(new Event("input"));
+  for (let value = 0; value <= slider.max; value++) {
+    moveTo(value);
+    atEveryPosition(others, visit);
   }
-  longest?.classList.remove("measured");
-  content.dataset.layout = best.layout;
-  content.style.setProperty("--zoom", best.zoom || range[0]);
+  moveTo(start);
+}
+
+// One zoom for all positions, so that nothing jumps while a slider is dragged.
+function forSliders(content, sliders) {
+  let [least, zoom] = SLIDER_ZOOM;
+  content.dataset.layout = "below";
+  atEveryPosition(sliders, () => (zoom = largestZoom(content, [least, zoom]) || least));
+  return { layout: "below", zoom };
+}
+
+// The plainest layout, unless another is clearly larger. Code wraps only if it must.
+function forFigures(content) {
+  const [least, most] = FIGURE_ZOOM;
+  const layouts = ["below"];
+  if (content.querySelector("figure + figure")) layouts.push("pair");
+  if (content.querySelector(".text") && !content.querySelector(".answer")) layouts.push("aside");
+  let best = { layout: "below wrapped", zoom: 0 };
+  const attempt = (layout, range) => {
+    if (best.zoom * 1.15 > range[1]) return;
+    content.dataset.layout = layout;
+    const zoom = largestZoom(content, range);
+    if (zoom > best.zoom * 1.15) best = { layout, zoom };
+  };
+  layouts.forEach((layout) => attempt(layout, [least, most]));
+  layouts.forEach((layout) => attempt(`${layout} wrapped`, [least, 1.5]));
+  return { ...best, zoom: best.zoom || least };
+}
+
+function choose(content) {
+  const sliders = [...content.querySelectorAll("[type=range]")];
+  if (sliders.length) return forSliders(content, sliders);
+  if (content.querySelector("figure")) return forFigures(content);
+  return { layout: "below", zoom: largestZoom(content, TEXT_ZOOM) || TEXT_ZOOM[0] };
+}
+
+function fit(content) {
+  // A question keeps room for the tallest of its explanations.
+  const reasons = [...content.querySelectorAll(".n-why")];
+  const choices = (reasons.length ? reasons : [null]).map((reason) => {
+    reason?.classList.add("measured");
+    const choice = choose(content);
+    reason?.classList.remove("measured");
+    return choice;
+  });
+  const [{ layout, zoom }] = choices.sort((a, b) => a.zoom - b.zoom);
+  content.dataset.layout = layout;
+  content.style.setProperty("--zoom", zoom);
 }
 
 const fitted = document.fonts.load('1em "STIX Two Math"').finally(() => {
