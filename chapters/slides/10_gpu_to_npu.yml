@@ -55,7 +55,7 @@
     Notes: GPU 的 grid 第一维可达二十亿。(tokens, heads) 这样的 grid 能通过所有短用例，上线后却会报错。环境变量可以先让它跑起来，但核内循环才能同时解决上限和调度开销。另一种常见报错是把整行放进一个分块，导致 UB 溢出。
 
 - show:
-    - {code: "def power_kernel(", lines: ["if PORTED:", "im = tl.load"]}
+    - {code: "def power_kernel(", lines: ["if PORTED:", "im = tl.load"], en: "`PORTED` is our rewrite, and `else` the GPU's habit", zh: "`PORTED` 是改写后的版本，`else` 是 GPU 的习惯写法"}
     - {output: "time_both(power", without: [pipes, caption, small-print]}
   en: |
     # Load what is contiguous, and take it apart in UB
@@ -65,7 +65,7 @@
     Notes: else 分支是 GPU 的习惯写法：两次步长为 2 的 load，GPU 的缓存掩盖了它的代价。NPU 上最长的连续段只有 4 字节。模型给出几百倍时，理解为“慢得多”即可，具体数字以上板为准。
 
 - show:
-    - {code: "def halve_kernel(", lines: ["if PORTED:", "mask = (rows"]}
+    - {code: "def halve_kernel(", lines: ["if PORTED:", "mask = (rows"], en: "`PORTED` is our rewrite, and `else` the GPU's habit", zh: "`PORTED` 是改写后的版本，`else` 是 GPU 的习惯写法"}
     - {output: "time_both(halve", without: [pipes, caption, small-print]}
   en: |
     # Make the last axis long: rows of three floats move one by one
@@ -75,7 +75,7 @@
     Notes: 张量本身是连续的，但 else 分支按行来描述它，编译器就每次只搬 12 字节。UB 还会把每行补齐到 32 字节。计算不依赖行结构就展平；依赖的话，就把长轴放到最后。
 
 - show:
-    - {code: "def look_up_kernel(", lines: ["table = tl.load", "y = tl.load(table_ptr"]}
+    - {code: "def look_up_kernel(", lines: ["if PORTED:", "y = tl.load(table_ptr"], en: "`PORTED` is our rewrite, and `else` the GPU's habit", zh: "`PORTED` 是改写后的版本，`else` 是 GPU 的习惯写法"}
     - {output: "time_both(look_up", without: [pipes, caption, small-print]}
   en: |
     # Load a small table once, and gather from UB
@@ -85,7 +85,7 @@
     Notes: 原写法由 Scalar 流水逐个取数。GPU 会自动把表留在缓存里；NPU 上 UB 就是这个缓存，要自己搬进去。如果每个索引对应一整行，就把索引作为标量读入，再整行搬运。
 
 - show:
-    - {code: "def count_kernel(", lines: ["if PORTED:", "one transfer per core"]}
+    - {code: "def count_kernel(", lines: ["if PORTED:", "one transfer per core"], en: "`PORTED` is our rewrite, and `else` the GPU's habit", zh: "`PORTED` 是改写后的版本，`else` 是 GPU 的习惯写法"}
     - {output: "time_both(count", without: [pipes, caption, small-print]}
   en: |
     # Reduce inside the program, then use one contiguous atomic
@@ -95,7 +95,7 @@
     Notes: 这个核函数统计 8 个桶的计数。NPU 上原子加就是一次搬运，地址离散时每个元素各搬一次。每次启动前都要把输出清零。triton-ascend 的文档对原子操作有一些限制，模拟器不会检查，详见正文。
 
 - show:
-    - {code: "def relu_kernel(", lines: ["if PORTED:", "mask=inside & "]}
+    - {code: "def relu_kernel(", lines: ["if PORTED:", "mask=inside & "], en: "`PORTED` is our rewrite, and `else` the GPU's habit", zh: "`PORTED` 是改写后的版本，`else` 是 GPU 的习惯写法"}
     - {output: "def traffic("}
   en: |
     # Keep a mask to plain bounds, and put the rest in `tl.where`

@@ -58,7 +58,7 @@ function forFigures(content) {
     if (zoom > best.zoom * 1.15) best = { layout, zoom };
   };
   layouts.forEach((layout) => attempt(layout, [least, most]));
-  layouts.forEach((layout) => attempt(`${layout} wrapped`, [least, 1.5]));
+  layouts.forEach((layout) => attempt(`${layout} wrapped`, [least, 1.7]));
   return { ...best, zoom: best.zoom || least };
 }
 
