@@ -67,11 +67,11 @@ def _sheet(slide: Slide, page: Page, outputs: Outputs) -> Sheet:
 
 def _summary(page: Page) -> list[Sheet]:
     lines = "\n".join(cell.source for cell in page.cells if cell.kind == "markdown").splitlines()
-    boxes = (box for box in myst.blocks(lines) if box.lines[1:2] == [":class: takeaway"])
+    boxes = [box for box in myst.blocks(lines) if box.lines[1:2] == [":class: takeaway"]]
     notes = prose.block(_("Ask the class which slide showed each of these."))
     return [
         Sheet(prose.inline(box.argument), prose.block("\n".join(box.lines[2:-1])), notes=notes)
-        for box in boxes
+        for box in boxes[-1:]
     ]
 
 
