@@ -42,7 +42,7 @@
     Answer: 前提是放得下。每个核在自己的统一缓冲区（UB）里处理分块，UB 只有 192 KiB。65,536 个 float32 是 256 KiB，编译会报错。
     Notes: 先举手表决。第 4 章会讲如何同时做到 program 少、分块小。
 
-- show: [{output: "npulab.explore("}]
+- show: [{output: "npulab.explore(", without: [timeline]}]
   en: |
     # Fix: one number makes it many times faster, up to a limit
     Notes: Drag the slider to the right, one step at a time. The last stop is a limit of the hardware, in the compiler's own words. The rest of the course is about which number to change, and what to do when none helps.

@@ -105,7 +105,7 @@
     # 有了循环，任意数量的 program 都能分完所有分块
     Notes: 两个 program 处理 22 个元素，分块为 4，所以颜色交替出现。同一个 program 内各次迭代顺序执行，变量可以把结果带到下一次迭代。
 
-- show: [{output: "npulab.explore(", without: [findings]}]
+- show: [{output: "npulab.explore(", without: [findings, timeline]}]
   en: |
     # More programs help only until the cores run out
     Notes: Four million elements, in tiles of 4096. Move up from one program, and look only at the times. The chip has a limited number of cores, they share one memory, and each program costs something to start. That is the next chapter.

@@ -131,13 +131,15 @@
     遇到这类问题，写一个只含该运算的最小核函数，编译看看。
     Notes: 新版编译器利用了一个恒等式：a < n 当且仅当 max(a, n) 不等于 a，而 Vector 单元支持 int32 的判等。所以升级 CANN 也能解决第一版核函数的问题。
 
-- show: [{output: "views.lines(wide)", lines: ["start = tl.program_id", "xbar = tl.where"], without: [small-print]}]
+- show: [{output: "views.lines(wide)", lines: ["start = tl.program_id", "mask = offsets"], without: [small-print]}]
   en: |
     # One int64 scalar widens every tile that it touches
-    Notes: This is today's compiler, and a kernel that loads the row once. In sigmoid these lines cost nothing, because offsets became an address and a length. Here the mask also goes to tl.where, so both the add and the compare must run, each as a scalar loop.
+    This `mask` also goes to `tl.where`, so the add and the compare must run, each as a scalar loop.
+    Notes: This is today's compiler, and a kernel that loads the row once. In sigmoid these lines cost nothing, because offsets became an address and a length. The vector unit can neither add nor compare int64.
   zh: |
     # 一个 int64 标量，会把与它运算的整个分块都变成 int64
-    Notes: 这里用的是新版编译器，核函数只搬入一次整行。同样的几行在 sigmoid 里没有开销，因为 offsets 变成了地址和长度。这里掩码还用于 tl.where，加法和比较都必须执行，各是一个标量循环。
+    这个 `mask` 还用于 `tl.where`，所以加法和比较都必须执行，各是一个标量循环。
+    Notes: 这里用的是新版编译器，核函数只搬入一次整行。同样的几行在 sigmoid 里没有开销，因为 offsets 变成了地址和长度。Vector 单元不支持 int64 的加法和比较。
 
 - show:
     - {code: "def layer_norm_kernel(", lines: ["start =", "xbar = tl.where"]}

@@ -105,18 +105,18 @@
     Notes: 对比前两幅图里第一个分块的柱子。它们等比例缩小，所以只修正它们的和就够了。
 
 - en: |
-    # Predict: what if online softmax starts from $m = -\infty$?
+    # Predict: what if online softmax starts from $m$ = −∞?
     $$\ell' = \ell \cdot e^{m - m'} + \sum_{j \in \text{tile}} e^{x_j - m'}$$
 
     A padded sequence gives a row whose first tile is all `-inf`. What is $\ell$ after that tile?
-    Answer: NaN, since $m - m'$ is $-\infty - (-\infty)$. The whole row stays NaN. Start from the lowest **finite** float32.
+    Answer: NaN, since $m - m'$ is −∞ − (−∞). The whole row stays NaN. Start from the lowest **finite** float32.
     Notes: The row has a valid answer. The three-pass kernel is safe, because it knows the final maximum before it subtracts. The fix costs nothing.
   zh: |
-    # 先猜一猜：在线 softmax 从 $m = -\infty$ 开始会怎样？
+    # 先猜一猜：在线 softmax 从 $m$ = −∞ 开始会怎样？
     $$\ell' = \ell \cdot e^{m - m'} + \sum_{j \in \text{tile}} e^{x_j - m'}$$
 
     带填充的序列里，某一行的第一个分块全是 `-inf`。处理完它，$\ell$ 是多少？
-    Answer: NaN，因为 $m - m'$ 是 $-\infty - (-\infty)$，此后整行都是 NaN。初值应取 float32 最小的**有限值**。
+    Answer: NaN，因为 $m - m'$ 是 −∞ − (−∞)，此后整行都是 NaN。初值应取 float32 最小的**有限值**。
     Notes: 这一行本来是有正确结果的。三遍的版本没有这个问题，因为做减法时已经知道最终的最大值。这个改法没有任何开销。
 
 - show: [{output: "views.diff(softmax_three_pass_kernel", lines: ["m_i = -float", "m_i = m_new"], without: [caption]}]
@@ -155,7 +155,7 @@
     行长为 262,144 时，耗时的收益明显小于搬运量的收益。
     Notes: 两个核函数对每个元素都要求一次最大值、算两次指数。模型假定省掉的那一遍命中 L2；上板命中率更低的话，收益会更大。这个思路在 log-sum-exp 和注意力中收益最大。
 
-- show: [{output: "npulab.explore(\n    tiled"}]
+- show: [{output: "npulab.explore(\n    tiled", without: [timeline, fix]}]
   en: |
     # The tile matters more than the number of passes
     Notes: The rows are 50,257 long. Small tiles pay to start transfers and finish reductions. 12,568 and 16,384 both take four iterations, but the larger computes more padding. Three passes with a good tile beat online with a poor one, so tune both before you compare algorithms.

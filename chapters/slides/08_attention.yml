@@ -69,11 +69,11 @@
 - show: [{output: "masked = over_rows(mask_kernel"}]
   en: |
     # A fully masked row makes softmax give NaN
-    Six tokens, of which the first two are padding. Those two may see no key, so their maximum is $-\infty$, and $-\infty - (-\infty)$ is NaN.
+    Six tokens, of which the first two are padding. Those two may see no key, so their maximum is −∞, and −∞ − (−∞) is NaN.
     Notes: It looks harmless, since nobody reads a padding token's output. But in the next layer those rows are values, and 0 × NaN is NaN: one layer later the real tokens are NaN too. torch.softmax has the same problem.
   zh: |
     # 整行都被遮住时，softmax 会产生 NaN
-    6 个 token，前两个是填充。它们看不到任何键，最大值是 $-\infty$，而 $-\infty - (-\infty)$ 是 NaN。
+    6 个 token，前两个是填充。它们看不到任何键，最大值是 −∞，而 −∞ − (−∞) 是 NaN。
     Notes: 填充 token 的输出没人用，看似无害。但到了下一层，这些行就是 V，而 0 × NaN 还是 NaN，再过一层，真实的 token 也全成了 NaN。torch.softmax 也有同样的问题。
 
 - show: [{code: "def masked_softmax_kernel(", lines: ["keys = tl.arange", "tl.store"]}]
@@ -155,14 +155,22 @@
 
 - en: |
     # Predict: what does a score cost, in bytes?
-    $$\underbrace{8 + 4}_{\text{scores, weights}} + \underbrace{8D / \text{BLOCK\_N}}_{\text{product}} + \underbrace{4D / \text{BLOCK\_M}}_{\text{keys, values}}$$
+    | what moves through GM | bytes for each score |
+    |---|---|
+    | the scores and the weights | 8 + 4 |
+    | the product $pV$ | $8D$ / `BLOCK_N` |
+    | $K$ and $V$, read by each program | $4D$ / `BLOCK_M` |
 
     With $D = 128$, compare tiles of 64 × 64 and 128 × 256. Why not 128 × 512?
     Answer: **36** bytes against **20**. The scores are made in L0C, which 128 × 256 fills exactly.
     Notes: Scores cross in float32 and weights in float16, each written and read. With the default launch options 128 × 512 is refused; chapter 13 lifts that limit.
   zh: |
     # 先猜一猜：每个分数要搬运多少字节？
-    $$\underbrace{8 + 4}_{\text{分数、权重}} + \underbrace{8D / \text{BLOCK\_N}}_{\text{乘积}} + \underbrace{4D / \text{BLOCK\_M}}_{\text{键、值}}$$
+    | 经 GM 搬运的数据 | 每个分数的字节数 |
+    |---|---|
+    | 分数和权重 | 8 + 4 |
+    | 乘积 $pV$ | $8D$ / `BLOCK_N` |
+    | 每个 program 各自搬入的 $K$、$V$ | $4D$ / `BLOCK_M` |
 
     取 $D = 128$，比较 64 × 64 和 128 × 256 两种分块。为什么不用 128 × 512？
     Answer: 分别是 **36** 和 **20** 字节。分数在 L0C 中生成，128 × 256 恰好把它占满。

@@ -27,7 +27,7 @@
     12 层中，前几层用我们的核函数，其余用 torch。误差不是逐渐累积，而是突然跳变。
     Notes: 12 层最多 4 次，80 层也只要 7 次。从正确的那次运行中取出该层的输入，之后就不再需要模型了。同样的方法也适用于提交记录和 CANN 版本。
 
-- show: [{code: "def shrink(", lines: ["def shrink", "    return x"]}, {output: "def shrink("}]
+- show: [{code: "def shrink(", lines: ["def shrink", "    return x"]}, {output: "assert smallest.shape"}]
   en: |
     # Shrink: keep the half that still fails, down to one number
     Notes: One number is enough, which rules out masks, strides and the grid: the fault depends on a value. Had the shrinking stopped at a width one past the tile, the shape would have been the clue.

@@ -60,7 +60,7 @@
     分块从 128 × 256 加到 128 × 512，同步次数减半，但分数要占 256 KiB，而 L0C 只有 128 KiB。
     Notes: 和第 4 章的 BLOCK_SIZE 一样，分块承担了两项职责，解法仍是核内切分，只是这次循环由编译器生成。两个选项都以 CV 流水为前提。下一个限制是 L1，正文给出了官方的编译提示。
 
-- show: [{output: "npulab.explore(", without: [timeline]}]
+- show: [{output: "npulab.explore(", without: [findings, timeline]}]
   en: |
     # Pieces make room for 128 × 512; it is the tile that saves time
     Notes: Set the cube option to 1: L0C runs out, and the vector option cannot help. Back at 2, find the fewest vector pieces that compile. More pieces than that hardly help, in the model.

@@ -74,9 +74,9 @@ def _nth(number: int) -> slice:
 
 def _parsed(markup: Markup) -> BeautifulSoup:
     soup = BeautifulSoup(markup, "html.parser")
-    # The deck has the views' style sheets once, before its own.
-    for style in soup("style"):
-        style.decompose()
+    # The deck has the views' style sheets once, and no use for a figure's drawing for phones.
+    for unused in soup.select("style, svg.n-narrow"):
+        unused.decompose()
     return soup
 
 
