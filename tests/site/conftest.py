@@ -65,6 +65,17 @@ labels:
 <!-- cell -->
 """
 
+DECK = """\
+- show: [{output: "import HTML"}]
+  en: |
+    # One point
+    A slide's own $b_j$.
+    Notes: Say this.
+  zh: |
+    # 一个要点
+    Notes: 这样讲。
+"""
+
 CONTENTS = """\
 format: jb-book
 root: chapters/00_welcome
@@ -86,9 +97,11 @@ def course(tmp_path, monkeypatch, root):
         "chapters/zh/00_welcome.md": "(welcome)=\n# 欢迎\n",
         "chapters/01_sample.md": CHAPTER,
         "chapters/zh/01_sample.md": TRANSLATION,
+        "chapters/slides/00_welcome.yml": "[]",
+        "chapters/slides/01_sample.yml": DECK,
     }
-    (folder / "chapters/zh").mkdir(parents=True)
     for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
     monkeypatch.setattr(content, "root", lambda: folder)
     monkeypatch.setattr(pages, "_labs", lambda lang, solutions: [])

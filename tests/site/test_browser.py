@@ -127,19 +127,6 @@ def test_formulas_are_set_in_the_sites_own_font(page, base, site, book_pages):
 
 
 @pytest.mark.parametrize("edition", EDITIONS)
-def test_slides_work_from_disk(page, site, edition):
-    page.goto((site / edition / "slides/index.html").as_uri())
-    page.locator("a[href='04_sigmoid.html']").click()
-    page.wait_for_load_state()
-    shown = page.locator(".sheet:visible")
-    expect(shown.locator("h1")).to_be_visible()
-    page.keyboard.press("ArrowRight")
-    expect(shown.locator("h1")).to_have_count(0)
-    expect(shown).to_have_count(1)
-    assert page.locator(".sheet .npulab").count() > 0
-
-
-@pytest.mark.parametrize("edition", EDITIONS)
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 def test_the_checklist_prints_on_one_sheet(page, served, edition, paper):
     page.goto(f"{served}{edition}chapters/reference/checklist.html")

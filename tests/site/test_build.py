@@ -32,15 +32,14 @@ def test_both_editions_are_built(course, tmp_path, capsys):
     assert "之前 before zh 1" in chinese
     assert "双缓冲让搬运与计算重叠" in chinese
     slides = (site / "slides/01_sample.html").read_text()
-    assert [
-        w for w in ("Marked prose", "<math", "What is shown", "<circle") if w not in slides
-    ] == []
-    assert [w for w in ("Unmarked prose", "import os") if w in slides] == []
+    assert [w for w in ("One point", "<math", "Say this", "<circle") if w not in slides] == []
+    assert "之前 before zh 1" in text_of(site / "zh/slides/01_sample.html")
 
 
 def test_plain_jupyter_book_builds_both_editions(course):
     (course / "chapters/01_sample.md").write_text("# A\n```{code-cell}\nprint(6 * 7)\n```\n")
     (course / "chapters/zh/01_sample.md").write_text("# 甲\n<!-- cell -->\n")
+    (course / "chapters/slides/01_sample.yml").unlink()
     script = """
 import pathlib
 from npulab.course import content
@@ -51,6 +50,7 @@ main(["build", "-qW", "."])
 """
     subprocess.run([sys.executable, "-c", script], cwd=course, check=True)
     site = course / "_build/html"
+    assert "甲" in text_of(site / "zh/slides/01_sample.html")
     for page in ("chapters/01_sample.html", "zh/chapters/01_sample.html"):
         assert "42" in text_of(site / page)
         assert page in publishing.manifest(site)["files"]
@@ -59,6 +59,7 @@ main(["build", "-qW", "."])
 def test_a_sphinx_warning_fails_the_build_and_names_the_source(chapter, tmp_path, capsys):
     chapter.write_text("# A\n\nText.\n\n:::{nonsense}\n:::\n\n$\\nonsense$\n")
     (chapter.parent / "zh/01_sample.md").unlink()
+    (chapter.parent / "slides/01_sample.yml").unlink()
     assert cli.main(["build", "--only", "01_sample", "-o", str(tmp_path / "site")]) == 1
     message = capsys.readouterr().err
     assert f"{chapter}:5" in message

@@ -21,7 +21,9 @@ WORDS = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 # slides.css hides each of these.
-Piece = Literal["caption", "dashboard", "findings", "fix", "pipes", "shortlist", "small-print", "timeline"]
+Piece = Literal[
+    "caption", "dashboard", "findings", "fix", "pipes", "shortlist", "small-print", "timeline"
+]
 
 
 class Exhibit(pydantic.BaseModel, extra="forbid", frozen=True):

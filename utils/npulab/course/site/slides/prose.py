@@ -8,10 +8,9 @@ from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from npulab.course.site import mathml
+from npulab.course.site.extension import HAN
 from npulab.errors import InputError
 from npulab.language import _
-
-HAN = "[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:

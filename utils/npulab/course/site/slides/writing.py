@@ -78,7 +78,9 @@ def _summary(page: Page) -> list[Sheet]:
 def _questions(name: str) -> list[Sheet]:
     if name not in quizzes.names():
         return []
-    notes = _("Take a vote. Click a wrong answer to see why it is wrong; going on shows the right one.")
+    notes = _(
+        "Take a vote. Click a wrong answer to see why it is wrong; going on shows the right one."
+    )
     drawn = exhibits.questions(name)
     return [
         Sheet(
@@ -137,4 +139,11 @@ def write(
             "Hold Shift to give an arrow to a slider. O is the overview, N the notes, "
             "S a speaker's window, F full screen and B a black screen."
         )
-        _write(folder / "index.html", "decks.html", has_twin, title=_("Slides"), decks=listed, keys=keys)
+        _write(
+            folder / "index.html",
+            "decks.html",
+            has_twin,
+            title=_("Slides"),
+            decks=listed,
+            keys=keys,
+        )
