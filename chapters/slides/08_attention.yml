@@ -56,15 +56,23 @@
     $$\frac{1}{(1 - f) + f / s}$$
     Notes: 虚线是上限。第一次翻倍收益很大，之后逐次递减。它既告诉你值不值得做，也告诉你何时该停。
 
-- show: [{output: "a gap and a format cast"}]
+- show: [{output: "views.operators(real_step)", without: [caption, small-print]}]
   en: |
     # A real trace can also hold gaps and format casts
-    In a **gap** the device runs nothing. A **format cast**, `TransData`, is inserted where two operators want different layouts. Fewer operators cure both.
-    Notes: In a gap the host may be allocating, compiling or waiting for .item(); no pipe ratio shows it. CANN may keep a tensor in 16 × 16 patches for the cube, where vector operators want rows. Triton kernels take and give plain rows, so there is no cast between ours.
+    In a **gap** (hatched) the device runs nothing.
+
+    A **format cast**, `TransData`, is inserted where two operators want different layouts.
+
+    Fewer operators cure both.
+    Notes: This is the start of a convolutional network's training step, which Huawei has published. In a gap the host may be allocating, compiling or waiting for .item(); no pipe ratio shows it. CANN may keep a tensor in 16 × 16 patches for the cube, where vector operators want rows. Triton kernels take and give plain rows, so there is no cast between ours.
   zh: |
     # 上板采集时，还可能看到空隙和格式转换
-    **空隙**是设备空闲的时间。相邻算子要求的排布不同时，框架会插入**格式转换** `TransData`。两者的解法都是减少算子个数。
-    Notes: 出现空隙时，Host 可能在分配内存、编译或等待 .item()，任何流水占比都反映不出来。CANN 可能按 16 × 16 的小块为 Cube 存放张量，而 Vector 算子要求按行存放。Triton 算子的输入输出都是 ND 格式，所以我们的算子之间没有格式转换。
+    **空隙**（斜线）是设备空闲的时间。
+
+    相邻算子要求的排布不同时，框架会插入**格式转换** `TransData`。
+
+    两者的解法都是减少算子个数。
+    Notes: 这是华为公开的一个卷积网络训练 step 的开头。出现空隙时，Host 可能在分配内存、编译或等待 .item()，任何流水占比都反映不出来。CANN 可能按 16 × 16 的小块为 Cube 存放张量，而 Vector 算子要求按行存放。Triton 算子的输入输出都是 ND 格式，所以我们的算子之间没有格式转换。
 
 - show: [{output: "masked = over_rows(mask_kernel"}]
   en: |
@@ -163,7 +171,7 @@
 
     With $D = 128$, compare tiles of 64 × 64 and 128 × 256. Why not 128 × 512?
     Answer: **36** bytes against **20**. The scores are made in L0C, which 128 × 256 fills exactly.
-    Notes: Scores cross in float32 and weights in float16, each written and read. With the default launch options 128 × 512 is refused; chapter 13 lifts that limit.
+    Notes: Scores cross in float32 and weights in float16, each written and read. A larger tile has to be made in pieces. That can be done, and gains nothing for this kernel.
   zh: |
     # 先猜一猜：每个分数要搬运多少字节？
     | 经 GM 搬运的数据 | 每个分数的字节数 |
@@ -174,7 +182,7 @@
 
     取 $D = 128$，比较 64 × 64 和 128 × 256 两种分块。为什么不用 128 × 512？
     Answer: 分别是 **36** 和 **20** 字节。分数在 L0C 中生成，128 × 256 恰好把它占满。
-    Notes: 分数以 float32、权重以 float16 交互，各写一次、读一次。默认启动选项下，128 × 512 会编译失败；第 13 章会突破这个限制。
+    Notes: 分数以 float32、权重以 float16 交互，各写一次、读一次。更大的分块只能切成几份来算，虽然可行，但对这个核函数没有收益。
 
 - show: [{output: "wide = first_fit(flash", without: [pipes, small-print]}]
   en: |
@@ -189,10 +197,20 @@
 - show: [{output: "views.timeline(estimate)", without: [caption, small-print]}]
   en: |
     # The cube's own bars are the short ones
-    Notes: Follow one tile: cube, FixPipe, the vector core's MTE2, vector, MTE3, and back. The compiler runs the loop four steps at a time, and each vector core takes half of the rows. In the model the softmax needs about twice as long as the products; chapter 13 tunes the rest of the waiting.
+    Notes: Follow one tile: cube, FixPipe, the vector core's MTE2, vector, MTE3, and back. CANN 9.1's compiler runs the loop four steps at a time, and each vector core takes half of the rows. In the model the softmax needs about twice as long as the products; the rest is waiting, and can be tuned.
   zh: |
     # Cube 真正计算的时间很短
-    Notes: 跟踪一个分块：Cube、FixPipe、Vector 核的 MTE2、Vector、MTE3，再回到 Cube 核。编译器把四次迭代编成一组执行，两个 Vector 核各处理一半的行。在模型中，softmax 的耗时约为矩阵乘的两倍；其余的等待留到第 13 章优化。
+    Notes: 跟踪一个分块：Cube、FixPipe、Vector 核的 MTE2、Vector、MTE3，再回到 Cube 核。CANN 9.1 的编译器把四次迭代编成一组执行，两个 Vector 核各处理一半的行。在模型中，softmax 的耗时约为矩阵乘的两倍；其余是等待，可以调优。
+
+- show: [{code: "CV_OPTIONS = {"}, {output: "for buffers in (1, 2, 4)", without: [small-print]}]
+  en: |
+    # Launch options let cube and vector cores overlap
+    `set_workspace_multibuffer` gives each hand-over that many buffers. For loops this short, two are best in the model.
+    Notes: With one buffer the two sides take turns. A loop begins with one signal for each free buffer, so more have a cost; that these cost as much as the others is the model's assumption, so time all three on a board. Defaults differ between compilers, so set all four. Chapter 13 shows each in the IR.
+  zh: |
+    # 用启动选项让 Cube 核与 Vector 核并行
+    `set_workspace_multibuffer` 是每次 CV 交互的缓冲区份数。循环这么短时，模型中两份最快。
+    Notes: 只有一份时，两种核轮流工作。循环开始时，每份空闲的缓冲区都要同步一次，所以份数多了也有代价；这些同步与其他同步同样耗时是模型的假设，三种取值都应上板测一测。各版本编译器的默认值不同，四个选项都要显式设置。第 13 章会在 IR 中逐个讲解。
 
 - show: [{output: "for length in (512, 2048, 4096)"}]
   en: |
@@ -203,3 +221,11 @@
     # 整层的收益小于算子的收益：两个都要报告，并注明形状
     注意力的计算量随 $n^2$ 增长，投影随 $n$ 增长。序列较短时，融合可能没有收益。
     Notes: 表中都是 4096 个 token，按三种长度切分。投影的耗时没变，且已接近理论值，可以到此为止。交付之前，先测一下官方的 npu_fusion_attention：按我们的估算，它仍然快得多。
+
+- show: [{output: "npulab.by_msprof(", part: 1}]
+  en: |
+    # In msprof, a mix kernel has ratios for both kinds of core
+    Notes: Its Task Type is MIX_AIC. Each unfused kernel uses one kind of core, and leaves the other idle. If the cube's, the vector's and the transfers' ratios are all low, the two sides are waiting for each other. Do not expect aic_mac_ratio near 1: in a published profile, CANN's own attention has about a third.
+  zh: |
+    # 在 msprof 中，CV 融合算子有两种核的占比
+    Notes: 它的 Task Type 是 MIX_AIC。未融合的算子各自只用一种核，另一种闲置。如果 Cube、Vector 和搬运的占比都很低，说明两边在互相等待。不必期望 aic_mac_ratio 接近 1：在公开数据中，CANN 自己的注意力算子也只有三分之一左右。

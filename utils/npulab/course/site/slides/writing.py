@@ -1,6 +1,5 @@
 """Writes an edition's decks as HTML, and the page that lists them."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -8,7 +7,7 @@ from markupsafe import Markup
 
 from npulab import language, quizzes
 from npulab.course import myst, notebooks
-from npulab.course.site import progress, templates
+from npulab.course.site import navigation, progress, templates
 from npulab.course.site.execution import Outputs
 from npulab.course.site.pages import Page
 from npulab.course.site.slides import exhibits, prose
@@ -125,8 +124,8 @@ def write(
         for page in (page for page in edition if page.is_chapter):
             name = PurePosixPath(page.name).name
             title = prose.inline(myst.title(page.cells))
-            number = re.match(r"\d+", name)
-            chapter = _("Chapter {number}", number=int(number[0])) if number else ""
+            number = navigation.CHAPTER.match(page.name)
+            chapter = _("Chapter {number}", number=int(number[1])) if number else ""
             ran = outputs.get((page.name, page.lang), [])
             sheets = [_sheet(slide, page, ran) for slide in decks[page.name]] or [Sheet("")]
             sheets += [*_summary(page), *_questions(name)]
