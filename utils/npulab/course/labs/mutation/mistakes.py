@@ -37,7 +37,7 @@ class Site:
             return f"({text(node.left)})", f"({text(node.right)})"
         return None
 
-    def comparison(self) -> tuple[str, type, str] | None:
+    def comparison(self) -> tuple[str, type[ast.cmpop], str] | None:
         if self.in_kernel and isinstance(self.node, ast.Compare):
             return text(self.node.left), type(self.node.ops[0]), text(self.node.comparators[0])
         return None
