@@ -38,11 +38,11 @@
 
 - show: [{code: "def layer_norm_loops_kernel(", lines: ["sums = tl.zeros", "rstd = tl.rsqrt"]}]
   en: |
-    # Predict: which line of these two loops costs the most?
+    # Predict: under CANN 8.5, which line costs the most?
     Answer: The load in the second loop, although the first loop has the very same line.
     Notes: Most people pick a sum or the square root. Take the vote now, and keep the answer closed if you like: the next four slides find it. A third loop writes the result. We time 128 rows of 128 float16 elements, for which a good time is a few microseconds.
   zh: |
-    # 先猜一猜：这两个循环里哪一行最耗时？
+    # 先猜一猜：在 CANN 8.5 上，哪一行最耗时？
     Answer: 第二个循环里的 load，尽管第一个循环里有一模一样的一行。
     Notes: 多数人会选求和或开方。先表决，也可以暂不揭晓，接下来四页会把它找出来。第三个循环负责写出结果。测试规模是 128 行、每行 128 个 float16，合理的耗时是几微秒。
 
@@ -85,11 +85,15 @@
 - show: [{output: "def ir_of(", lines: ["scf.for", "}"], without: [caption]}]
   en: |
     # The compiler turned `cols < n_cols` into a loop, with no warning
-    The vector unit has no `<` for int32 or int64. A mask that goes only to a transfer is never computed, but `tl.where` needs a true or false for each element.
+    The vector unit has no `<` for int32 or int64. CANN 8.5 widens both sides to int64, and loops.
+
+    A mask that goes only to a transfer is never computed, but `tl.where` needs a true or false for each element.
     Notes: This is CANN 8.5's output. The times are estimates, but the loop is a fact. Each trip loads two values, compares them and stores one byte. Published timings put that at about 25 cycles per element, while the vector unit compares 64 floats in 2 cycles.
   zh: |
     # 编译器把 `cols < n_cols` 变成了循环，且没有任何警告
-    Vector 单元没有 int32、int64 的 `<` 指令。只用于搬运的掩码不会被计算，而 `tl.where` 需要每个元素的真假值。
+    Vector 单元没有 int32、int64 的 `<` 指令。CANN 8.5 把两边扩展成 int64，再逐个比较。
+
+    只用于搬运的掩码不会被计算，而 `tl.where` 需要每个元素的真假值。
     Notes: 这是 CANN 8.5 的编译结果。耗时是估算的，循环却是事实。每次迭代读两个数、比较、写一个字节。按公开数据，每个元素约 25 个周期，而 Vector 单元 2 个周期就能比较 64 个浮点数。
 
 - show: [{output: "views.diff(layer_norm_loops_kernel", lines: ["cols = first", "squares +="], without: [caption]}]

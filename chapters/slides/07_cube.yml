@@ -135,7 +135,7 @@
 
 - show: [{output: '"with a scale": scaled'}]
   en: |
-    # A hand-over is cheap after a long product, and dear after a short one
+    # A hand-over is cheap after a long product, and expensive after a short one
     The cube hands each tile to the vector cores once, while its own work grows with $K$.
     Notes: The extra bytes are a fact of the compiled kernel; the ratios are the model's, and uncalibrated where the table says so. Attention has a short product and a hand-over in its inner loop, which is the next chapter's problem.
   zh: |

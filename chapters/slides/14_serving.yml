@@ -32,7 +32,7 @@
     Answer: 作为 constexpr 要编译 **256** 次；作为普通整数也不止一次。每次编译，整个 batch 都要等，往往是几秒。
     Notes: 缓存键还包括启动选项、参数类型，以及指针是否按 16 对齐。用 64 个 token 测试只会编译其中一个版本，其余的留给用户去碰。
 
-- show: [{output: "serving_kernel = triton.jit("}]
+- show: [{output: "counts = {name:"}]
   en: |
     # `do_not_specialize` leaves one version to compile
     List the integers that change: `@triton.jit(do_not_specialize=[...])`. Keep as constexprs only what is fixed for the model.

@@ -1,8 +1,11 @@
 """No launch and no call gets its bytes faster than HBM and one L2's worth can give them."""
 
+import gc
+
 import pytest
 import torch
 from hypothesis import given, settings, strategies as st
+from torch.multiprocessing.reductions import StorageWeakRef
 
 import npulab
 from model import kernels
@@ -106,3 +109,17 @@ def test_cold_reads_cross_hbm_and_large_tensors_are_cold_either_way():
     small, large = (estimate(exponential_of(count, 40)) for count in (2**24, 2**28))
     assert small.cold_us > max(1.1 * small.duration_us, 2**26 / CHIP.hbm_gb_per_s / 1000)
     assert large.cold_us == pytest.approx(large.duration_us)
+
+
+def test_an_estimate_keeps_no_tensor_alive(tmp_path, monkeypatch):
+    """Or what L2 holds would turn on when Python next collects its garbage."""
+    monkeypatch.setenv("NPULAB_CACHE", str(tmp_path))
+    x, out = torch.empty(2, 40 * 2048)
+    storage = StorageWeakRef(x.untyped_storage())
+    gc.disable()
+    try:
+        profiled(exponential, x, out)
+        del x, out
+        assert storage.expired()
+    finally:
+        gc.enable()

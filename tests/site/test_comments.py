@@ -3,6 +3,7 @@ import ast
 import pytest
 
 from npulab.course import comments, notebooks
+from npulab.views.code import code_row
 
 
 def test_only_the_comment_changes():
@@ -10,6 +11,11 @@ def test_only_the_comment_changes():
     assert comments.translated(source, "zh") == source.replace("  # no rows", "  # 没有行")
     assert comments.translated(source, "en") == source
     assert comments.worded(source) == ["no rows", "the learner wrote this"]
+
+
+def test_a_listing_that_a_cell_drew_gets_the_same_comment():
+    drawn = [str(code_row("", 1, f"x = 1  # {words}")) for words in ("no rows", "没有行", "<mine>")]
+    assert comments.translated_listings(drawn[0] + drawn[2], "zh") == drawn[1] + drawn[2]
 
 
 @pytest.mark.parametrize("chapter", notebooks.chapters(), ids=lambda path: path.stem)

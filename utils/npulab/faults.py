@@ -12,6 +12,7 @@ import yaml
 
 from npulab import language
 from npulab.errors import SetupError
+from npulab.language import sentences
 from npulab.system.line_search import LineSearch
 
 SignKind = Literal["in_kernel", "else_in_kernel"]
@@ -37,7 +38,7 @@ class Fault:
 
     @property
     def full_fix(self) -> str:
-        return f"{self.fix} {self.way_on}".strip()
+        return sentences(self.fix, self.way_on)
 
     @property
     def names(self) -> list[str]:

@@ -64,3 +64,8 @@ def _snug(field: re.Match[str], fields: dict[str, object]) -> str:
     before = "" if re.match(CHINESE, value) else field["before"] or ""
     after = "" if re.match(CHINESE, value[-1:]) else field["after"] or ""
     return f"{before}{{{field['name']}}}{after}"
+
+
+def sentences(*parts: str) -> str:
+    """Chinese sentences follow each other with no space."""
+    return "".join(p if p.endswith("。") else f"{p} " for p in parts if p).rstrip()

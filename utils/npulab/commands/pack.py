@@ -16,7 +16,7 @@ from npulab.course.labs.verdicts import PASSING
 from npulab.course.labs.work import Work
 from npulab.errors import InputError, SetupError
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.system.text import padded
 
 MOST_LISTED = 10
@@ -102,7 +102,7 @@ def _list_work(folder: Path, saved: Work) -> None:
     _section(_("Solved:"), solved)
     _section(_("Changed, and not passed yet:"), changed)
     _section(_("Untouched:"), textwrap.wrap(", ".join(untouched), 96))
-    _section(_("Cannot be graded:"), [wording.sentences(str(u), u.fix) for u in saved.unreadable])
+    _section(_("Cannot be graded:"), [sentences(str(u), u.fix) for u in saved.unreadable])
 
 
 def _list_left_out(paths: list[str], saved: Work) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from npulab import faults
 from npulab.compiler import locations, overflow, suspects, toolchain
 from npulab.errors import CompileError
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.launching.launch import Launch
 from npulab.results import Buffer
 
@@ -65,7 +65,7 @@ def _other_refusal(launch: Launch, front: dict[str, Any], log: str) -> CompileEr
     heading = _("{kernel} does not compile: {said}", kernel=launch.name, said=said)
     error = CompileError(
         f"{heading}\n{fault.cause}",
-        " ".join([*_hints(failure), fault.fix]),
+        sentences(*_hints(failure), fault.fix),
         location=launch.call_site or at if fault.is_marked("at_launch") else at,
         fault=fault.id,
     )

@@ -1,6 +1,7 @@
 """The comments of the course's code, in the reader's language. The code itself stays as it is."""
 
 import functools
+import html
 import io
 import re
 import tokenize
@@ -11,6 +12,7 @@ from npulab.course import content
 
 # A tensor's shape, a call to uncomment and a cell's marker read the same in every language.
 _WORDLESS = re.compile(r"[(\[].*[)\]]|[\w.]+\(.*\)|%%|")
+_DRAWN = re.compile(r'(<span class="n-comment">\s*# )([^<]+)')
 
 
 @functools.cache
@@ -46,3 +48,13 @@ def translated(source: str, lang: str) -> str:
             row, column = comment.start
             lines[row - 1] = f"{lines[row - 1][:column]}# {chinese}"
     return "\n".join(lines)
+
+
+def translated_listings(markup: str, lang: str) -> str:
+    """The same for a view's HTML, as a cell that ran with English comments drew it."""
+
+    def swap(comment: re.Match[str]) -> str:
+        chinese = table().get(html.unescape(comment[2]).strip())
+        return comment[1] + html.escape(chinese) if chinese else comment[0]
+
+    return markup if lang == "en" else _DRAWN.sub(swap, markup)

@@ -9,8 +9,7 @@ from npulab.diagnose.operators import LaunchGroup, is_library, waits_for_others
 from npulab.diagnose.rules import RULE_IDS, RUN_RULES, SOUNDNESS_RULES, SPEED_RULES, explains
 from npulab.diagnose.tried import with_trial
 from npulab.diagnose.verdict import judge
-from npulab.figures.wording import sentences
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Finding, Profile, Trace, as_trace
 
 # In a longer trace, only a typical launch of each of the costliest kinds is examined.

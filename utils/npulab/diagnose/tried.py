@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from npulab.diagnose.case import HINT_GAIN
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Finding, Profile
 
 # The rules whose cure may be no more than other tile sizes, options or grid.
@@ -52,6 +52,6 @@ def with_trial(findings: list[Finding], profile: Profile) -> list[Finding]:
         settings=settings,
         time=wording.timed(trial.duration_us, _("estimated")),
     )
-    fix = wording.sentences(chosen.fix, said)
+    fix = sentences(chosen.fix, said)
     tried = replace(chosen, fix=fix, expected_gain=gain, settings=trial.settings)
     return [tried if finding is chosen else finding for finding in findings]

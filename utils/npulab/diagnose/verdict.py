@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from npulab.diagnose.case import Case
 from npulab.figures.derived import hbm_share
 from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES, pipe_label
-from npulab.figures.wording import bandwidth_use, sentences, share, timed
-from npulab.language import _
+from npulab.figures.wording import bandwidth_use, share, timed
+from npulab.language import _, sentences
 from npulab.results import Evidence, Verdict
 
 # Shares of a core's time, as the bars show them. A full pipe counts whatever the scalar unit does.

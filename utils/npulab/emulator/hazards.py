@@ -9,8 +9,7 @@ import numpy as np
 from npulab.emulator.rewrite import kernel_line
 from npulab.emulator.values import Cause, Value
 from npulab.errors import KernelError
-from npulab.figures.wording import sentences
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.launching import fresh
 from npulab.results import Finding, Location, Severity
 

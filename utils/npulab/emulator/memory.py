@@ -31,7 +31,7 @@ from npulab.emulator.values import (
     to_stored,
 )
 from npulab.errors import KernelError
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.launching.accepted import is_accepted
 from npulab.results import Access, Finding, Location
 
@@ -284,8 +284,8 @@ class Memory:
             ):
                 why, fix = explain(WRAPPED, kernel_line()[1])
                 location = Location(cause.file, cause.line)
-                return KernelError(f"{why} {what}", fix, location=location, fault=WRAPPED)
-        return KernelError(f"{what} {why}", fix, fault="out-of-bounds")
+                return KernelError(sentences(why, what), fix, location=location, fault=WRAPPED)
+        return KernelError(sentences(what, why), fix, fault="out-of-bounds")
 
     def _note(self, region: Region, direction: Any, offsets: Any, masked_off: Any) -> None:
         assert self.accesses is not None

@@ -10,7 +10,7 @@ from npulab.compiler.memory import OVERFLOW, SPACES
 from npulab.explain import excerpts, tracebacks
 from npulab.explain.log_lines import Line, lines_of
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Location
 from npulab.system.line_search import STRETCH
 
@@ -37,7 +37,7 @@ class Explanation:
 
     @property
     def message(self) -> str:
-        return f"{self.figures} {self.fault.cause}".strip()
+        return sentences(self.figures, self.fault.cause)
 
     def as_text(self) -> str:
         fault, lines = self.fault, []

@@ -118,13 +118,15 @@ def size(count: float) -> str:
     return f"{count:.0f} B"
 
 
+def sizes_apart(needed: int, available: int) -> tuple[str, str]:
+    """In bytes, where rounding would hide that too much is needed."""
+    if needed > available and size(needed) == size(available):
+        return f"{needed:,} B", f"{available:,} B"
+    return size(needed), size(available)
+
+
 def listed(items: list[str]) -> str:
     return _(", ").join(items)
-
-
-def sentences(*parts: str) -> str:
-    """Chinese sentences follow each other with no space."""
-    return "".join(p if p.endswith("。") else f"{p} " for p in parts if p).rstrip()
 
 
 def tool_label(tool: str, version: str) -> str:

@@ -28,7 +28,8 @@ def estimate(
 
     Give the launches of one call the same `l2`, in order.
     """
-    workload = functools.cache(lambda: _trace(program, grid, arguments, files))
+    traced = list(arguments)
+    workload = functools.cache(lambda: _trace(program, grid, traced, files))
     key = program, arguments, chip, tuple(grid), tuple(names), files
 
     def remembered(misses: Misses | None) -> tuple[Profile, list[Reach]]:
@@ -39,10 +40,14 @@ def estimate(
         cache.write(entry, profile, workload())
         return profile, workload().reaches
 
-    profile, reaches = remembered(None)
-    if l2 and (misses := l2.serve(reaches, arguments)) != L2(chip).serve(reaches, arguments):
-        return remembered(misses)[0]
-    return profile
+    try:
+        profile, reaches = remembered(None)
+        if l2 and (misses := l2.serve(reaches, arguments)) != L2(chip).serve(reaches, arguments):
+            return remembered(misses)[0]
+        return profile
+    finally:
+        # The tracer's cycles outlive this call. L2 must see a tensor go when its owner drops it.
+        traced.clear()
 
 
 def _work_out(

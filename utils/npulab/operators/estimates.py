@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from npulab.chips import Chip
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.operators import published
 from npulab.operators.calls import Call
 from npulab.results import Profile, TensorUse, Trace, Untimed
@@ -89,4 +89,4 @@ def _why_not(name: str, call: Call | None) -> str:
         chip=row.chip,
         source=row.source,
     )
-    return wording.sentences(reason, quote)
+    return sentences(reason, quote)

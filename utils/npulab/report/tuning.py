@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from npulab.figures import wording
 from npulab.figures.pipes import pipe_label
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.report.parts import Code, Heading, Paragraph, Part, Table
 from npulab.results import Profile
 from npulab.tuning.outcome import Choice, Tuned, Tuning
@@ -46,7 +46,7 @@ def _summary(tuned: Tuned) -> str:
     none = (
         "" if tuned.choices or tuned.regridded else _("None that gives the same values is faster.")
     )
-    return wording.sentences(now, tried, none)
+    return sentences(now, tried, none)
 
 
 def _ranking(tuned: Tuned, choices: tuple[Choice, ...]) -> Iterator[Part]:

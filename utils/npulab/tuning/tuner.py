@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from npulab.diagnose import diagnose
 from npulab.errors import KernelError, MemoryOverflow, our_work
-from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.launching import grids
 from npulab.launching.launch import Launch
 from npulab.targets import Target
@@ -135,7 +134,7 @@ def _notes(searches: list[Search], refusal: KernelError | None, seconds: float) 
         why = refusal.message.splitlines()
         yield _("The compiler refuses the launch as it is: {why}", why=why[0])
         if refusal.fault not in ("ub-block", "grid-limit"):
-            yield wording.sentences(why[-1], refusal.fix)
+            yield sentences(why[-1], refusal.fix)
     if not any(search.tiles for search in searches):
         yield _(
             "No constexpr of this kernel sets a tile's size, so only launch options were tried. A "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Trace
 from npulab.views import parts
 from npulab.views.markup import View, join, tag
@@ -68,7 +68,7 @@ def not_run(
         }
         for label, trace in ours
     ]
-    title = wording.sentences(
+    title = sentences(
         _("The Ratio with a cold L2, since torch_npu's time is estimated from published times."),
         *theirs.notes,
         *(parts.untimed_note(trace) for _label, trace in ours if trace.untimed),

@@ -53,7 +53,7 @@ def compare(results: Mapping[str, Result]) -> View:
     ]
     apart = _("Each speed-up is against the first row of the same provenance.")
     return captioned(
-        wording.sentences(*sentences) or _("; ").join(detail.rstrip(".。") for detail in details),
+        sentences(*sentences) or _("; ").join(detail.rstrip(".。") for detail in details),
         rows,
         _pipes_side_by_side(traces),
         tag("div.small", apart) if len(baselines) > 1 else None,

@@ -105,11 +105,11 @@ def accesses(
     if any(len(each) > 1 for own in touches.values() for each in own.active.values()):
         hints.append(_("Stripes mark an element that several programs touch."))
     return captioned(
-        wording.sentences(*sentences),
+        sentences(*sentences),
         tag("div.head", tag("b", _("Which program touches which element"))),
         tag("div.columns", panels),
         legend(keys[:MOST_KEYS]),
-        tag("div.small", wording.sentences(*hints)),
+        tag("div.small", sentences(*hints)),
     )
 
 

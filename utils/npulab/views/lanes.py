@@ -9,7 +9,7 @@ from markupsafe import Markup
 from npulab.errors import InputError
 from npulab.figures import derived, wording
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES, in_pipe_order, pipe_label
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Event, Profile
 from npulab.views import axes, parts
 from npulab.views.markup import View, captioned, join, percent, picture, tag
@@ -73,7 +73,7 @@ def lanes(
         remarks.append(_("A dashed line marks the start of the next block."))
     if (count := len({event.core for event in profile.timeline})) > len(cores):
         remarks.append(_("{shown} of {count} cores are drawn.", shown=len(cores), count=count))
-    small_print = tag("div.small", wording.sentences(*remarks)) if remarks else None
+    small_print = tag("div.small", sentences(*remarks)) if remarks else None
     return join(picture(alt, tag("div.lanes", cells)), small_print), alt
 
 
@@ -164,4 +164,4 @@ def _conclusion(events: list[Event], end: float, span: float) -> str:
         return busiest
     both = max(0.0, round((moving + computing - either) / span, 6))
     overlap = _("Transfers and arithmetic overlap for {share} of it.", share=wording.share(both))
-    return wording.sentences(busiest, overlap)
+    return sentences(busiest, overlap)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Profile, TensorUse, Trace
 from npulab.views import parts
 from npulab.views.lanes import time_axis
@@ -82,7 +82,7 @@ def operators(result: parts.Result) -> View:
         tag("div.head", tag("b", _("Operators")), tag("span.end", total, parts.badge(trace))),
         picture(alt, tag("div.map", cells)),
         legend([*keys, *[(parts.MUTED, _("gap"))] * (idle > 0)]),
-        tag("div.small", wording.sentences(*remarks)),
+        tag("div.small", sentences(*remarks)),
         parts.conditions(trace),
         details=(f"{i}. {p.kernel}: {parts.timed(p)}" for i, p in enumerate(profiles, 1)),
     )
@@ -145,4 +145,4 @@ def _conclusion(trace: Trace, passed: list[_Intermediate], idle: float, end: flo
         sentences.append(_("Gaps take {share} of the time drawn.", share=wording.share(idle / end)))
     if trace.untimed:
         sentences.append(parts.untimed_note(trace))
-    return wording.sentences(*sentences)
+    return sentences(*sentences)

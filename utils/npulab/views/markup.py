@@ -8,7 +8,7 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from npulab.figures import wording
+from npulab.language import sentences
 
 
 def join(*children: object) -> Markup:
@@ -107,4 +107,4 @@ def stacked(views: list[View]) -> View:
         return views[0]
     body = join(tag("div.part", view.body) for view in views)
     details = tuple(line for view in views for line in view.details)
-    return View(body, wording.sentences(*(view.alt for view in views)), details)
+    return View(body, sentences(*(view.alt for view in views)), details)

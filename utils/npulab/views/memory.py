@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from npulab.errors import CompileError, MemoryOverflow, NpulabError
 from npulab.figures import derived, wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Buffer, Location, Profile
 from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, percent, picture, tag
@@ -36,7 +36,7 @@ def _ub(profile: Profile) -> View:
         return parts.lacks(profile, _("UB buffers"), simulator_has_it=False)
     used = _("UB holds {usage}.", usage=parts.usage(profile.ub_bytes, available))
     return captioned(
-        wording.sentences(used, parts.double_buffering(profile) or ""),
+        sentences(used, parts.double_buffering(profile) or ""),
         parts.heading(_("{space} by buffer", space="UB"), profile),
         _address_map(buffers, profile.ub_bytes, available),
         parts.conditions(profile),
@@ -45,10 +45,7 @@ def _ub(profile: Profile) -> View:
 
 
 def _shortfall(overflow: MemoryOverflow) -> str:
-    sizes = (overflow.required_bytes, overflow.available_bytes)
-    required, available = map(wording.size, sizes)
-    if required == available:
-        required, available = (f"{count:,} B" for count in sizes)
+    required, available = wording.sizes_apart(overflow.required_bytes, overflow.available_bytes)
     return _(
         "The buffers need {required} and {space} has {available}: {excess} too much.",
         required=required,
@@ -104,7 +101,7 @@ def _address_map(buffers: Sequence[Buffer], used: int, available: int) -> Markup
     alt = "; ".join(map(_describe, shown))
     chart = picture(alt, tag("div.map", cells, tag("span"), tag("div.axis", axis)))
     total = parts.gauge(used, available) if available else None
-    return join(total, (chart, tag("div.small", wording.sentences(*remarks))) if shown else None)
+    return join(total, (chart, tag("div.small", sentences(*remarks))) if shown else None)
 
 
 def _line_label(at: Location | None, buffers: list[Buffer]) -> Markup:

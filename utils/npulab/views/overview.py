@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from npulab.figures import derived, wording
 from npulab.figures.pipes import pipe_label
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Profile, Trace
 from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, legend, note, picture, tag
@@ -160,7 +160,7 @@ def floor(result: Result | Mapping[str, Result]) -> View:
             time=parts.timed(trace),
             factor=factor,
         )
-        sentences.append(wording.sentences(standing, limits))
+        sentences.append(sentences(standing, limits))
         fill = [bar(0, took / end, "var(--warning)"), bar(0, min(least, took) / end, parts.ACCENT)]
         stamp = tag("span.end", wording.time(took), parts.badge(trace), title=parts.band(trace))
         head = tag("div.line", tag("span", label), tag("b", factor), stamp)
@@ -194,7 +194,7 @@ def _limits(trace: Trace, floor_us: float) -> str:
         "Counting each tensor once gives an ideal time of {time}.",
         time=wording.timed(ideal, _("estimated")),
     )
-    return wording.sentences(sentence, once)
+    return sentences(sentence, once)
 
 
 def _extremes(factors: Mapping[str, float], traces: Mapping[str, Trace]) -> str:

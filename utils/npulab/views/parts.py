@@ -7,7 +7,7 @@ from markupsafe import Markup
 from npulab.errors import InputError
 from npulab.figures import wording
 from npulab.figures.pipes import PIPE_COLOURS, in_pipe_order, pipe_label
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Finding, Profile, Trace, as_trace
 from npulab.views.chapter_links import chapter_link
 from npulab.views.markup import View, bar, join, note, picture, stacked, tag
@@ -52,7 +52,7 @@ def labelled(results: Result | Mapping[str, Result]) -> dict[str, Trace]:
 
 def untimed_note(trace: Trace) -> str:
     if trace.notes and not trace.profiles:
-        return wording.sentences(*trace.notes)
+        return sentences(*trace.notes)
     if not trace.untimed:
         return _("No kernel was launched, so there is nothing to draw.")
     return _(
@@ -178,10 +178,11 @@ def pipe_bars(ratios: dict[str, float], names: Iterable[str] = ()) -> Markup:
 
 
 def usage(used: int, available: int) -> str:
+    taken, there = wording.sizes_apart(used, available)
     return _(
         "{used} of {available} ({share})",
-        used=wording.size(used),
-        available=wording.size(available),
+        used=taken,
+        available=there,
         share=wording.share(used / available),
     )
 

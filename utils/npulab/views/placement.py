@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from npulab.chips import match_chip
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Profile
 from npulab.views import parts
 from npulab.views.markup import View, captioned, join, legend, note, percent, picture, tag
@@ -43,7 +43,7 @@ def _blocks(profile: Profile) -> View:
         waves=waves,
     )
     last = _("Idle cores in the last wave: {count}.", count=idle) if idle else _("No core is idle.")
-    alt = f"{dealt} {last}"
+    alt = sentences(dealt, last)
     ticks = (
         tag("span", core, style=f"left:{percent((core + 0.5) / cores)}")
         for core in (0, cores // 2 - 1, cores - 1)

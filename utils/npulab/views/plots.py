@@ -74,7 +74,7 @@ def curves(
         keys.append((colour, join(label, parts.badge(*own))))
         traces += own
     source = parts.caveated(*traces)
-    alt = wording.sentences(*sentences, _("Provenance: {source}.", source=source))
+    alt = sentences(*sentences, _("Provenance: {source}.", source=source))
     title = y_label or (_("time (µs)") if is_time else y if isinstance(y, str) else _("value"))
     x_ticks = [(place[stop], str(stop)) for stop in stops]
     several = any(len(sweep.points) > len(sweep.axes[axis]) for sweep in sweeps.values())

@@ -71,7 +71,7 @@ def roofline(
         else:
             spots[label] = (work / moved, work / trace.duration_us / 1e6)
             sentences.append(_standing(label, trace, *spots[label], roofs))
-    alt = wording.sentences(*sentences)
+    alt = sentences(*sentences)
     keys = (
         (parts.series_colour(i), join(f"{i + 1}. {label}", parts.badge(traces[label])))
         for i, label in enumerate(spots)

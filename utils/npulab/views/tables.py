@@ -103,7 +103,7 @@ def sweep(results: Sweep) -> View:
         )
     outcomes = ((p, _refusal(p) if p.result is None else parts.timed(p.result)) for p in results)
     details = (f"{wording.settings(point.settings)}: {outcome}" for point, outcome in outcomes)
-    alt = wording.sentences(*sentences)
+    alt = sentences(*sentences)
     return captioned(
         alt, head, chart, shortlist, parts.conditions(*traces, with_band=False), details=details
     )

@@ -17,7 +17,7 @@ from npulab.course.labs import catalogue, statements
 from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.verdicts import status_label
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.report import spreadsheet
 from npulab.results import provenance_label
 from npulab.system.files import write_atomically
@@ -98,10 +98,10 @@ def notes(learner: Graded, everyone: list[Graded]) -> list[str]:
 def remarks(everyone: list[Graded], skipped: list[Skipped]) -> list[str]:
     """A line for each thing that was not simply graded."""
     lines = [
-        (one.submission.name, wording.sentences(one.submission.problem, *notes(one, everyone)))
+        (one.submission.name, sentences(one.submission.problem, *notes(one, everyone)))
         for one in everyone
     ]
-    lines += [(thing.name, wording.sentences(_("Not graded."), thing.reason)) for thing in skipped]
+    lines += [(thing.name, sentences(_("Not graded."), thing.reason)) for thing in skipped]
     return [wording.labelled(name, text) for name, text in lines if text]
 
 
@@ -130,7 +130,7 @@ def _gradebook(everyone: list[Graded], exercises: list[Exercise]) -> str:
         row += ["" if _status(mark) == "ungraded" else mark.status for mark in marks]
         row.append(" + ".join(sorted({timing["provenance"] for timing in timings if timing})))
         row += [round(timing["ratio"], 2) if timing else "" for timing in timings]
-        rows.append([*row, wording.sentences(*notes(learner, everyone))])
+        rows.append([*row, sentences(*notes(learner, everyone))])
     return spreadsheet.to_csv(rows)
 
 

@@ -13,7 +13,7 @@ from npulab.course.labs import statements, work
 from npulab.course.labs.work import Attempt, Found, Work
 from npulab.errors import InputError
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 
 MOST_NOTES, LONGEST_NAME = 20, 100
 
@@ -82,7 +82,7 @@ def inventory(hand_in: HandIn) -> Inventory:
     notes += map(str, saved.unreadable)
     said = (manifest.get("lang"), record.get("lang"), saved.lang)
     lang = next((one for one in said if one in language.LANGUAGES), None)
-    problem = "" if saved.files else wording.sentences(*notes[:3]) or _("It holds no lab notebook.")
+    problem = "" if saved.files else sentences(*notes[:3]) or _("It holds no lab notebook.")
     notes += _doubts(hand_in, saved)
     digests = [(f.exercise.name, sorted(one.digest for one in f.attempts)) for f in saved]
     learner = printable(manifest.get("learner") or hand_in.learner)[:LONGEST_NAME]

@@ -15,7 +15,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from npulab import language
 from npulab.compiler import choice
-from npulab.course import content, notebooks
+from npulab.course import comments, content, notebooks
 from npulab.course.myst import Cell
 from npulab.course.site import fingerprints, kernels, progress
 from npulab.course.site.pages import Page
@@ -119,6 +119,9 @@ async def run(page: Page, nursery: kernels.Nursery, is_repeat: bool) -> Outputs:
             for index, cell in enumerate(page.code):
                 await _run_cell(client, index, cell, page)
     outputs: Outputs = without_local_paths([cell.outputs for cell in notebook.cells], workspace)
+    for data in (output.get("data", {}) for cell in outputs for output in cell):
+        if "text/html" in data:
+            data["text/html"] = comments.translated_listings(data["text/html"], page.lang)
     return outputs
 
 

@@ -28,7 +28,6 @@ from npulab.language import _
 
 STATIC = Path(__file__).parent / "static"
 THEME = Path(__file__).parent / "theme"
-HAN = "[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
 
 
 def _stage_sources(app: Sphinx) -> None:
@@ -87,7 +86,7 @@ def _join_chinese_lines(app: Sphinx, doctree: nodes.document) -> None:
     for paragraph in doctree.findall(nodes.paragraph):
         texts = list(paragraph.findall(nodes.Text))
         for before, text, after in zip(texts, texts[1:], texts[2:], strict=False):
-            if text == "\n" and re.fullmatch(HAN * 2, before[-1:] + after[:1]):
+            if text == "\n" and re.fullmatch(language.CHINESE * 2, before[-1:] + after[:1]):
                 siblings = text.parent.children
                 del siblings[next(i for i, node in enumerate(siblings) if node is text)]
 

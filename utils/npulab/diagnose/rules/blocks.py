@@ -6,8 +6,8 @@ from statistics import fmean
 
 from npulab.diagnose.case import HINT_GAIN, Case
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
-from npulab.figures.wording import sentences, timed
-from npulab.language import _
+from npulab.figures.wording import timed
+from npulab.language import _, sentences
 from npulab.results import SHORT_ARGUMENT_BYTES, Core, Finding
 
 DISPATCH_SHARE = 0.1
@@ -55,7 +55,8 @@ def too_many_blocks(case: Case) -> Iterator[Finding]:
             "may cost {cost} of {duration}.",
             blocks=case.profile.block_dim,
             cores=_cores(case),
-            cost=timed(min(cost_us, case.duration_us), _("estimated")),
+            # Other blocks work meanwhile, so only what the fix could save is lost.
+            cost=timed(min(cost_us, case.duration_us * (1 - 1 / most)), _("estimated")),
             duration=case.time(case.duration_us),
         )
         yield Finding(

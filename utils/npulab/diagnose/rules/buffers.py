@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from npulab.diagnose.case import Case
 from npulab.figures import derived
 from npulab.figures.pipes import COMPUTE_PIPES
-from npulab.figures.wording import listed, marked, sentences, share, size
-from npulab.language import _
+from npulab.figures.wording import listed, marked, share, size
+from npulab.language import _, sentences
 from npulab.results import Buffer, Evidence, Finding, Location
 
 NEARLY_FULL = 0.95

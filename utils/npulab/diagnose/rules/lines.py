@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from npulab.diagnose.case import Case
 from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, pipe_label
-from npulab.figures.wording import sentences
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Finding, LineCost
 
 MOST_OF_THE_TIME = 0.5

@@ -7,8 +7,8 @@ from statistics import median
 from npulab.diagnose.activity import PAUSE_US, Run
 from npulab.diagnose.case import Case
 from npulab.diagnose.operators import LaunchGroup, communicates, is_library, waits_for_others
-from npulab.figures.wording import sentences, share
-from npulab.language import _
+from npulab.figures.wording import share
+from npulab.language import _, sentences
 from npulab.results import Finding, Profile
 
 IDLE_HINT, IDLE_WARNING, IDLE_US = 0.15, 0.2, 10.0

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from npulab.diagnose.case import Case
 from npulab.diagnose.verdict import busiest_worker, scalar_in_the_way
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
-from npulab.figures.wording import sentences, share
-from npulab.language import _
+from npulab.figures.wording import share
+from npulab.language import _, sentences
 from npulab.results import Evidence, Finding, ScalarLoop
 
 LOOP_SHARE, LOOP_US = 0.03, 0.25

@@ -8,8 +8,8 @@ from dataclasses import replace
 from npulab.diagnose.case import Case
 from npulab.diagnose.rules.scalar import LOOP_SHARE, LOOP_US
 from npulab.figures.pipes import COMPUTE_PIPES, SCALAR_PIPES, TRANSFER_PIPES
-from npulab.figures.wording import enumerated, sentences, share, size
-from npulab.language import _
+from npulab.figures.wording import enumerated, share, size
+from npulab.language import _, sentences
 from npulab.results import Evidence, Finding, Transfer
 
 # One core's published bandwidth curve: each transfer costs about this long to start, so one of

@@ -7,8 +7,8 @@ from npulab.diagnose.case import Case
 from npulab.diagnose.rules.padding import loads_wait_for_fills
 from npulab.diagnose.verdict import LOW_USE, busiest_worker, scalar_in_the_way
 from npulab.figures.pipes import COMPUTE_PIPES, TRANSFER_PIPES
-from npulab.figures.wording import factor, sentences, share, size, timed
-from npulab.language import _
+from npulab.figures.wording import factor, share, size, timed
+from npulab.language import _, sentences
 from npulab.results import Finding
 
 # Pipes that take turns have ratios that add up to 1 at most; a little more is start-up overlap.

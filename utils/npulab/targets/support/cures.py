@@ -9,7 +9,7 @@ from npulab.bootstrap.machine import numbers
 from npulab.chips import Chip
 from npulab.compiler import fit, overflow, wrapping
 from npulab.errors import KernelError, MemoryOverflow, OutOfTime
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.launching import grids
 from npulab.launching.launch import Launch
 from npulab.launching.tensors import is_tensor, storage_id
@@ -60,7 +60,7 @@ class _Padding:
             **vars(self),
         )
         ranges = (at for at in launch.source if "arange" in at.text and self.name in at.text)
-        return overflow.Cause("ub-padding", next(ranges, None), f"{words} {cure}")
+        return overflow.Cause("ub-padding", next(ranges, None), sentences(words, cure))
 
 
 class Cures:
@@ -98,7 +98,7 @@ class Cures:
             )
         # A cause comes before a smaller tile.
         advice = [*found, error.fix] if error.fault == "ub-block" else [error.fix, *found]
-        error.fix = " ".join([*advice, *self._remarks])
+        error.fix = sentences(*advice, *self._remarks)
 
     def _search(self, chip: Chip) -> None:
         error, launch = self._error, self._launch

@@ -8,9 +8,8 @@ from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from npulab.course.site import mathml
-from npulab.course.site.extension import HAN
 from npulab.errors import InputError
-from npulab.language import _
+from npulab.language import CHINESE, _
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
@@ -19,6 +18,7 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
     raise InputError(_("Cannot typeset {formula}", formula=latex))
 
 
+_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(?:[nµm]s|[KMGT]?i?B|[MG]Hz)\b)")
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _MARKDOWN.use(dollarmath_plugin, renderer=_formula)
 # A chapter's links name its own neighbours, and a slide is no place to follow one.
@@ -27,7 +27,8 @@ for _rule in ("link_open", "link_close"):
 
 
 def block(text: str) -> Markup:
-    return Markup(re.sub(f"(?<={HAN})\n(?={HAN})", "", _MARKDOWN.render(text)))
+    joined = re.sub(f"(?<={CHINESE})\n(?={CHINESE})", "", _MARKDOWN.render(text))
+    return Markup(_BEFORE_A_UNIT.sub("\N{NO-BREAK SPACE}", joined))
 
 
 def inline(text: str) -> Markup:
