@@ -41,7 +41,7 @@ def compare(results: Mapping[str, Result]) -> View:
         details.append(
             f"{label}: {parts.timed(trace) if trace.profiles else parts.untimed_note(trace)}"
         )
-    sentences = [
+    said = [
         _(
             "{name} against {baseline}: {change} ({source}).",
             name=label,
@@ -53,12 +53,12 @@ def compare(results: Mapping[str, Result]) -> View:
     ]
     apart = _("Each speed-up is against the first row of the same provenance.")
     return captioned(
-        sentences(*sentences) or _("; ").join(detail.rstrip(".。") for detail in details),
+        sentences(*said) or _("; ").join(detail.rstrip(".。") for detail in details),
         rows,
         _pipes_side_by_side(traces),
         tag("div.small", apart) if len(baselines) > 1 else None,
         parts.conditions(*traces.values(), with_band=False),
-        details=details if sentences else (),
+        details=details if said else (),
     )
 
 

@@ -76,18 +76,18 @@ def accesses(
             own.masked.setdefault(place, set()).add(number[record.program])
     rank = 1 + max((axis for p in programs for axis in range(3) if p[axis]), default=0)
     labels = [",".join(map(str, program[:rank])) for program in programs]
-    panels, sentences = [], [_("Programs: {count}.", count=len(programs))]
+    panels, said = [], [_("Programs: {count}.", count=len(programs))]
     for (name, direction), own in touches.items():
         layout = layouts[name]
         shape = layout.shape
         verb = _("loads") if direction == "read" else _("stores")
-        sentences.append(_describe(wording.marked(name, verb), layout, own))
+        said.append(_describe(wording.marked(name, verb), layout, own))
         title = tag(
             "div.label", tag("span.mono", name), f" {wording.shape(tuple(shapes[name]))} · {verb}"
         )
-        panel = join(title, picture(sentences[-1], _tensor(shape, own, labels)))
+        panel = join(title, picture(said[-1], _tensor(shape, own, labels)))
         if layout.is_rearranged:
-            sentences.append(
+            said.append(
                 _(
                     "{name} has strides {strides}, and is drawn as it lies in memory, not by its "
                     "own rows and columns.",
@@ -105,7 +105,7 @@ def accesses(
     if any(len(each) > 1 for own in touches.values() for each in own.active.values()):
         hints.append(_("Stripes mark an element that several programs touch."))
     return captioned(
-        sentences(*sentences),
+        sentences(*said),
         tag("div.head", tag("b", _("Which program touches which element"))),
         tag("div.columns", panels),
         legend(keys[:MOST_KEYS]),

@@ -128,21 +128,19 @@ def _handover(passed: _Intermediate) -> Markup:
 
 def _conclusion(trace: Trace, passed: list[_Intermediate], idle: float, end: float) -> str:
     longest = max(trace, key=lambda profile: profile.duration_us or 0.0)
-    sentences = [_("{name}: {facts}.", name=_("Device time"), facts=parts.timed(trace))]
+    said = [_("{name}: {facts}.", name=_("Device time"), facts=parts.timed(trace))]
     if longest.duration_us and trace.duration_us:
         share = wording.share(longest.duration_us / trace.duration_us)
-        sentences.append(
-            _("The longest is {kernel}, at {share}.", kernel=longest.kernel, share=share)
-        )
+        said.append(_("The longest is {kernel}, at {share}.", kernel=longest.kernel, share=share))
     if moved := sum((each.tensor.size_bytes or 0) * (1 + len(each.readers)) for each in passed):
-        sentences.append(
+        said.append(
             _(
                 "Writing and reading back intermediate tensors moves at least {size}.",
                 size=wording.size(moved),
             )
         )
     if idle:
-        sentences.append(_("Gaps take {share} of the time drawn.", share=wording.share(idle / end)))
+        said.append(_("Gaps take {share} of the time drawn.", share=wording.share(idle / end)))
     if trace.untimed:
-        sentences.append(parts.untimed_note(trace))
-    return sentences(*sentences)
+        said.append(parts.untimed_note(trace))
+    return sentences(*said)

@@ -150,7 +150,7 @@ def floor(result: Result | Mapping[str, Result]) -> View:
     if not floors:
         return missing[0] if missing else note(parts.untimed_note(Trace(())))
     end = max(max(pair) for pair in floors.values())
-    rows, sentences = [], []
+    rows, said = [], []
     for label, (least, took) in floors.items():
         trace, factor = traces[label], wording.factor(took / least)
         limits = _limits(trace, least)
@@ -160,23 +160,21 @@ def floor(result: Result | Mapping[str, Result]) -> View:
             time=parts.timed(trace),
             factor=factor,
         )
-        sentences.append(sentences(standing, limits))
+        said.append(sentences(standing, limits))
         fill = [bar(0, took / end, "var(--warning)"), bar(0, min(least, took) / end, parts.ACCENT)]
         stamp = tag("span.end", wording.time(took), parts.badge(trace), title=parts.band(trace))
         head = tag("div.line", tag("span", label), tag("b", factor), stamp)
         under = tag("div.small", limits) if len(floors) > 1 else ""
-        rows.append(
-            picture(sentences[-1], tag("div.row", head, tag("div.track.tall", fill), under))
-        )
+        rows.append(picture(said[-1], tag("div.row", head, tag("div.track.tall", fill), under)))
     factors = {label: took / least for label, (least, took) in floors.items()}
     return captioned(
-        _extremes(factors, traces) if len(floors) > 1 else sentences[0],
+        _extremes(factors, traces) if len(floors) > 1 else said[0],
         tag("div.head", tag("b", _("Distance from the floor"))),
         rows,
         legend([(parts.ACCENT, _("floor (estimated)")), ("var(--warning)", _("time above it"))]),
         [view.body for view in missing[:MOST_ROWS]],
         parts.conditions(*traces.values()),
-        details=sentences if len(floors) > 1 else (),
+        details=said if len(floors) > 1 else (),
     )
 
 

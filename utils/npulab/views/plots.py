@@ -54,7 +54,7 @@ def curves(
     is_time = y == "duration_us"
     show = wording.time if is_time else wording.number
     marks: list[Markup] = []
-    keys, traces, sentences = [], [], [_leader(axis, stops, values, is_time)]
+    keys, traces, said = [], [], [_leader(axis, stops, values, is_time)]
     for index, (label, points) in enumerate(series.items()):
         colour = parts.series_colour(index)
         own = [point.result for point in points.values() if point.result is not None]
@@ -70,11 +70,11 @@ def curves(
             marks.append(axes.text(place[stop], 1, cross, colour=colour, dy=-3, dx=11 * index))
         if refused:
             setting = f"{axis}={', '.join(map(str, refused))}"
-            sentences.append(_("{name} is refused (✕) at {setting}.", name=label, setting=setting))
+            said.append(_("{name} is refused (✕) at {setting}.", name=label, setting=setting))
         keys.append((colour, join(label, parts.badge(*own))))
         traces += own
     source = parts.caveated(*traces)
-    alt = sentences(*sentences, _("Provenance: {source}.", source=source))
+    alt = sentences(*said, _("Provenance: {source}.", source=source))
     title = y_label or (_("time (µs)") if is_time else y if isinstance(y, str) else _("value"))
     x_ticks = [(place[stop], str(stop)) for stop in stops]
     several = any(len(sweep.points) > len(sweep.axes[axis]) for sweep in sweeps.values())

@@ -49,7 +49,7 @@ def roofline(
     profiled = (match_chip(profile.chip) for trace in traces.values() for profile in trace)
     device = find_chip(chip or next(filter(None, profiled), DEFAULT_CHIP))
     roofs = _roofs_of(device)
-    sentences = [
+    said = [
         _(
             "Transfers set the limit below {vector} operations per byte on the vector cores, and "
             "below {cube} on the cube cores.",
@@ -63,15 +63,13 @@ def roofline(
         work = given or sum(profile.cube_flops or 0 for profile in trace)
         moved = sum(map(derived.bytes_moved, trace))
         if not (moved and trace.duration_us):
-            sentences.append(
-                _('{name} lacks bytes or time: profile with target="cpu".', name=label)
-            )
+            said.append(_('{name} lacks bytes or time: profile with target="cpu".', name=label))
         elif not work:
-            sentences.append(_("{name} has no count of operations: pass it as flops=.", name=label))
+            said.append(_("{name} has no count of operations: pass it as flops=.", name=label))
         else:
             spots[label] = (work / moved, work / trace.duration_us / 1e6)
-            sentences.append(_standing(label, trace, *spots[label], roofs))
-    alt = sentences(*sentences)
+            said.append(_standing(label, trace, *spots[label], roofs))
+    alt = sentences(*said)
     keys = (
         (parts.series_colour(i), join(f"{i + 1}. {label}", parts.badge(traces[label])))
         for i, label in enumerate(spots)

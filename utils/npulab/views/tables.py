@@ -79,11 +79,11 @@ def sweep(results: Sweep) -> View:
     traces = [point.result for point in results if point.result is not None]
     head = tag("div.head", tag("b", _("Time by setting")), tag("span.end", parts.badge(*traces)))
     chart = _heat_map(results) if len(results.axes) == 2 else _listing(results)
-    sentences, shortlist = [_("No setting has a time yet.")], None
+    said, shortlist = [_("No setting has a time yet.")], None
     if best:
         point, trace = best[0]
         fastest = {"setting": wording.settings(point.settings), "time": parts.timed(trace)}
-        sentences = [_("The fastest setting tried is {setting}: {time}.", **fastest)]
+        said = [_("The fastest setting tried is {setting}: {time}.", **fastest)]
         on_board, band = trace.provenance == "measured", parts.band(trace)
         shortlist = join(
             tag("div.label", _("The fastest few") if on_board else _("Worth trying on a board")),
@@ -98,12 +98,10 @@ def sweep(results: Sweep) -> View:
             tag("div.small.number", _("For the first: {band}", band=band)) if band else None,
         )
     if refused := sum(point.error is not None for point in results):
-        sentences.append(
-            _("Refused (✕): {count} of {total}.", count=refused, total=len(results.points))
-        )
+        said.append(_("Refused (✕): {count} of {total}.", count=refused, total=len(results.points)))
     outcomes = ((p, _refusal(p) if p.result is None else parts.timed(p.result)) for p in results)
     details = (f"{wording.settings(point.settings)}: {outcome}" for point, outcome in outcomes)
-    alt = sentences(*sentences)
+    alt = sentences(*said)
     return captioned(
         alt, head, chart, shortlist, parts.conditions(*traces, with_band=False), details=details
     )
