@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from npulab.errors import InputError
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Trace
 from npulab.views import parts
 from npulab.views.markup import View, bar, captioned, join, tag

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from npulab.errors import InputError
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Profile, Trace
 from npulab.sweeps import Point, Sweep
 from npulab.views import axes, parts

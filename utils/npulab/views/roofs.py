@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from npulab.chips import DEFAULT_CHIP, Chip, find_chip, match_chip
 from npulab.figures import derived, wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Trace
 from npulab.views import axes, parts
 from npulab.views.markup import View, captioned, join, legend, tag

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from npulab.errors import InputError, MemoryOverflow
 from npulab.figures import wording
-from npulab.language import _
+from npulab.language import _, sentences
 from npulab.results import Profile, Provenance, Trace, provenance_label
 from npulab.sweeps import Point, Sweep
 from npulab.views import parts
