@@ -56,7 +56,7 @@
     $$\frac{1}{(1 - f) + f / s}$$
     Notes: 虚线是上限。第一次翻倍收益很大，之后逐次递减。它既告诉你值不值得做，也告诉你何时该停。
 
-- show: [{output: "views.operators(real_step)", without: [caption, small-print]}]
+- show: [{output: "views.operators(real_step)", lines: ["9. trans", "13. "], without: [caption, small-print]}]
   en: |
     # A real trace can also hold gaps and format casts
     In a **gap** (hatched) the device runs nothing.
@@ -64,7 +64,7 @@
     A **format cast**, `TransData`, is inserted where two operators want different layouts.
 
     Fewer operators cure both.
-    Notes: This is the start of a convolutional network's training step, which Huawei has published. In a gap the host may be allocating, compiling or waiting for .item(); no pipe ratio shows it. CANN may keep a tensor in 16 × 16 patches for the cube, where vector operators want rows. Triton kernels take and give plain rows, so there is no cast between ours.
+    Notes: These are five operators of a convolutional network's training step, which Huawei has published. In a gap the host may be allocating, compiling or waiting for .item(); no pipe ratio shows it. CANN may keep a tensor in 16 × 16 patches for the cube, where vector operators want rows. Triton kernels take and give plain rows, so there is no cast between ours.
   zh: |
     # 上板采集时，还可能看到空隙和格式转换
     **空隙**（斜线）是设备空闲的时间。
@@ -72,7 +72,7 @@
     相邻算子要求的排布不同时，框架会插入**格式转换** `TransData`。
 
     两者的解法都是减少算子个数。
-    Notes: 这是华为公开的一个卷积网络训练 step 的开头。出现空隙时，Host 可能在分配内存、编译或等待 .item()，任何流水占比都反映不出来。CANN 可能按 16 × 16 的小块为 Cube 存放张量，而 Vector 算子要求按行存放。Triton 算子的输入输出都是 ND 格式，所以我们的算子之间没有格式转换。
+    Notes: 这是华为公开的一个卷积网络训练 step 中的五个算子。出现空隙时，Host 可能在分配内存、编译或等待 .item()，任何流水占比都反映不出来。CANN 可能按 16 × 16 的小块为 Cube 存放张量，而 Vector 算子要求按行存放。Triton 算子的输入输出都是 ND 格式，所以我们的算子之间没有格式转换。
 
 - show: [{output: "masked = over_rows(mask_kernel"}]
   en: |

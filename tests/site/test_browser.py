@@ -90,8 +90,11 @@ def test_the_language_switch_keeps_the_section_and_the_search(page, base):
     heading = "section:has(> #section-5) > :is(h2, h3)"
     page.locator(heading).evaluate("e => e.scrollIntoView({behavior: 'instant'})")
     for edition in ("zh/", ""):
-        page.locator("[hreflang]").click()
+        # A locator's click would scroll the page first.
+        switch = page.locator("[hreflang]").bounding_box()
+        page.mouse.click(switch["x"] + 9, switch["y"] + 9)
         expect(page).to_have_url(f"{base}{edition}chapters/04_sigmoid.html#section-5")
+        page.wait_for_load_state()
         expect(page.locator(heading)).to_be_in_viewport()
     page.goto(f"{base}search.html?q=wave")
     page.locator("[hreflang]").click()

@@ -10,7 +10,7 @@ from npulab.course import notebooks
 
 pytestmark = pytest.mark.timeout(1800)
 
-FAULTS = (Path(__file__).parent / "slide_faults.js").read_text()
+FAULTS = (Path(__file__).parent / "scripts/slide_faults.js").read_text()
 CLICKER = {
     "PageDown": 1,
     "ArrowRight": 1,
@@ -33,7 +33,8 @@ def page(screen):
     faults = []
     page = screen.new_page()
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
-    page.on("requestfailed", lambda request: faults.append(request.url))
+    # Leaving a deck may abort the request for its icon.
+    page.on("requestfailed", lambda r: "ERR_ABORTED" in r.failure or faults.append(r.url))
     yield page
     page.close()
     assert faults == []

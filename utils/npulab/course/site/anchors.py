@@ -28,7 +28,8 @@ def _term(page: str, row: nodes.row) -> str:
     if page == GLOSSARY:
         return row[0 if language.current() == "en" else 1].astext()
     code = next(row[0].findall(nodes.literal), None)
-    return code.astext().partition("(")[0] if code else ""
+    leads = code is not None and row[0].astext().startswith(code.astext())
+    return code.astext().partition("(")[0] if code and leads else ""
 
 
 def add(page: str, doctree: nodes.document) -> None:

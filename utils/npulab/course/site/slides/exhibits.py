@@ -65,6 +65,9 @@ def _keep(elements: list[Tag], wanted: slice | None) -> None:
         raise Absent
     for element in elements:
         if id(element) not in kept:
+            # An operator's name and its bar are two cells of one grid.
+            if element.css.match(".n-pair") and (track := element.find_next_sibling()):
+                track.decompose()
             element.decompose()
 
 
@@ -89,7 +92,7 @@ def output(exhibit: Exhibit, outputs: list[Output]) -> Markup:
         parts = soup.select(".npulab > .n-part") or soup.select(".npulab > .n-finding")
         _keep(list(parts), _nth(exhibit.part))
     if exhibit.lines:
-        rows = list(soup.select(".n-code > div, tbody > tr"))
+        rows = list(soup.select(".n-code > div, tbody > tr, .n-map > .n-pair"))
         _keep(rows, span([row.get_text() for row in rows], exhibit.lines))
     return Markup(str(soup))
 
