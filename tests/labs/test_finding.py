@@ -45,6 +45,12 @@ def test_a_notebook_is_found_under_any_name(path):
     assert found({path: learner.answered("scale")}) == {"scale": [path]}
 
 
+def test_an_answer_pasted_into_another_exercises_notebook_counts_and_a_helper_does_not():
+    pasted, helper = catalogue.find("row_max").solution, "def gelu(x): return x"
+    files = {SCALE: learner.answered("scale", None, pasted, helper)}
+    assert found(files) == {"scale": [SCALE], "row_max": [SCALE]}
+
+
 def test_what_is_not_the_learners_answer_is_not_taken(workspace):
     Path(LAB, ".ipynb_checkpoints").mkdir()
     Path(LAB, ".ipynb_checkpoints/scale-checkpoint.ipynb").write_text(learner.answered("scale"))
@@ -66,6 +72,7 @@ def test_what_is_not_the_learners_answer_is_not_taken(workspace):
         (["def f(: pass", "def f(): return 3"], 3),
         (["N = {}", "N['a'] = 4", "def f(): return N['a']", "N['b']['c'] = 1"], 4),
         (["%%time\ndef f(): return 5", "%%bash\nf=1", "f?"], 5),
+        (["files = !ls\n! pwd\nt = %timeit -o 1\ndef f(): return 8 % 7 * (1\n != 0)"], 1),
         (["%%writefile mine.py\ndef f(): return 6", "from mine import f"], 6),
     ],
 )

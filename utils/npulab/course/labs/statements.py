@@ -29,7 +29,7 @@ _NOT_THE_NOTEBOOKS_CODE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
 _MAGICS = (
     (r"^( *)%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$", r"\1from \2 import *"),
     (r"^( *)%time +", r"\1"),
-    (r"^( *)(?:[%!?]\S.*|[\w.]+\?\??)$", r"\1pass"),
+    (r"^( *)(?:[\w, ]+= *%\w.*|(?:[\w, ]+= *)?!(?!=).*|[%?]\S.*|[\w.]+\?\??)$", r"\1pass"),
 )
 
 

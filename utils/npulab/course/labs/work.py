@@ -2,7 +2,8 @@
 
 1. A notebook or a Python file answers the exercises whose names it defines, and that it is meant
    for: by its metadata, a call such as `npulab.check("NAME")`, or its file's name. One that is
-   meant for none answers those whose launcher it defines.
+   meant for none answers those whose launcher it defines. So does any other, if it has a kernel
+   of that exercise's starter too.
 2. Its answer is the last definition of each name, with what that needs (`statements.py`) and the
    modules that it imports (`helpers.py`). Where cells below the Check cell change the answer, what
    stands above is an answer too.
@@ -280,12 +281,21 @@ def _claimed(source: _Source) -> list[Exercise]:
         return []
     defined = _defined(source)
     answered = [e for e in meant if not defined.isdisjoint({"*", *e.own_names})]
-    if answered or page or _recognised(source):
+    if answered and not page:
+        return answered + [e for e in _recognised(source) if _was_pasted(e, defined, answered)]
+    if page or _recognised(source):
         return answered
     # Its launcher is gone, which the check will say.
     stem = answers.stem_of(source.path)
     own = (source.stamp.get("exercise"), stem, *_CHECK_CALL.findall(code)[:1] * bool(source.title))
     return [exercise for exercise in meant if exercise.name in own][:1]
+
+
+def _was_pasted(exercise: Exercise, defined: set[str], answered: list[Exercise]) -> bool:
+    """Into another exercise's notebook. A launcher's name alone may be that of a helper."""
+    kernels = re.findall(r"(?m)^def (\w+_kernel)\(", exercise.marked)
+    has_a_kernel = not kernels or not defined.isdisjoint(kernels)
+    return exercise not in answered and has_a_kernel
 
 
 def _recognised(source: _Source) -> list[Exercise]:
