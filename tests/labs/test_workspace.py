@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import time
 import zipfile
 
 import nbformat
@@ -161,3 +162,18 @@ def test_pack_leaves_out_outputs_and_never_writes_over_a_notebook(workspace, cap
         assert b"bulky" not in archive.read(SCALE)
     assert (manifest["format"], manifest["learner"]) == (1, "学员 甲")
     assert run(capsys, "pack", "-o", SCALE)[0] == 2
+
+
+@pytest.mark.parametrize("seconds", [86_400, 5e9])
+def test_pack_works_whatever_the_clock_says(workspace, monkeypatch, capsys, seconds):
+    monkeypatch.setattr(time, "time", lambda: seconds)
+    assert run(capsys, "pack", "--name", "li")[0] == 0
+    assert zipfile.ZipFile("li.zip").testzip() is None
+
+
+@pytest.mark.parametrize(("login", "warns"), [("ma-user", True), ("liming", False)])
+def test_pack_asks_for_a_name_where_many_share_the_login(
+    workspace, monkeypatch, capsys, login, warns
+):
+    monkeypatch.setenv("JUPYTERHUB_USER", login)
+    assert ("Pack again with --name" in run(capsys, "pack")[1]) == warns

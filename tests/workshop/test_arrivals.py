@@ -14,6 +14,7 @@ from npulab.course.labs import catalogue
 
 SCALE, CROP = (catalogue.find(name).notebook for name in ("scale", "crop"))
 A, B = (learner.answered(name).encode() for name in ("scale", "crop"))
+CODE = catalogue.find("scale").solution.encode()
 WORKSPACE = {SCALE: A, CROP: B}
 BOTH = ["scale", "crop"]
 
@@ -105,6 +106,17 @@ ONE_LEARNER = {
     "Blackboard": under(
         "Lab 2_li_attempt_2026-03-01-09-30-00", {"_a.ipynb": A, "_b.ipynb": B, ".txt": b""}
     ),
+    "Moodle, handed in twice": under(
+        f"li_12{MOODLE}/", {"a.zip": zipped({SCALE: A}), "a (1).zip": packed("li")}
+    ),
+    "Moodle, signed root": {f"li_12{MOODLE}/root.zip": packed("root")},
+    "Chaoxing, signed jovyan": {"li.zip": zipped({"li.doc": b"", "jovyan.zip": packed("jovyan")})},
+    "two experiments": under(
+        "li/", {"scale.ipynb": A, "scale_fast.ipynb": A, "scale_slow.ipynb": A, "crop.ipynb": B}
+    ),
+    "a notebook and its modules": under(
+        "li/", {"a.ipynb": A, "kernels.py": CODE, "lib/more.py": CODE, "b.ipynb": B}
+    ),
     "a damaged manifest": {"li.zip": zipped(WORKSPACE | {"submission.json": "{"})},
 }
 
@@ -147,6 +159,36 @@ SEVERAL = {
 @pytest.mark.parametrize("files", SEVERAL.values(), ids=SEVERAL)
 def test_several_learners_are_never_one_row(arrive, files):
     assert rows(arrive(files)[0]) == [("li", BOTH), ("wang", BOTH)]
+
+
+CLASSES = {
+    "a class and a student's number": {"cs_2101_7001_li.ipynb": A, "cs_2101_7002_wang.ipynb": A},
+    "the same, packed": {"cs_2101_7001_a.zip": packed("li"), "cs_2101_7002_b.zip": packed("wang")},
+    "Python files": {"li.py": CODE, "wang.py": CODE},
+    "Python files in folders": {"li/homework.py": CODE, "wang/homework.py": CODE},
+    "a folder and a notebook": {"li/a.ipynb": A, "wang.ipynb": A},
+    "one who did not sign": {f"{who}.ipynb": A for who in ("li", "wang", "zhao", "scale")},
+}
+
+
+@pytest.mark.parametrize("files", CLASSES.values(), ids=CLASSES)
+def test_a_class_in_an_archive_has_a_row_for_each_thing(arrive, files):
+    inventories, _skipped = arrive({"all.zip": zipped(files)})
+    assert len({one.submission.learner for one in inventories}) == len(files)
+    assert all(one.candidates["scale"] for one in inventories)
+
+
+def test_one_learners_two_zips_do_not_hide_that_a_class_is_canvass(arrive):
+    files = {f"li_1001_500{n}_{n}.zip": zipped(WORKSPACE) for n in (1, 2)}
+    for who in ("wang_1002", "zhao_1003"):
+        files |= {f"{who}_5003_a.ipynb": A, f"{who}_5004_b.ipynb": B}
+    assert rows(arrive(files)[0]) == [(who, BOTH) for who in ("li", "wang", "zhao")]
+
+
+def test_a_workspace_given_as_the_class_is_one_row_beside_those_put_into_it(arrive):
+    files = {".npulab/workspace.json": b"{}", "chapters/a.ipynb": b"", "mine/scale.py": CODE}
+    files |= {f"updates/{CROP}": B, "li.zip": packed("li"), f"wang/{SCALE}": A}
+    assert rows(arrive(files)[0]) == [("class", BOTH), ("li", BOTH), ("wang", ["scale"])]
 
 
 @pytest.mark.parametrize("names", [("1", "2"), ("01", "02"), ("student1", "student2")])
@@ -223,10 +265,12 @@ def test_language_and_nickname_are_the_learners_own(arrive):
 
 
 def test_what_was_guessed_or_left_shut_is_said(arrive):
-    starter = learner.answered("scale", catalogue.find("scale").starter).encode()
     files = {"a/scale.ipynb": A, "a/scale (1).ipynb": A.replace(b"4096", b"2048")}
-    files |= {f"b/{SCALE}": starter, "b/b.zip": packed("b")}
+    # One of a folder's hand-ins was unpacked where it lay.
+    files |= {f"b/{SCALE}": A, "b/li.zip": packed("li")}
+    files |= {f"c/{SCALE}": A, f"c/li/{SCALE}": A.replace(b"4096", b"2048")}
     assert [one.submission.notes for one in arrive(files)[0]] == [
         ["These were taken as one learner's: scale (1).ipynb, scale.ipynb."],
-        ["b.zip is inside a workspace, so it was not opened."],
+        ["li.zip is inside a workspace, so it was not opened."],
+        [f"These were taken as one learner's: {SCALE}, li/{SCALE}."],
     ]

@@ -9,7 +9,7 @@ import textwrap
 from pathlib import Path
 
 from npulab.course import workspace
-from npulab.course.grading import packing
+from npulab.course.grading import names, packing
 from npulab.course.labs import progress, work
 from npulab.course.labs.folders import Folder
 from npulab.course.labs.verdicts import PASSING
@@ -79,6 +79,8 @@ def run(args: argparse.Namespace) -> int:
             path=destination,
         )
     )
+    if names.is_a_shared_login(name):
+        print(_("Many people have the login {name}. Pack again with --name.", name=name))
     return 0
 
 

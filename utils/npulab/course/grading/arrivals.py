@@ -11,29 +11,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from npulab.course.grading import trees
+from npulab.course import updates
+from npulab.course.grading import names, trees
 from npulab.course.grading.trees import Node, Refused, Tree, Unused
 from npulab.course.labs import answers, catalogue, folders, work
 from npulab.errors import InputError
 from npulab.language import _
 
-# What learning platforms put before each of a learner's files, in the manner of Moodle, Blackboard
-# and Canvas. `who` is one learner's, and `rest` is the file's own name.
-_PLATFORMS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<who>(?P<name>.+)_\d+)_assignsubmission_(?:file|onlinetext)(?:_(?P<rest>.*))?",
-        r"(?P<who>.+_(?P<name>[^_]+)_attempt_\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)",
-        r"(?P<who>(?P<name>[^\W\d_]+)(?:_LATE|_late)?_\d{3,})_\d{3,}_(?P<rest>.+)",
-    )
-)
-# Words in a name that say nothing of whose it is.
-_NOBODYS = re.compile(
-    r"\b(copy\d*|final|new(er)?|old|mine|backup|draft|updates|chapters|untitled\d*|answers?|src"
-    r"|solved|workspace|npulab|notebooks?|labs? ?\d*|v\d+)\b"
-    r"|副本|最终版?|终版|备份|草稿|未命名\d*|实验\d*"
-)
 _CHECKED = re.compile(rb"""npulab\.check\(\\?["'](\w+)""")
+_DEFINED = re.compile(rb"(?m)^(?:def )?(\w+) *[(=]")
 
 
 @dataclass(frozen=True)
@@ -80,6 +66,8 @@ def sort(folder: Path, scratch: Path, output: Path) -> tuple[list[HandIn], list[
             sorted_out.append(Skipped(parts[-1], _("It holds the results of an earlier run.")))
         else:
             top.add(parts, _opened(parts[-1], reader.on_disk(path.absolute()), reader, 0))
+    if (folder / trees.WORKSPACE_RECORD).is_file():
+        top = _as_a_workspace(top, folder)
     sorted_out += _each(_by_platform(top), "")
     hand_ins = [one for one in sorted_out if isinstance(one, HandIn)]
     skipped = [one for one in sorted_out if isinstance(one, Skipped)]
@@ -90,6 +78,16 @@ def sort(folder: Path, scratch: Path, output: Path) -> tuple[list[HandIn], list[
             _("Put there the zip that each learner made with `npulab pack`."),
         )
     return hand_ins, skipped
+
+
+def _as_a_workspace(top: Tree, folder: Path) -> Tree:
+    """For a class's folder that is itself a workspace. Hand-ins may have been put into it."""
+    own = Tree({trees.WORKSPACE_RECORD: folder.absolute() / trees.WORKSPACE_RECORD})
+    rows = Tree({folders.readable(folder.resolve().name): own})
+    for name, node in top.children.items():
+        is_apart = trees.is_archive(name) or (isinstance(node, Tree) and _wraps_a_whole(node))
+        (rows if is_apart and name != updates.OFFERED else own).add([name], node)
+    return rows
 
 
 def _opened(name: str, node: Node, reader: trees.Reader, nesting: int) -> Node:
@@ -104,10 +102,19 @@ def _opened(name: str, node: Node, reader: trees.Reader, nesting: int) -> Node:
 
 def _by_platform(tree: Tree) -> Tree:
     """Gathers each learner's files, under the name of the first."""
+    tree = _gathered(_gathered(tree, names.MOODLE), names.BLACKBOARD)
+    as_canvas = _gathered(tree, names.CANVAS)
+    # `cs_2101_2021001_li.ipynb` has Canvas's form, but gives a class and a student's number.
+    groups = (node for name, node in as_canvas.children.items() if name not in tree.children)
+    shared = [_is_shared(Tree(one.children)) for one in groups if isinstance(one, Tree)]
+    return as_canvas if 2 * sum(shared) < len(shared) else tree
+
+
+def _gathered(tree: Tree, platform: re.Pattern[str]) -> Tree:
     gathered, theirs = Tree(), dict[str, _Learners]()
     for name, node in tree.children.items():
-        match = next(filter(None, (platform.fullmatch(name) for platform in _PLATFORMS)), None)
-        if not match:
+        match = platform.fullmatch(name)
+        if not match or isinstance(node, _Learners):
             gathered.add([name], node)
             continue
         if match["who"] not in theirs:
@@ -135,7 +142,10 @@ def _may_hold_work(name: str, node: Node) -> bool:
 
 
 def _holders(tree: Tree) -> dict[str, Node]:
-    return {name: node for name, node in tree.children.items() if _may_hold_work(name, node)}
+    """Beside a notebook, a module that bears no exercise's name is only its helper."""
+    inside = tree.children.items()
+    holders = {name: node for name, node in inside if _may_hold_work(name, node)}
+    return holders or {name: node for name, node in inside if _exercises_in(name, node)}
 
 
 def _each(group: Tree, under: str) -> Iterator[HandIn | Skipped]:
@@ -150,15 +160,15 @@ def _each(group: Tree, under: str) -> Iterator[HandIn | Skipped]:
             reason = _("It is no notebook, Python file, folder or archive.")
             yield Skipped(f"{under}{name}", reason)
         else:
-            signed = work.named_in(answers.stem_of(name)) and _is_somebodys(name)
-            loose[_owner(name) if signed else name].append(name)
-    for owner, names in loose.items():
-        tree = Tree({name: group.children[name] for name in names})
-        yield HandIn(under + " + ".join(names), answers.stem_of(owner), tree)
+            signed = work.named_in(answers.stem_of(name)) and names.is_somebodys(name)
+            loose[names.owner(name) if signed else name].append(name)
+    for owner, files in loose.items():
+        tree = Tree({name: group.children[name] for name in files})
+        yield HandIn(under + " + ".join(files), answers.stem_of(owner), tree)
 
 
 def _in_folder(tree: Tree, name: str) -> Iterator[HandIn | Skipped]:
-    signed = [part for part in name.split("/") if _is_somebodys(part)]
+    signed = [part for part in name.split("/") if names.is_somebodys(part)]
     inner, path, learner = tree, name, trees.stem_of(signed[-1] if signed else name)
     is_known = False
     # Through the folders and archives that only wrap one thing.
@@ -167,7 +177,11 @@ def _in_folder(tree: Tree, name: str) -> Iterator[HandIn | Skipped]:
             learner, is_known = inner.learner, True
         holders = _holders(inner)
         only = next(iter(holders.values())) if len(holders) == 1 else None
-        if not isinstance(only, Tree) or not _wraps_a_whole(only):
+        if (
+            not isinstance(only, Tree)
+            or not _wraps_a_whole(only)
+            or (is_known and _is_shared(only))
+        ):
             break
         path = f"{path}/{next(iter(holders))}"
         yield from _beside(inner, only, path.rpartition("/")[0])
@@ -196,33 +210,32 @@ def _is_shared(tree: Tree) -> bool:
     holders = _holders(tree)
     if _is_a_workspace(tree) or isinstance(tree, _Learners) or len(holders) < 2:
         return False
-    named = {name: node for name, node in holders.items() if _is_somebodys(name)}
+    named = {name: node for name, node in holders.items() if names.is_somebodys(name)}
     wholes = sum(isinstance(node, Tree) and _wraps_a_whole(node) for node in holders.values())
     if wholes:
         return wholes > 1 or bool(named)
     if sum(not isinstance(node, Path) for node in named.values()) >= 2:
         return True
+    # In a class a few forget to sign. One learner's files bear few names, such as `scale_fast`.
+    if len(named) <= 2 * (len(holders) - len(named)):
+        return False
     owners = collections.defaultdict(set)
-    for name, node in holders.items():
-        if isinstance(node, Path):
-            if name not in named:
-                return False
-            exercise = work.named_in(answers.stem_of(name))
-            checked = _CHECKED.search(folders.read(node))
-            owners[checked[1].decode() if checked else exercise and exercise.name].add(_owner(name))
-    return any(len(signers) > 1 for exercise, signers in owners.items() if exercise)
+    for name, node in named.items():
+        for exercise in _exercises_in(name, node):
+            owners[exercise].add(names.owner(name))
+    return any(len(signers) > 1 for signers in owners.values())
 
 
-def _owner(name: str) -> str:
-    """The `li` of `li_row_max.ipynb`."""
-    stem = trees.stem_of(name)
-    exercise = work.named_in(stem)
-    labs = [f"({lab.name[:3]})?{lab.name[3:]}" for lab in catalogue.labs()]
-    for known in [exercise.name, *labs] if exercise else labs:
-        stem = re.sub(known.replace("_", "[ _-]"), "", stem, flags=re.IGNORECASE)
-    return stem.strip(" _-.")
-
-
-def _is_somebodys(name: str) -> bool:
-    words = re.sub(r"\(\d+\)|[\W_]", " ", _owner(name).lower())
-    return bool(_NOBODYS.sub("", words).strip())
+def _exercises_in(name: str, node: Node) -> set[str]:
+    """At a glance: no learner's code is parsed in the grader's own process."""
+    if isinstance(node, Tree):
+        return set().union(*itertools.starmap(_exercises_in, node.children.items()))
+    if not (isinstance(node, Path) and answers.is_code(name)):
+        return set()
+    text = folders.read(node)
+    if checked := _CHECKED.search(text):
+        return {checked[1].decode()}
+    if exercise := work.named_in(answers.stem_of(name)):
+        return {exercise.name}
+    defined = {word.decode() for word in _DEFINED.findall(text)}
+    return {e.name for e in catalogue.exercises() if defined.issuperset(e.own_names)}

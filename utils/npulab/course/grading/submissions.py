@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from npulab import language
-from npulab.course import records, workspace
-from npulab.course.grading import trees
+from npulab.course import records, updates, workspace
+from npulab.course.grading import names, trees
 from npulab.course.grading.arrivals import HandIn
 from npulab.course.labs import statements, work
 from npulab.course.labs.work import Attempt, Found, Work
@@ -85,7 +85,10 @@ def inventory(hand_in: HandIn) -> Inventory:
     problem = "" if saved.files else sentences(*notes[:3]) or _("It holds no lab notebook.")
     notes += _doubts(hand_in, saved)
     digests = [(f.exercise.name, sorted(one.digest for one in f.attempts)) for f in saved]
-    learner = printable(manifest.get("learner") or hand_in.learner)[:LONGEST_NAME]
+    signed = manifest.get("learner", "")
+    if not signed or (names.is_a_shared_login(signed) and names.is_somebodys(hand_in.learner)):
+        signed = hand_in.learner
+    learner = printable(signed)[:LONGEST_NAME]
     digest = statements.hashed(repr([pair for pair in digests if pair[1]]))
     chosen = (manifest or record).get("nickname")
     nickname = chosen.strip() if isinstance(chosen, str) and workspace.is_nickname(chosen) else ""
@@ -107,15 +110,19 @@ def _candidate(found: Found, attempt: Attempt) -> Candidate:
 
 
 def _doubts(hand_in: HandIn, saved: Work) -> Iterator[str]:
-    if hand_in.is_guessed:
-        paths = ({attempt.path for attempt in found.attempts} for found in saved)
-        for several in (sorted(some) for some in paths if len(some) > 1):
-            yield _(
-                "These were taken as one learner's: {names}.", names=wording.enumerated(several)
-            )
-    if not any(found.attempts for found in saved):
-        for path in filter(trees.is_archive, trees.Files(hand_in.tree)):
-            yield _("{path} is inside a workspace, so it was not opened.", path=path)
+    """Where another learner's work may have been taken for this one's, or passed over."""
+    for found in saved:
+        paths = sorted({attempt.path for attempt in found.attempts})
+        # Each of these is in a workspace of its own.
+        homes = {
+            path.removeprefix(f"{updates.OFFERED}/")
+            for path in paths
+            if path.endswith(found.exercise.notebook)
+        }
+        if len(paths if hand_in.is_guessed else homes) > 1:
+            yield _("These were taken as one learner's: {names}.", names=wording.enumerated(paths))
+    for path in filter(trees.is_archive, trees.Files(hand_in.tree)):
+        yield _("{path} is inside a workspace, so it was not opened.", path=path)
 
 
 def _not_opened(hand_in: HandIn) -> list[str]:
