@@ -1,7 +1,8 @@
 """Grades a generated class: `python benchmarks/grade_class.py [LEARNERS] [LAB]`.
 
-Each learner hands in the lab's exercises, most solved and some not; one zip in 25 is broken. Every
-kernel's lines are shifted, so the compiler's cache, which starts empty, helps no second learner.
+Each learner packs a whole workspace, with one lab's exercises tried and most of them solved. One
+zip in 25 is broken. Each learner's code differs, so the compiler's cache, which starts empty, helps
+no second one.
 """
 
 import csv
@@ -14,38 +15,41 @@ import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
-from npulab.course import notebooks
-from npulab.course.labs import catalogue
+from npulab.course import notebooks, workspace
+from npulab.course.grading import packing
+from npulab.course.labs import catalogue, notebook, work
+from npulab.course.labs.folders import Folder
 from npulab.course.myst import Cell
 
 GOAL_S_PER_LEARNER = 3
 
 
-def submit(path: Path, number: int, exercises: list[catalogue.Exercise]) -> int:
+def submit(path: Path, number: int, exercises: list[catalogue.Exercise], workspace: Path) -> int:
     """Gives how many of its exercises should pass."""
     if number % 25 == 24:
         path.write_bytes(b"PK, and no more")
         return 0
-    chance, solved = random.Random(number), 0
-    with zipfile.ZipFile(path, "w") as archive:
-        for exercise in exercises:
-            is_solved = chance.random() < 0.8
-            solved += is_solved
-            source = exercise.solution if is_solved else exercise.starter
-            own = re.sub(r":\n    ", ":\n" + "    # a note\n" * (number + 1) + "    ", source)
-            archive.writestr(
-                exercise.notebook, json.dumps(notebooks.as_notebook([Cell("code", own)]))
-            )
+    chance, solved, files = random.Random(number), 0, dict(Folder(workspace))
+    for exercise in exercises:
+        is_solved = chance.random() < 0.8
+        solved += is_solved
+        source = exercise.solution if is_solved else exercise.starter
+        filler = "    pass\n" * (number + 1)
+        own = Cell("code", re.sub(r"(?m)^(def .*|\)):\n", rf"\g<0>{filler}", source))
+        cells, starter = notebook.cells(exercise), notebook.answer_cells(exercise)
+        at = cells.index(starter[0])
+        cells[at : at + len(starter)] = [own]
+        files[exercise.notebook] = json.dumps(notebooks.as_notebook(cells)).encode()
+    packing.pack(files, work.survey(files), path.stem, f"nickname {number}", path)
     return solved
 
 
-def seconds_to_grade(folder: Path, lab: str) -> float:
+def seconds_to_grade(folder: Path) -> float:
     started = time.perf_counter()
     subprocess.run(
-        [sys.executable, "-m", "npulab", "grade", folder, "--lab", lab, "--target", "cpu"],
+        [sys.executable, "-m", "npulab", "grade", folder, "--target", "cpu"],
         env=os.environ | {"NPULAB_CACHE": str(folder / ".cache")},
         check=True,
     )
@@ -55,11 +59,13 @@ def seconds_to_grade(folder: Path, lab: str) -> float:
 def main(learners: str = "100", lab: str = "02_first_kernels") -> None:
     count, exercises = int(learners), catalogue.select(lab)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        expected = [submit(folder / f"{n:04}.zip", n, exercises) for n in range(count)]
-        cold = seconds_to_grade(folder, lab)
+        folder, blank = Path(scratch, "class"), Path(scratch, "workspace")
+        workspace.write(blank)
+        folder.mkdir()
+        expected = [submit(folder / f"{n:04}.zip", n, exercises, blank) for n in range(count)]
+        cold = seconds_to_grade(folder)
         peak_mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        again = seconds_to_grade(folder, lab)
+        again = seconds_to_grade(folder)
         with (folder / "grades/gradebook.csv").open(encoding="utf-8-sig") as file:
             marks = [int(row["passed"]) for row in csv.DictReader(file)]
     right = sum(mark == wanted for mark, wanted in zip(marks, expected, strict=True))
