@@ -13,8 +13,9 @@ import pytest
 from labs import learner
 from npulab import cli, faults
 from npulab.commands import grade as command
-from npulab.course.grading import reasons
+from npulab.course.grading import marks, reasons
 from npulab.course.labs import catalogue
+from npulab.system import cache
 
 FORMULA = '=SUM(A1:A9) <b class="x">'
 TWO_EXERCISES = ["--lab", "scale", "--lab", "add_tail", "--target", "cpu"]
@@ -191,6 +192,16 @@ def test_a_partial_run_loses_no_mark(tmp_path, capsys):
     }
     assert "zhao.zip: It is no longer in the folder" in text and "work that has changed" in text
     assert "5 of 5" in feedback(tmp_path, "li")
+    assert {path.name.split(".")[0] for path in tmp_path.glob("grades/feedback/*")} == set(marks)
+
+
+def test_a_mark_of_other_code_is_made_again_under_the_same_release(tmp_path, monkeypatch, capsys):
+    answers_questions(tmp_path / "li.zip")
+    arguments = ["grade", tmp_path, "--lab", "read_matmul", "--target", "cpu"]
+    assert ["Checked" in learner.run(capsys, *arguments)[1] for _ in range(2)] == [True, False]
+    monkeypatch.setattr(cache, "code_digest", lambda files: "after a pull")
+    monkeypatch.setattr(marks, "_our_code", marks._our_code.__wrapped__)
+    assert "Checked" in learner.run(capsys, *arguments)[1]
 
 
 def test_the_environment_chooses_target_and_chip_as_for_check(tmp_path, monkeypatch, capsys):

@@ -56,6 +56,11 @@ def test_measured_times_tie_only_when_equal():
     assert ranks(*(entry(t, "measured") for t in times)) == [(1, 10), (2, 10.2), (2, 10.2), (4, 11)]
 
 
+def test_one_who_handed_in_twice_is_ranked_once_and_namesakes_are_both_ranked():
+    twice = [dataclasses.replace(entry(time), nickname="tiger") for time in (30, 10)]
+    assert ranks(*twice, entry(20), entry(21)) == [(1, 10), (2, 20), (2, 21)]
+
+
 def test_a_failed_answer_is_not_ranked_however_fast():
     assert ranks(entry(1, passed=False), entry(10)) == [(1, 10)]
 
@@ -138,3 +143,6 @@ def test_a_graded_class_gets_two_leaderboards_and_only_one_has_real_names(tmp_pa
     assert (
         "Fewer blocks to start" in (tmp_path / "grades/feedback/Learner Gamma.zip.txt").read_text()
     )
+    (tmp_path / "Learner Alpha.zip").unlink()
+    assert cli.main(["grade", str(tmp_path), "--lab", "gelu", "--target", "cpu"]) == 0
+    assert "flash" not in (tmp_path / "grades/leaderboard.html").read_text()

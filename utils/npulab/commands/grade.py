@@ -55,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
         fresh = marks.grade(hand_ins, exercises, conditions, folders, processes, _show_progress)
     everyone = ledger.merged(earlier, fresh)
     ledger.write(output, everyone)
+    reports.withdraw_feedback(output, earlier, everyone)
     reports.write_all(output, everyone, skipped)
 
     if args.json:

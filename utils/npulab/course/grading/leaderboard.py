@@ -32,6 +32,11 @@ class Entry:
         """Times that differ in these cannot be compared."""
         return self.result["timing"]["provenance"], self.result["chip"]
 
+    def is_by_the_author_of(self, other: "Entry") -> bool:
+        """Two learners may have one name, but hardly one nickname too."""
+        same = (self.learner, self.nickname) == (other.learner, other.nickname)
+        return same and bool(self.nickname)
+
     @property
     def traits(self) -> Traits | None:
         """A mark of the first release has none."""
@@ -110,6 +115,8 @@ def _ranked(entries: list[Entry]) -> list[tuple[int, Entry]]:
     places: list[tuple[int, Entry]] = []
     # Equal times go by nickname: the order of real names would give them away.
     for entry in sorted(entries, key=lambda entry: (entry.time_us, entry.nickname)):
+        if any(entry.is_by_the_author_of(faster) for _rank, faster in places):
+            continue
         rank = places[-1][0] if places else 0
         tied = bool(places) and _tied(places[rank - 1][1], entry)
         places.append((rank if tied else len(places) + 1, entry))

@@ -12,10 +12,10 @@ from typing import Any
 
 import torch
 
-from npulab import __version__, language
+from npulab import language
 from npulab.chips import Chip
 from npulab.compiler import choice
-from npulab.course import records
+from npulab.course import content, records
 from npulab.course.grading import pool, submissions
 from npulab.course.grading.arrivals import HandIn
 from npulab.course.grading.submissions import Candidate, Inventory, Submission
@@ -24,6 +24,7 @@ from npulab.course.labs.catalogue import Exercise
 from npulab.course.labs.verdicts import PASSING
 from npulab.errors import InputError, SetupError, our_work
 from npulab.language import _
+from npulab.system import cache
 from npulab.targets import Target
 from npulab.targets.support import resolver
 
@@ -173,6 +174,13 @@ def _texts(exercise: Exercise) -> str:
     return statements.hashed(exercise.marked + exercise.spec_file.read_text("utf-8"))
 
 
+@functools.cache
+def _our_code() -> str:
+    """A checkout's checks and model change with each pull, under one release's number."""
+    files = (path for kind in ("py", "json", "yml") for path in content.PACKAGE.rglob(f"*.{kind}"))
+    return cache.code_digest(sorted(files))
+
+
 def _candidates(inventory: Inventory, exercise: Exercise) -> list[Candidate]:
     return inventory.candidates.get(exercise.name, [])
 
@@ -184,7 +192,7 @@ def _steps(
     for number, candidate in enumerate(_candidates(inventory, exercise)):
         decides_the_mark = [
             (submission.name, submission.lang or language.current(), candidate.text_digest),
-            (_texts(exercise), exercise.revision, repr(conditions), __version__),
+            (_texts(exercise), exercise.revision, repr(conditions), _our_code()),
         ]
         saved = saved_in / f"{statements.hashed(json.dumps(decides_the_mark))}.json"
         steps.append(_Step(submission, exercise, number, saved))

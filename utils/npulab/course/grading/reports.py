@@ -44,14 +44,20 @@ def write_all(folder: Path, everyone: list[Graded], skipped: list[Skipped]) -> N
         write_atomically(folder / "feedback" / _feedback_name(learner.submission.name), text)
 
 
+def withdraw_feedback(folder: Path, earlier: list[Graded], everyone: list[Graded]) -> None:
+    """That of a hand-in which has no row now, such as one that was renamed, would go stale."""
+    then, now = ({one.submission.name for one in rows} for rows in (earlier, everyone))
+    for name in then - now:
+        (folder / "feedback" / _feedback_name(name)).unlink(missing_ok=True)
+
+
 def _write_page(path: Path, values: dict[str, Any]) -> None:
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
-    template = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(
-        path.name
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    page = environment.get_template(path.name).render(
+        lang=language.current(), wording=wording, **values
     )
-    write_atomically(
-        path, template.render(lang=language.current(), **values).encode(errors="replace")
-    )
+    write_atomically(path, page.encode(errors="replace"))
 
 
 def _entry(learner: Graded, exercise: Exercise) -> leaderboard.Entry | None:
@@ -62,7 +68,9 @@ def _entry(learner: Graded, exercise: Exercise) -> leaderboard.Entry | None:
 
 
 def _boards(exercise: Exercise, everyone: list[Graded]) -> list[leaderboard.Board]:
-    return leaderboard.boards(exercise, filter(None, (_entry(one, exercise) for one in everyone)))
+    """To take a hand-in out of the folder takes it off the boards, with its nickname."""
+    entries = (_entry(learner, exercise) for learner in everyone if learner.is_present)
+    return leaderboard.boards(exercise, filter(None, entries))
 
 
 def _feedback_name(name: str) -> str:
@@ -144,7 +152,8 @@ def _feedback(learner: Graded, exercises: list[Exercise], boards: list[leaderboa
         return f"{parts[0]}\n\n{submission.problem}\n"
     for exercise in exercises:
         mark = learner.marks[exercise.name]
-        lines = [f"== {exercise.prose.title}: {status_label(_status(mark))}", mark.feedback]
+        status = status_label(_status(mark))
+        lines = [f"== {wording.labelled(exercise.prose.title, status)}", mark.feedback]
         lines += [f"  {_earlier(mark)}"] if mark.earlier and not mark.passed else []
         lines += [f"  [{key}] {text}" for key, text in mark.result.get("report", {}).items()]
         if entry := _entry(learner, exercise):
@@ -191,7 +200,7 @@ def _median_speed(marks: list[Mark]) -> str:
     if not timings:
         return ""
     middle = timings[len(timings) // 2]
-    return f"{middle['ratio']:.2f}× ({provenance_label(middle['provenance'])})"
+    return wording.marked(wording.factor(middle["ratio"]), provenance_label(middle["provenance"]))
 
 
 def _class_page(
