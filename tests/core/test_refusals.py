@@ -238,6 +238,28 @@ def test_a_stride_that_fills_ub_is_named_at_its_line(case):
     assert caught.value.location.line == line_of(launch, f"# {case}")
 
 
+@triton.jit
+def to_int8(x_ptr, q_ptr, ROWS: tl.constexpr, MODE: tl.constexpr):
+    at = tl.arange(0, ROWS)[:, None] * 2048 + tl.arange(0, 2048)
+    y = tl.floor(tl.load(x_ptr + at))
+    tl.store(q_ptr + at, tl.cast(y, tl.int8, overflow_mode=MODE))  # cast
+
+
+def test_a_wrapping_cast_is_named_only_where_its_fix_would_help():
+    x, q = torch.empty(64, 2048), torch.empty(64, 2048, dtype=torch.int8)
+    launch = launch_of(to_int8[(1,)], x, q, 4, "trunc")
+    with pytest.raises(MemoryOverflow, match="saturate") as caught:
+        compile_launch(launch, CHIP)
+    assert (caught.value.fault, caught.value.location.line) == (
+        "ub-cast",
+        line_of(launch, "# cast"),
+    )
+    compile_launch(launch_of(to_int8[(1,)], x, q, 4, "saturate"), CHIP)
+    with pytest.raises(MemoryOverflow) as caught:
+        compile_launch(launch_of(to_int8[(1,)], x, q, 64, "saturate"), CHIP)
+    assert caught.value.fault == "ub-block"
+
+
 def test_a_stride_and_a_remainder_that_cost_no_ub_are_not_blamed():
     shapes = X.to("meta")
     error = refusal(launch_of(strided[(1,)], shapes, shapes, 99, 3, 65536, "innocent"))

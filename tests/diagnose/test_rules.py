@@ -26,6 +26,7 @@ from npulab.results import (
     Buffer,
     Core,
     Finding,
+    Location,
     Origin,
     Pipe,
     Profile,
@@ -130,6 +131,12 @@ def test_a_scalar_fallback_names_its_line_and_a_fix_that_fits(operation, dtype, 
     assert (finding.file, finding.line) == (FILE, 12)
     assert dtype in finding.message and "900 µs (estimated)" in finding.message
     assert [words for words in advice if words not in finding.fix] == []
+
+
+def test_a_remainder_inside_rint_is_put_down_to_that_call():
+    source = (Location(FILE, 12, "y = tl.math.rint(x)"),)
+    (finding,) = findings(replace(scalar_loop("remainder", "int32"), source=source))
+    assert "tl.floor(x + 0.5)" in finding.fix and "%" not in finding.fix
 
 
 def test_a_folded_symptom_leaves_its_evidence():

@@ -109,6 +109,12 @@ def test_an_unwritten_chapter_is_tolerated_only_in_a_preview(course, tmp_path, c
     assert "not written: chapters/00_welcome" in capsys.readouterr().err
 
 
+def test_one_page_of_the_real_course_can_be_previewed(tmp_path):
+    first = builder.build(tmp_path / "site", only="checklist")
+    assert first == tmp_path / "site/chapters/reference/checklist.html"
+    assert "msprof" in first.read_text("utf-8")
+
+
 def test_without_solutions_no_page_holds_or_names_one():
     labs = pages._labs("en", solutions=False)
     assert {page.name.partition("/")[0] for page in labs} == {"labs"}

@@ -17,6 +17,8 @@ from npulab.results import Buffer, Location
 # What wastes less of the memory than this is not called the cause.
 TELLING_SHARE = 0.25
 _RETRY = re.compile(r"(\w+) overflow detected; automatically set enable-auto-multi-buffer to false")
+_TO_INT8 = re.compile(r"(%\w+) = arith\.fptosi .* to tensor<\w+xi8>")
+_SATURATED = re.compile(r'(%\w+) \{overflow_mode = "saturate"')
 _PRODUCT = re.compile(r"tt\.dot .*-> tensor<(\d+)x(\d+)x[a-z]")
 
 
@@ -68,7 +70,8 @@ def error_in(
     error.required_bytes, error.available_bytes = required, available
     if space == "ub":
         short_rows = (_short_rows(buffer, ttir) for buffer in largest)
-        if cause := _stride(error, ttir) or next(filter(None, short_rows), None):
+        known = _stride(error, ttir) or _wrapping_cast(error, ttir)
+        if cause := known or next(filter(None, short_rows), None):
             put_down_to(cause, error)
     return error
 
@@ -100,9 +103,29 @@ def _taken(buffer: Buffer) -> int:
     return buffer.size_bytes * max(len(buffer.offsets), 1)
 
 
+def _written_shapes(ttir: Ir) -> set[tuple[int, ...]]:
+    return {_shape(each) for _at, text in ttir for each in re.findall(r"tensor<\w+", text)}
+
+
+def _wrapping_cast(error: MemoryOverflow, ttir: Ir) -> Cause | None:
+    """A plain cast to int8, beside int32 buffers in shapes that the kernel never wrote."""
+    saturated = {name for _at, text in ttir for name in _SATURATED.findall(text)}
+    casts = (at for at, text in ttir if (m := _TO_INT8.search(text)) and m[1] not in saturated)
+    written = _written_shapes(ttir)
+    extra = sum(
+        _taken(buffer)
+        for buffer in error.buffers
+        if buffer.description.endswith("xi32") and _shape(buffer.description) not in written
+    )
+    if extra < TELLING_SHARE * error.required_bytes or not (at := next(casts, None)):
+        return None
+    words = _("This line's cast to int8 takes {extra} of int32 buffers.", extra=wording.size(extra))
+    return Cause("ub-cast", at, words)
+
+
 def _stride(error: MemoryOverflow, ttir: Ir) -> Cause | None:
     """A strided access whose tile the plan holds in a shape that the kernel never wrote."""
-    written = {_shape(each) for _at, text in ttir for each in re.findall(r"tensor<\w+", text)}
+    written = _written_shapes(ttir)
     for access in (each for each in addresses.accesses(ttir) if each.strides):
         spread = {
             buffer: times

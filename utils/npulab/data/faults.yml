@@ -350,6 +350,17 @@ ub-padding:
     - 被屏蔽的填充占满了 UB
     - 被掩码屏蔽的位置同样占用 UB。
     - 让分块与数据一样长。在 NPU 上，它不必是 2 的幂。
+ub-cast:
+  area: compile
+  chapter: 14
+  en:
+    - A cast to int8 overflows UB
+    - By default a value that does not fit in int8 wraps around. The compiler does that in large int32 buffers.
+    - If every value fits, or may be clamped, cast with `overflow_mode="saturate"`.
+  zh:
+    - 转换成 int8 导致 UB 溢出
+    - 默认情况下，超出 int8 范围的值会回绕。编译器为此要用很大的 int32 缓冲区。
+    - 如果所有值都在范围之内，或者允许饱和处理，转换时请指定 `overflow_mode="saturate"`。
 ub-flip:
   area: compile
   chapter: 4

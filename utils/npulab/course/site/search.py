@@ -62,7 +62,8 @@ def _section(page: str, section: nodes.section) -> dict[str, Any]:
         "code": _tidy(" ".join(code)),
         "defines": defined,
     }
-    is_fault = page == anchors.ERRORS and entry["anchor"].startswith("error-")
+    known = (f"error-{fault.id}" for fault in faults.all_faults())
+    is_fault = page == anchors.ERRORS and entry["anchor"] in known
     return entry | (_fault(entry["anchor"]) if is_fault else {})
 
 

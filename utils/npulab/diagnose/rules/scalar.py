@@ -61,6 +61,11 @@ def _fix(loop: ScalarLoop, code: str) -> str:
             "Triton's random numbers need 64-bit products, which the vector unit lacks. Draw them "
             "with torch before the launch, and load them."
         )
+    if kind == "remainder" and re.search(r"\brint\(", code):
+        return _(
+            "`rint` takes that remainder to round halves to even. `tl.floor(x + 0.5)` stays on the "
+            "vector unit, and rounds halves up."
+        )
     if kind == "compare" and integer:
         return _(
             "Cast both sides with `.to(tl.float32)` before comparing. That is exact only below "

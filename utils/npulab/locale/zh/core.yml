@@ -110,3 +110,4 @@
 "The compiler cannot work on this machine, whatever the kernel: {said}": "编译器在本机上无法工作，与核函数无关：{said}"
 "This machine stopped npulab: {said}": "本机的问题使 npulab 无法继续：{said}"
 "npulab itself failed, not your kernel: {said}": "出错的是 npulab 自身，不是你的核函数：{said}"
+"This line's cast to int8 takes {extra} of int32 buffers.": "这一行转换成 int8，用掉了 {extra} 的 int32 缓冲区。"

@@ -239,3 +239,4 @@
 "{share} of HBM's peak, {peak} GB/s": "HBM 峰值带宽 {peak} GB/s 的 {share}"
 "{share}; L2 serves the rest": "{share}，超出的部分由 L2 提供"
 "{time}, if each tensor were moved only once": "{time}，即每个张量只搬一次的耗时"
+"`rint` takes that remainder to round halves to even. `tl.floor(x + 0.5)` stays on the vector unit, and rounds halves up.": "这个取余来自 `rint`，用于把恰好一半的值舍入到偶数。`tl.floor(x + 0.5)` 可以向量化，区别只在于恰好一半时向上取整。"
