@@ -5,7 +5,9 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from npulab import session
 from npulab.bootstrap import engine
+from npulab.launching import later_releases
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, max_examples=25, deadline=None, database=None
@@ -33,6 +35,13 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the third-party samples in ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True, scope="module")
+def as_in_a_new_process():
+    """A file's chip, or its import from a later release, must not reach the next file."""
+    with session.using(session.active()), later_releases.for_one_script():
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -10,11 +10,11 @@
 - show: [{output: "def error(shared_by"}]
   en: |
     # For int8, give each token a scale, and round before the cast
-    $s = \max\,\lvert x \rvert \,/\, 127$ and $q = \operatorname{round}(x / s)$. One token of this batch is 50 times larger; the error is that of the others.
+    $s = \max {|x|} \,/\, 127$ and $q = \operatorname{round}(x / s)$. One token of this batch is 50 times larger; the error is that of the others.
     Notes: With one scale, one user's large token ruins the others' answers. A cast cuts toward zero, which doubles the error. In the kernel, also cast with overflow_mode="saturate": the plain cast wraps around, and takes so many extra buffers that it overflows UB.
   zh: |
     # int8 量化：每个 token 一个 scale，先舍入再转换
-    $s = \max\,\lvert x \rvert \,/\, 127$，$q = \operatorname{round}(x / s)$。这个 batch 里有一个 token 比其余的大 50 倍，表中是其余 token 的误差。
+    $s = \max {|x|} \,/\, 127$，$q = \operatorname{round}(x / s)$。这个 batch 里有一个 token 比其余的大 50 倍，表中是其余 token 的误差。
     Notes: 共用一个 scale 时，一个用户的大 token 会毁掉其他人的结果。类型转换是向零截断，误差会加倍。核函数里转换时还要指定 overflow_mode="saturate"：默认的回绕方式需要大量额外缓冲区，会导致 UB 溢出。
 
 - en: |

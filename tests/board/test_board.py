@@ -75,8 +75,10 @@ def test_the_profile_command(machine, monkeypatch, capfd, flags):
     sys.modules.pop("kernels", None)
     shown = capfd.readouterr()
     assert status == 0, shown.err
-    (profile,) = json.loads(shown.out)["profiles"]
-    assert (profile["kernel"], profile["provenance"]) == ("add_kernel", "measured")
+    profiles = json.loads(shown.out)["profiles"]
+    (profile,) = (each for each in profiles if each["kernel"] == "add_kernel")
+    assert profile["provenance"] == "measured"
+    assert (len(profiles) > 1) == ("--whole" in flags), "only --whole has torch's operators"
     assert (profile["duration_us"], profile["block_dim"]) == (made_up_us(3), 3)
     assert profile["pipes"]["vector"]["ratio"] == pytest.approx(0.25)
     assert """arguments: ["a 'b"] found""" in shown.err

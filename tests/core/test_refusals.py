@@ -14,7 +14,7 @@ import npulab
 from core.kernels import launch_of, line_of, sigmoid
 from npulab import cli
 from npulab.chips import find_chip
-from npulab.compiler import choice, compile_launch, fit, reduction
+from npulab.compiler import choice, compile_launch, fit, overflow, reduction
 from npulab.errors import CompileError, MemoryOverflow, OutOfTime, SetupError
 from npulab.targets.support import checks
 from npulab.targets.support.trials import Reference
@@ -350,3 +350,9 @@ def test_a_trial_ends_by_the_clock_even_if_it_got_no_processor_time(monkeypatch)
     compile_launch(launch, CHIP)
     monkeypatch.setattr(time, "thread_time", lambda: 0.0)
     assert Reference(launch, time.monotonic() + 0.3).agrees(launch) is None
+
+
+def test_a_refusal_by_a_few_bytes_does_not_show_two_equal_sizes():
+    log = "ub overflow, requires 1573120 bits while 1572864 bits available"
+    error = overflow.error_in(launch_of(to_int8[(1,)], X, X, 4, "trunc"), {}, log, ())
+    assert "needs 196,640 B of UB, and a core has 196,608 B" in error.message

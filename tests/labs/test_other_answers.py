@@ -4,8 +4,9 @@ import pytest
 
 from npulab.course.labs import catalogue, example
 from npulab.course.labs.answers import Answer
-from npulab.course.labs.check import check
+from npulab.course.labs.check import check, solution_of
 from npulab.errors import InputError
+from npulab.launching import later_releases
 
 GELU_BODY = """\
     offsets = tl.program_id(0) * BLOCK_SIZE + tl.arange(0, BLOCK_SIZE)
@@ -289,3 +290,12 @@ def test_an_example_can_be_had_at_another_size():
     assert (x.shape, gate.shape) == ((5, 32, 64), (5, 32))
     with pytest.raises(InputError, match="rows"):
         example("head_gate", rows=5)
+
+
+def test_an_answers_import_from_a_later_release_does_not_reach_the_next_check():
+    exercise = catalogue.find("smooth_quant")
+    assert "cann.extension" in exercise.solution
+    with later_releases.for_one_script():
+        for _turn in range(2):
+            assert check(exercise, solution_of(exercise), seed=1)
+            assert not later_releases.in_use()

@@ -236,5 +236,5 @@ def test_a_findings_chapter_opens_from_an_exercises_folder(lab):
     (lab.folder / "labs/02_first_kernels/mine.ipynb").write_text(json.dumps(document))
     lab.open("labs/02_first_kernels/mine.ipynb")
     lab.run(lab.cell(0))
-    lab.cell(0).locator("a[data-commandlinker-command]", has_text="第 4 章").click()
+    lab.cell(0).get_by_role("link", name="第 4 章").click()
     expect(lab.page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text("04_sigmoid.ipynb")

@@ -42,13 +42,14 @@ def error_in(
     if space == "l0c":
         inside = [_at_its_product(buffer, ttir) for buffer in inside]
     largest = sorted(inside, key=lambda buffer: -buffer.size_bytes)[:3]
+    needed, there = wording.sizes_apart(required, available)
     message = _(
         '{kernel} needs {required} of {space}, and a core has {available}. The compiler says "'
         '{said}"; it counts bits.',
         kernel=launch.name,
-        required=wording.size(required),
+        required=needed,
         space=space.upper(),
-        available=wording.size(available),
+        available=there,
         said=match[0],
     )
     largest = [buffer for buffer in largest if buffer.size_bytes >= 1024]

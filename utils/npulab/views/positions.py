@@ -73,7 +73,7 @@ def _standing(known: Mapping[Position, Point], point: Point) -> str:
     fastest = {"setting": wording.settings(best.settings), "time": parts.timed(best.result)}
     if not point.duration_us:
         return _("The fastest setting tried is {setting}: {time}.", **fastest)
-    if point.duration_us == best.duration_us:
+    if wording.time(point.duration_us) == wording.time(best.duration_us):
         return _("This is the fastest of the settings timed ({count}).", count=len(timed))
     return _(
         "Rank {rank} of {count}: {factor} the time of the fastest, {setting}.",

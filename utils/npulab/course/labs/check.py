@@ -30,6 +30,7 @@ from npulab.errors import (
     SetupError,
 )
 from npulab.language import _
+from npulab.launching import later_releases
 from npulab.results import Location, Trace
 from npulab.session import Session
 from npulab.targets import Target
@@ -77,7 +78,8 @@ def check(
     if exercise.questions:
         return Result(*about, {"answers": _mark(exercise, exercise.questions, answer, now)})
     checker = _Checker(exercise, now, trust_solution)
-    with drawing(exercise.spec, seed) as cases:
+    # One answer's import from a later release must not lift the grid limit for the next.
+    with drawing(exercise.spec, seed) as cases, later_releases.for_one_script():
         checker.run(answer, cases)
     return Result(*about, checker.verdicts, checker.timing, checker.report, checker.traits)
 

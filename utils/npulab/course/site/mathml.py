@@ -28,6 +28,8 @@ def typeset(latex: str, display: str) -> str:
         markup = convert(latex.replace("{aligned}", "{split}"), display=display)
     except Exception:  # The converter's errors have no common base.
         return ""
+    # It takes ∞ and ∂ for operators, and a browser would set space around them.
+    markup = re.sub(r"<mo>(&#x0221E;|&#x02202;)</mo>", r'<mi mathvariant="normal">\1</mi>', markup)
     # The converter passes on a command or an `&` that it does not know as if it were a name.
     return "" if re.search(r"<mi[^>]*>(\\[A-Za-z]|&<)", markup) else markup
 
