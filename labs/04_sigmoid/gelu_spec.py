@@ -19,6 +19,7 @@ SPEC = Spec(
     cases=[
         {"n": 50_000},
         {"n": 333, "size": 100},
+        {"n": 333, "size": 1e6},
         {"n": range(400_001, 450_000, 2), "dtype": torch.float16},
     ],
     timed={"n": 4_000_000},

@@ -8,8 +8,9 @@ def reference(x):
     return (gate * torch.sigmoid(gate) * up).to(x.dtype)
 
 
-def inputs(rows, cols, dtype=torch.float16, size=3):
-    return ((size * torch.randn(rows, 2 * cols)).to(dtype),)
+def inputs(rows, cols, dtype=torch.float16, size=3, gate_mean=0, up_size=1):
+    gate, up = size * torch.randn(2, rows, cols)
+    return (torch.cat([gate + gate_mean, up_size * up], dim=1).to(dtype),)
 
 
 SPEC = Spec(
@@ -19,6 +20,7 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 4, "cols": 1000},
+        {"rows": 4, "cols": 1000, "size": 1, "gate_mean": -16, "up_size": 10_000},
         {"rows": range(50, 60), "cols": 33},
         {"rows": 1, "cols": 5, "dtype": torch.bfloat16},
         {"rows": 2, "cols": range(30_001, 40_000, 2), "dtype": torch.bfloat16, "size": 100_000},

@@ -27,7 +27,7 @@ SPEC = Spec(
         {"rows": 1, "cols": 4096},
         {"rows": range(289, 304), "cols": 1001, "dtype": torch.float32, "eps": 0.25},
     ],
-    timed={"rows": 8192, "cols": 384},
+    timed={"rows": 8192, "cols": 384, "size": 0.001},
     starter_fails="speed: too-many-blocks",
     proofs=[proofs.blocks_within(2), proofs.no_scalar_loops(), proofs.bytes_within(1.1)],
     revision=2,

@@ -24,7 +24,7 @@ SPEC = Spec(
         {"tokens": 3, "heads": 32, "head_dim": 128, "size": 0.001},
         {"tokens": range(50, 60), "heads": 6, "head_dim": 80, "dtype": torch.float32, "eps": 0.25},
     ],
-    timed={"tokens": 1280, "heads": 32, "head_dim": 128},
+    timed={"tokens": 1280, "heads": 32, "head_dim": 128, "size": 0.001},
     starter_fails="speed: elementwise-access",
     proofs=[proofs.no_scalar_loops(), proofs.no_elementwise_transfers()],
     revision=2,

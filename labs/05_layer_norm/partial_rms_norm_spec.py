@@ -31,7 +31,7 @@ SPEC = Spec(
             "size": 1000,
         },
     ],
-    timed={"rows": 160, "cols": 2048, "n_used": 512},
+    timed={"rows": 160, "cols": 2048, "n_used": 512, "size": 0.001},
     starter_fails="speed: scalar-fallback",
     proofs=[proofs.no_scalar_loops()],
     revision=2,

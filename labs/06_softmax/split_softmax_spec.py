@@ -28,7 +28,7 @@ SPEC = Spec(
         {"n": 200_000, "last": 200},
         {"n": 50_257, "mean": 120, "dtype": torch.bfloat16},
     ],
-    timed={"n": 151_936},
+    timed={"n": 151_936, "mean": -120},
     starter_fails="values: not-finite",
     proofs=[proofs.launches_at_most(2), proofs.bytes_within(1.1)],
     # Most probabilities of a long row are far below the usual absolute tolerance.

@@ -10,8 +10,10 @@ def reference(q, k, v):
     return (s.softmax(-1) @ v)[:, :, 0].to(q.dtype)
 
 
-def inputs(batch, heads, kv_heads, n, dtype=torch.float16, D=128, far_scores=False, v_mean=0):
-    q = 2 * torch.randn(batch, heads, D)
+def inputs(
+    batch, heads, kv_heads, n, dtype=torch.float16, D=128, far_scores=False, v_mean=0, q_size=2
+):
+    q = q_size * torch.randn(batch, heads, D)
     k, v = (torch.randn(batch, kv_heads, n, D) for _ in range(2))
     if far_scores:
         samples.spread_scores(q, k)
@@ -46,8 +48,19 @@ SPEC = Spec(
             "D": 64,
             "v_mean": 1e6,
         },
+        # Equal scores, whose weights add up to more than float16 holds.
+        {
+            "batch": 1,
+            "heads": 2,
+            "kv_heads": 1,
+            "n": 66_001,
+            "dtype": torch.bfloat16,
+            "D": 64,
+            "v_mean": 1,
+            "q_size": 0,
+        },
     ],
-    timed={"batch": 5, "heads": 32, "kv_heads": 4, "n": 1500},
+    timed={"batch": 5, "heads": 32, "kv_heads": 4, "n": 1500, "far_scores": True},
     starter_fails="values: unwritten",
     proofs=[proofs.bytes_within(1.75)],
     within=4,

@@ -27,6 +27,7 @@ SPEC = Spec(
     cases=[
         {"heads": 2, "n": 300, "window": 50},
         {"heads": 1, "n": 100, "window": 500},
+        {"heads": 1, "n": 700, "window": 600},
         {"heads": 2, "n": 300, "window": 150, "far_scores": True},
         {"heads": 1, "n": 2070, "window": 2},
         {
@@ -38,7 +39,7 @@ SPEC = Spec(
         },
         {"heads": 1, "n": 70, "window": 50, "dtype": torch.bfloat16, "D": 32, "v_mean": 1e6},
     ],
-    timed={"heads": 2, "n": 2560, "window": 192},
+    timed={"heads": 2, "n": 2560, "window": 192, "far_scores": True},
     starter_fails="speed: bytes",
     proofs=[proofs.bytes_within(1.75)],
     within=2.5,

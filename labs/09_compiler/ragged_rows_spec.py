@@ -19,9 +19,9 @@ SPEC = Spec(
     cases=[
         {"rows": 32, "cols": 960},
         {"rows": 403, "cols": 99, "size": 0.0001},
-        {"rows": range(17, 32), "cols": 768, "dtype": torch.float16, "size": 1000},
+        {"rows": range(17, 32), "cols": 1024, "dtype": torch.float16, "size": 1000},
     ],
-    timed={"rows": 8000, "cols": 960},
+    timed={"rows": 8000, "cols": 960, "size": 0.0001},
     starter_fails="speed: no-overlap",
     proofs=[proofs.no_filled_loads(), proofs.double_buffered()],
     revision=2,

@@ -19,8 +19,9 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 16, "cols": 4096, "entries": 16},
-        {"rows": 3, "cols": 33, "entries": 128, "dtype": torch.float32},
-        {"rows": range(49, 56), "cols": range(4097, 6000, 2), "entries": 48},
+        {"rows": 401, "cols": 33, "entries": 128, "dtype": torch.float32},
+        {"rows": 2, "cols": 70_001, "entries": 48},
+        {"rows": range(3, 8), "cols": range(4097, 6000, 2), "entries": 48},
     ],
     timed={"rows": 480, "cols": 8192, "entries": 16},
     starter_fails="speed: elementwise",

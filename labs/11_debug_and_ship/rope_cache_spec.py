@@ -17,7 +17,8 @@ def reference(q, k, v, table, positions, slots, k_cache, v_cache):
 
 
 def inputs(tokens, heads, kv_heads, D=128, dtype=torch.float16, outliers=0):
-    angles = torch.arange(1024)[:, None] * 10_000 ** (-torch.arange(0, D, 2) / D)
+    base = 10_000 * (1 + torch.rand(()))
+    angles = torch.arange(1024)[:, None] * base ** (-torch.arange(0, D, 2) / D)
     table = torch.cat([angles.cos(), angles.sin()], dim=1)
     positions, slots = torch.randint(1024, (tokens,)), torch.randperm(2 * tokens - 1)[:tokens] + 1
     slots[2::16] = -1
@@ -36,7 +37,7 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"tokens": 4, "heads": 32, "kv_heads": 8, "D": 128},
-        {"tokens": 1, "heads": 5, "kv_heads": 5, "D": 128},
+        {"tokens": 1, "heads": 31, "kv_heads": 31, "D": 128},
         {
             "tokens": range(49, 56),
             "heads": 6,

@@ -24,7 +24,7 @@ SPEC = Spec(
         {"rows": 16, "cols": 1024, "spread": 1000},
         {"rows": range(401, 416), "cols": 640, "level": 100, "dtype": torch.float16},
     ],
-    timed={"rows": 3200, "cols": 1024},
+    timed={"rows": 3200, "cols": 1024, "level": 3000},
     starter_fails="values: wrong-values",
     tolerance={torch.float32: (1e-4, 0)},
     revision=2,

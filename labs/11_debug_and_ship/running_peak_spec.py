@@ -21,6 +21,7 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"n": 4000},
+        {"n": 1, "largest_at": 0},
         {"n": 100_000, "largest_at": 99_999},
         {"n": 20_000, "peak": 500.0},
         {"n": 100_000, "peak": 0.0, "size": -0.001, "largest_at": 0},

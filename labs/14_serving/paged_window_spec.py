@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(q, k, v, block_table, seq_lens, sinks, window):
@@ -16,23 +16,32 @@ def reference(q, k, v, block_table, seq_lens, sinks, window):
     return out
 
 
-def inputs(batch, heads, kv_heads, longest, window, D=128, dtype=torch.float16):
+def inputs(
+    batch, heads, kv_heads, longest, window, D=128, dtype=torch.float16, far_scores=False, v_mean=0
+):
     page = 128
-    lengths = [longest, window // 2, 0, 1, 2 * page, window + 1][:batch]
+    lengths = [longest, window // 2, 0, 1, 2 * page, window + 1, window + page - 1][:batch]
     lengths += [longest - 37 * i for i in range(batch - len(lengths))]
     held = [range(max(n - window, 0) // page, -(-n // page)) for n in lengths]
     free = torch.randperm(sum(map(len, held)) + 1).tolist()
-    q = 2 * torch.randn(batch, heads, D)
-    q[4:5] *= 20
+    q, sinks = 2 * torch.randn(batch, heads, D), 3 + 2 * torch.randn(heads)
     k, v = (torch.full((len(free), kv_heads, page, D), torch.nan, dtype=dtype) for _ in "kv")
     block_table = torch.full((batch, -(-max(lengths) // page) + 2), -1, dtype=torch.int32)
     for request, n in enumerate(lengths):
+        keys, values = torch.randn(2, kv_heads, n - held[request].start * page, D)
+        if far_scores and n:
+            samples.spread_scores(q[request], keys)
+        values = values * (1 + v_mean / 8) + v_mean
+        for cache, rows in ((k, keys), (v, values)):
+            for i, part in enumerate(rows.split(page, dim=1)[: len(held[request])]):
+                cache[free[i], :, : part.shape[1]] = part
         for i in held[request]:
-            block_table[request, i] = at = free.pop()
-            for cache in (k, v):
-                cache[at, :, : n - i * page].normal_()
+            block_table[request, i] = free.pop(0)
+    if far_scores:
+        # Far from the scores, so that how they are rounded does not change a sink's share.
+        sinks[:-1], sinks[-1] = -350, 300
     seq_lens = torch.tensor(lengths, dtype=torch.int32)
-    return q.to(dtype), k, v, block_table, seq_lens, 3 + 2 * torch.randn(heads), window
+    return q.to(dtype), k, v, block_table, seq_lens, sinks, window
 
 
 SPEC = Spec(
@@ -42,7 +51,25 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"batch": 6, "heads": 16, "kv_heads": 2, "longest": 1000, "window": 200},
-        {"batch": 1, "heads": 16, "kv_heads": 2, "longest": range(257, 384), "window": 5},
+        {"batch": 7, "heads": 16, "kv_heads": 2, "longest": range(257, 384), "window": 5},
+        {
+            "batch": 1,
+            "heads": 16,
+            "kv_heads": 2,
+            "longest": 1500,
+            "window": 3000,
+            "far_scores": True,
+        },
+        {
+            "batch": 1,
+            "heads": 21,
+            "kv_heads": 3,
+            "longest": 200,
+            "window": 128,
+            "D": 64,
+            "dtype": torch.bfloat16,
+            "v_mean": 1e6,
+        },
         {
             "batch": 5,
             "heads": 21,
@@ -53,7 +80,14 @@ SPEC = Spec(
             "dtype": torch.bfloat16,
         },
     ],
-    timed={"batch": 10, "heads": 16, "kv_heads": 2, "longest": 8000, "window": 1000},
+    timed={
+        "batch": 10,
+        "heads": 16,
+        "kv_heads": 2,
+        "longest": 8000,
+        "window": 1000,
+        "far_scores": True,
+    },
     starter_fails="values: unwritten",
     proofs=[proofs.bytes_within(1.75)],
     within=2.5,

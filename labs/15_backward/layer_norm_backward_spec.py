@@ -14,9 +14,9 @@ def reference(dy, x, w, mean, rstd):
     return dx.to(x.dtype), dw.float(), db.float()
 
 
-def inputs(rows, cols, dtype=torch.bfloat16):
+def inputs(rows, cols, dtype=torch.bfloat16, size=1):
     noise = torch.randn(rows, cols)
-    x = (noise * (0.5 + 2 * torch.rand(rows, 1)) + 2 * torch.randn(rows, 1)).to(dtype)
+    x = (size * (noise * (0.5 + 2 * torch.rand(rows, 1)) + 2 * torch.randn(rows, 1))).to(dtype)
     # With an independent dy, both sums along a row would be near zero.
     dy = (torch.randn(rows, cols) + noise / 2 + torch.randn(rows, 1)).to(dtype)
     variance, mean = torch.var_mean(x.float(), dim=1, correction=0)
@@ -30,8 +30,8 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 7, "cols": 1000},
-        {"rows": range(2001, 2100, 2), "cols": 33, "dtype": torch.float16},
-        {"rows": 1, "cols": 2048, "dtype": torch.float32},
+        {"rows": range(2433, 2560, 2), "cols": 33, "dtype": torch.float16},
+        {"rows": 1, "cols": 2048, "dtype": torch.float32, "size": 0.003},
     ],
     timed={"rows": 1920, "cols": 1024},
     starter_fails="values: unwritten",

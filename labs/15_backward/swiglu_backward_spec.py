@@ -10,11 +10,12 @@ def reference(dy, x):
     return torch.autograd.grad(y, wide, dy.float())[0].to(x.dtype)
 
 
-def inputs(rows, cols, dtype=torch.bfloat16, layout="contiguous"):
+def inputs(rows, cols, dtype=torch.bfloat16, layout="contiguous", size=1):
     x = 3 * torch.randn(rows, 2 * cols)
+    x[:, cols:] *= size
     # exp(100) overflows float32.
     x[0, 0], x[-1, cols - 1] = -100, 100
-    dy = torch.randn(rows, cols + 16 * (layout == "slice")).to(dtype)[:, :cols]
+    dy = (size * torch.randn(rows, cols + 16 * (layout == "slice"))).to(dtype)[:, :cols]
     return dy[:1].expand(rows, cols) if layout == "expanded" else dy, x.to(dtype)
 
 
@@ -26,6 +27,7 @@ SPEC = Spec(
     cases=[
         {"rows": 4, "cols": 1000},
         {"rows": range(50, 60), "cols": 33, "layout": "expanded"},
+        {"rows": 2, "cols": 33, "size": 1e6},
         {"rows": 2, "cols": range(17_000, 20_000), "dtype": torch.float16, "layout": "slice"},
     ],
     timed={"rows": 160, "cols": 12_288},

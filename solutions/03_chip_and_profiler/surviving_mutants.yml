@@ -1,4 +1,4 @@
-# Mutants that the cases pass, and why each is no wrong answer. The reasons are model-labelled.
+# Mutants that the cases pass, and why they may. The reasons are model-labelled.
 mystery_a:
   Programs repeat each other's work, with the same values. Only time is lost:
   - 'term: for start in range(first, n, BLOCK_SIZE):'

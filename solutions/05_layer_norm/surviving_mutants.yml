@@ -1,4 +1,4 @@
-# Mutants that the cases pass, and why each is no wrong answer. The reasons are model-labelled.
+# Mutants that the cases pass, and why they may. The reasons are model-labelled.
 partial_rms_norm:
   A float32 operand widens it before any arithmetic:
   - 'narrow: w = tl.load(w_ptr + cols, mask=mask)'

@@ -1,4 +1,4 @@
-# Mutants that the cases pass, and why each is no wrong answer. The reasons are model-labelled.
+# Mutants that the cases pass, and why they may. The reasons are model-labelled.
 logsumexp:
   The fill is below every value that the task allows:
   - 'fill: LOWEST = tl.constexpr(-1000000000.0)'

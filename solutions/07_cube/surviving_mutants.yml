@@ -1,4 +1,4 @@
-# Mutants that the cases pass, and why each is no wrong answer. The reasons are model-labelled.
+# Mutants that the cases pass, and why they may. The reasons are model-labelled.
 narrow_matmul:
   The other factor is zero there:
   - 'fill: a = tl.load(a_ptr + rows * K + ks[None, :], mask=a_mask, other=1.0)'

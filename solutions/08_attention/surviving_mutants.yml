@@ -1,4 +1,4 @@
-# Mutants that the cases pass, and why each is no wrong answer. The reasons are model-labelled.
+# Mutants that the cases pass, and why they may. The reasons are model-labelled.
 sliding_window:
   The filled lanes never reach a result:
   - 'fill: q = tl.load(q_ptr + rows * D + dims, mask=rows < n)'
@@ -13,16 +13,11 @@ sliding_window:
   - 'maximum: end = n'
   - 'term: begin = tl.maximum(first - window, 0)'
   - 'stride: begin = tl.maximum(first - n + 1, 0)'
-  It adds a rounding or two, which the tolerance allows, and nothing can overflow:
+  One more rounding a tile, which shows only over more keys than a case can afford:
   - 'narrow: l_i = l_i.to(tl.float16).to(l_i.dtype)'
-  The compiler refuses a loop that changes a variable's type, so the whole check fails it:
-  - 'narrow: acc = tl.zeros((BLOCK_M, D), tl.float16)'
-  - 'narrow: l_i = tl.zeros((BLOCK_M,), tl.float16)'
-  - 'narrow: m_i = tl.full((BLOCK_M,), -1e+30, tl.float16)'
   The fill is below every value that the task allows:
   - 'fill: m_i = tl.full((BLOCK_M,), -1000000000.0, tl.float32)'
   - 'fill: s = tl.where((age >= 0) & (age < window), s, -1000000000.0)'
-  - 'fill: s = tl.where((age >= 0) & (age < window), s, -float(''inf''))'
   Every query sees a key in its first tile, so the maximum is finite from then on:
   - 'fill: m_i = tl.full((BLOCK_M,), -float(''inf''), tl.float32)'
   The first query sees only itself, whatever its scores:
@@ -36,16 +31,9 @@ grouped_query:
   The first rescaling multiplies it by zero:
   - 'fill: acc = tl.zeros((BLOCK_M, D), tl.float32) + 1'
   - 'fill: l_i = tl.zeros((BLOCK_M,), tl.float32) + 1'
-  It adds a rounding or two, which the tolerance allows, and nothing can overflow:
-  - 'narrow: l_i = l_i.to(tl.float16).to(l_i.dtype)'
-  The compiler refuses a loop that changes a variable's type, so the whole check fails it:
-  - 'narrow: acc = tl.zeros((BLOCK_M, D), tl.float16)'
-  - 'narrow: l_i = tl.zeros((BLOCK_M,), tl.float16)'
-  - 'narrow: m_i = tl.full((BLOCK_M,), -1e+30, tl.float16)'
   The fill is below every value that the task allows:
   - 'fill: m_i = tl.full((BLOCK_M,), -1000000000.0, tl.float32)'
   - 'fill: s = tl.where(cols.to(tl.float32)[None, :] < n, s, -1000000000.0)'
-  - 'fill: s = tl.where(cols.to(tl.float32)[None, :] < n, s, -float(''inf''))'
   Every query sees a key in its first tile, so the maximum is finite from then on:
   - 'fill: m_i = tl.full((BLOCK_M,), -float(''inf''), tl.float32)'
   The filled lanes never reach a result:

@@ -1,4 +1,4 @@
-# Mutants that the cases pass, and why each is no wrong answer. The reasons are model-labelled.
+# Mutants that the cases pass, and why they may. The reasons are model-labelled.
 row_variance:
   Programs repeat each other's work, with the same values. Only time is lost:
   - 'term: step = tl.num_programs(0)'
@@ -9,12 +9,8 @@ row_variance:
 running_peak:
   Programs repeat each other's work, with the same values. Only time is lost:
   - 'term: step = BLOCK_SIZE'
-  The compiler refuses a loop that changes a variable's type, so the whole check fails it:
-  - 'narrow: top = tl.zeros((BLOCK_SIZE,), tl.float16)'
   A float32 operand widens it before any arithmetic:
   - 'narrow: x = tl.load(x_ptr + offsets, mask=offsets < n, other=0.0)'
-  Fewer programs share the same tiles:
-  - 'half: grid = (min(vector_cores(), triton.cdiv(x.numel() // 2, BLOCK_SIZE)),)'
 rope_cache:
   A float32 operand widens it before any arithmetic:
   - 'narrow: a = tl.load(src_ptr + low)'

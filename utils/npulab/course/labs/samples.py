@@ -26,7 +26,7 @@ def hard_logits(rows: int, cols: int) -> Any:
     x[2::8] = -900
     x[3::8] += torch.linspace(0, 8, cols)
     x[4::8, :-5] = -torch.inf
-    x[5::8] += torch.linspace(900, -900, cols)
+    x[5::8] += 900 - torch.linspace(-1800, 1800, cols).abs()
     x[6::8, 5:] = -torch.inf
     # All the weight lies at the ends of the row and of its tiles, so none can be left out.
     x[7::8] = -40.0 * (((at + 1) % 512 > 1) & (at < cols - 1))
@@ -49,12 +49,13 @@ def factors(M: int, K: int, N: int, data: str = "normal") -> tuple[Any, Any]:
 
 
 def spread_scores(q: Any, k: Any) -> None:
-    """Moves attention's scores to about -300, and for every third query lifts a few keys by 200.
+    """Moves attention's scores to about -300, and lifts a few keys by 200.
 
-    Both are [..., tokens or heads, D]. How `q` is rounded does not change which keys win.
+    For a third of the queries those are the first, the last and some between; for another third,
+    one late key. Both are [..., tokens or heads, D]. Rounding `q` does not change which keys win.
     """
     unit = q.shape[-1] ** 0.5 / 32
     q[..., 0], k[..., 0] = 32, round(-300 * unit)
-    q[..., 1], k[..., 1] = 0, 0
-    q[..., ::3, 1] = 32
-    k[..., ::700, 1] = k[..., -1, 1] = round(200 * unit)
+    q[..., 1:3], k[..., 1:3] = 0, 0
+    q[..., ::3, 1] = q[..., 1::3, 2] = 32
+    k[..., ::700, 1] = k[..., -1, 1] = k[..., 2 * k.shape[-2] // 3, 2] = round(200 * unit)

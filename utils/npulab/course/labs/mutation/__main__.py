@@ -23,7 +23,7 @@ def examine(exercise: Exercise, draws: int) -> tuple[collections.Counter[str], l
         problems.append("the solution itself fails")
     mutants = gauntlet.mutants()
     for mutant in mutants:
-        fate = gauntlet.fate(mutant.source, 1 if mutant.name in right else None)
+        fate = gauntlet.fate(mutant.source, is_excused=mutant.name in right)
         if mutant.name in right and fate == "survived":
             fates["excused"] += 1
             continue

@@ -118,7 +118,9 @@ def tail(at: Site) -> Iterator[str]:
 
 def fill(at: Site) -> Iterator[str]:
     if isinstance(at.node, ast.expr) and _LOWEST.fullmatch(text(at.node)):
-        yield from ("0.0", "-100.0", "-1e9", "-float('inf')")
+        yield from ("0.0", "-100.0", "-1e9")
+        if "float(" not in text(at.node):
+            yield "-float('inf')"
     if at.called == "tl.load":
         yield from _without(at.node, 2, "other")
     if at.in_kernel and isinstance(at.node, ast.Constant) and repr(at.node.value) == "0.0":

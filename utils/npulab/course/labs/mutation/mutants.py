@@ -44,7 +44,8 @@ def mutants_of(solution: str, launcher: str, shown: dict[str, Any]) -> list[Muta
 
 
 def is_kernel(node: ast.AST) -> bool:
-    return isinstance(node, ast.FunctionDef) and "triton.jit" in map(text, node.decorator_list)
+    decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
+    return any(text(decorator).startswith("triton.jit") for decorator in decorators)
 
 
 def _sites(tree: ast.Module, launcher: str, shown: dict[str, Any]) -> Iterator[Site]:
