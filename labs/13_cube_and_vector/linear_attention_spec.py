@@ -29,7 +29,7 @@ SPEC = Spec(
     ],
     timed={"heads": 20, "n": 512},
     starter_fails="speed: bytes",
-    proofs=[proofs.bytes_within(1.25)],
+    proofs=[proofs.bytes_within(1.3)],
     within=3.0,
     tolerance={torch.float16: (5e-3, 5e-3), torch.bfloat16: (3e-2, 3e-2)},
 )

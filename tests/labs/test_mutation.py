@@ -21,6 +21,7 @@ def test_a_mutant_of_each_kind_fails(exercise):
     gauntlet, right = Gauntlet(exercise, seeds=[100]), excused(exercise)
     mutants, chance = gauntlet.mutants(), random.Random(0)
     assert right <= {mutant.name for mutant in mutants}
+    assert "term" in {mutant.kind for mutant in mutants}, "its kernel was not recognised"
     fates = {}
     for kind in MISTAKES:
         wrong = [m for m in mutants if m.kind == kind and m.name not in right]
@@ -44,10 +45,14 @@ def test_weak_cases_are_found_out():
     assert [gauntlet.fate(exercise.solution.replace(*edit)) for edit in edits.values()] == [*edits]
 
 
-def test_a_survivor_that_is_left_to_the_compiler_fails_the_check():
+def test_a_survivor_that_the_compiler_refuses_is_invalid():
     exercise = catalogue.find("long_row_sum")
     source = exercise.solution.replace("], dtype=tl.float32", "], dtype=tl.float16")
-    assert check(exercise, as_answer(source), seed=1).verdicts["compile"].status == "fail"
+    gauntlet = Gauntlet(exercise, seeds=[1])
+    assert (gauntlet.fate(source, is_excused=True), gauntlet.fate(source)) == (
+        "survived",
+        "invalid",
+    )
 
 
 def test_a_maximum_that_skips_one_element_is_told_which():

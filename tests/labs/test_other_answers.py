@@ -161,6 +161,24 @@ SOUND = [
         "starter",
         {"range(0, n,": "range(lag, n,", "(source >= 0) & ": "", "empty_like": "zeros_like"},
     ),
+    (
+        "linear_attention",
+        "solution",
+        {
+            "        b_o *= scale\n": "",
+            "tl.trans(b_k))": "tl.trans(b_k)) * scale",
+            "tl.trans(b_k), b_v)": "tl.trans(b_k), b_v) * scale",
+        },
+    ),
+    (
+        "paged_window",
+        "solution",
+        {
+            "m_i = tl.load(sinks_ptr + heads)": "m_i = tl.full((GROUP,), -1e30, tl.float32)",
+            "(GROUP,), 1.0,": "(GROUP,), 0.0,",
+            "tl.store(": "l_i += tl.exp(tl.load(sinks_ptr + heads) - m_i)\n    tl.store(",
+        },
+    ),
 ]
 TEMPTING = [
     ("mystery_a", "starter", {"8192": "12288"}, "too-few-blocks"),
@@ -241,17 +259,20 @@ TEMPTING = [
 ]
 
 
-def checked(name, base, edits, folder):
-    exercise = catalogue.find(name)
-    source = getattr(exercise, base)
+def edited(name, base, edits):
+    source = getattr(catalogue.find(name), base)
     for old, new in edits.items():
         if old == GAP:
             old = next(line for line in source.splitlines(True) if "Your code here" in line)
         assert old in source
         source = source.replace(old, new)
-    file = folder / f"{name}.py"
+    return source
+
+
+def checked(name, base, edits, folder):
+    file, source = folder / f"{name}.py", edited(name, base, edits)
     file.write_text(source, "utf-8")
-    return check(exercise, Answer(file, {str(file): source}), seed=1)
+    return check(catalogue.find(name), Answer(file, {str(file): source}), seed=1)
 
 
 @pytest.mark.parametrize(("name", "base", "edits"), SOUND, ids=[row[0] for row in SOUND])
