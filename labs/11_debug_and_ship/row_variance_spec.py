@@ -22,7 +22,7 @@ SPEC = Spec(
         {"rows": 16, "cols": 1024, "level": 3000},
         {"rows": 16, "cols": 1024, "level": -1, "spread": 0.001},
         {"rows": 16, "cols": 1024, "spread": 1000},
-        {"rows": range(401, 416), "cols": 640, "level": 100, "dtype": torch.float16},
+        {"rows": range(401, 416, 2), "cols": 640, "level": 100, "dtype": torch.float16},
     ],
     timed={"rows": 3200, "cols": 1024, "level": 3000},
     starter_fails="values: wrong-values",

@@ -7,7 +7,7 @@ import triton.language as tl
 def prefill_kernel(
     q_ptr, k_ptr, v_ptr, out_ptr, lse_ptr, n_q, n_k, scale,
     D: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr,
-):  # fmt: skip
+):
     # Your code here. Lines in ours: 25.
     pass
 
@@ -20,5 +20,5 @@ def prefill_attention(q, k, v, BLOCK_M=64, BLOCK_N=128):
     prefill_kernel[grid](
         q, k, v, out, lse, n_q, k.shape[1], D**-0.5, D, BLOCK_M, BLOCK_N,
         limit_auto_multi_buffer_only_for_local_buffer=False, set_workspace_multibuffer=2,
-    )  # fmt: skip
+    )
     return out, lse

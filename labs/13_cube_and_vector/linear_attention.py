@@ -7,7 +7,7 @@ import triton.language as tl
 def linear_kernel(
     q_ptr, k_ptr, v_ptr, out_ptr, n, scale,
     D: tl.constexpr, BT: tl.constexpr, BV: tl.constexpr,
-):  # fmt: skip
+):
     i_v, i_h = tl.program_id(0), tl.program_id(1)
     o_k = i_h * n * D + tl.arange(0, D)[None, :]
     o_v = i_h * n * D + i_v * BV + tl.arange(0, BV)[None, :]

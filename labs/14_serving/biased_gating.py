@@ -13,7 +13,7 @@ def vector_cores():
 def gating_kernel(
     logits_ptr, bias_ptr, ids_ptr, weights_ptr, num_tokens, scaling,
     EXPERTS: tl.constexpr, TOP_K: tl.constexpr, BLOCK_T: tl.constexpr,
-):  # fmt: skip
+):
     # Your code here. Lines in ours: 22.
     pass
 

@@ -17,10 +17,20 @@ def reference(q, k, v, block_table, seq_lens, sinks, window):
 
 
 def inputs(
-    batch, heads, kv_heads, longest, window, D=128, dtype=torch.float16, far_scores=False, v_mean=0
+    batch,
+    heads,
+    kv_heads,
+    longest,
+    window,
+    D=128,
+    dtype=torch.float16,
+    short=0,
+    far_scores=False,
+    v_mean=0,
 ):
     page = 128
-    lengths = [longest, window // 2, 0, 1, 2 * page, window + 1, window + page - 1][:batch]
+    edges = [window // 2, 0, 1, 2 * page, window + 1, window + page - 1]
+    lengths = [longest, *edges[:short]][:batch]
     lengths += [longest - 37 * i for i in range(batch - len(lengths))]
     held = [range(max(n - window, 0) // page, -(-n // page)) for n in lengths]
     free = torch.randperm(sum(map(len, held)) + 1).tolist()
@@ -50,8 +60,15 @@ SPEC = Spec(
     reference=reference,
     inputs=inputs,
     cases=[
-        {"batch": 6, "heads": 16, "kv_heads": 2, "longest": 1000, "window": 200},
-        {"batch": 7, "heads": 16, "kv_heads": 2, "longest": range(257, 384), "window": 5},
+        {"batch": 6, "heads": 16, "kv_heads": 2, "longest": 1000, "window": 200, "short": 5},
+        {
+            "batch": 7,
+            "heads": 16,
+            "kv_heads": 2,
+            "longest": range(257, 384),
+            "window": 5,
+            "short": 6,
+        },
         {
             "batch": 1,
             "heads": 16,
@@ -78,6 +95,7 @@ SPEC = Spec(
             "window": 128,
             "D": 64,
             "dtype": torch.bfloat16,
+            "short": 4,
         },
     ],
     timed={

@@ -19,8 +19,14 @@ every_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: f"
 every_kernel = pytest.mark.parametrize(
     "exercise", [e for e in EXERCISES if not e.questions], ids=lambda e: f"{e.lab}/{e.name}"
 )
-# The cure needs calls that have moved between releases, and a solution must run on every board.
-LEFT_TO_BEAT = {"rope_cache": {"strided-transfers"}}
+LEFT_TO_BEAT = {
+    # The cure needs calls that have moved between releases, and a solution must run on every board.
+    "rope_cache": {"strided-transfers"},
+    # A larger chunk overflows UB with CANN 8.5's compiler.
+    "linear_attention": {"too-many-handovers"},
+    # A tile is already a whole page.
+    "paged_window": {"too-many-handovers"},
+}
 
 
 @every_kernel

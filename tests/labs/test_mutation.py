@@ -72,7 +72,7 @@ def test_the_order_and_number_of_arguments_decide_no_pass(name):
 @pytest.mark.parametrize(
     ("file", "failed"),
     [
-        ("finite-fill/row_max.py", ["values"]),
+        ("finite-fill/row_max.py", ["bounds", "values"]),
         ("no-stride/row_max.py", ["bounds"]),
         ("half-the-input/running_peak.py", ["values"]),
         ("no-eps/add_rms_norm.py", ["values"]),
