@@ -16,3 +16,4 @@
 "a row is one head of one token": "一行是一个 token 的一个头"
 "All the heads of one token, as a tile for each half.": "一个 token 的所有头，前后两半各一个分块。"
 "int64, but only a scalar": "是 int64，但只是标量"
+"Every query sees key 0, so the first step makes this finite.": "每个 query 都能看到 key 0，所以第一步之后它就是有限值。"
