@@ -20,7 +20,7 @@ def inputs(heads, n_q, n_k, dtype=torch.float16, shift=0, scores="normal", v_mea
         samples.spread_scores(q, k)
     elif scores == "rising":
         # The newest key outweighs the rest, so one key too many or too few shows.
-        q[..., 1], k[..., 1] = 16, torch.arange(n_k) - n_k // 2
+        q[..., 1], k[..., 1] = 16, (torch.arange(n_k) - n_k + 130).clamp(min=-131)
     elif scores == "first-key":
         # The other keys add so little at each step that a float16 sum would stand still.
         q, k[:, 1:, 0] = q / 100, 0
@@ -39,7 +39,7 @@ SPEC = Spec(
         {"heads": 1, "n_q": 270, "n_k": 270, "shift": 60},
         {"heads": 3, "n_q": 1, "n_k": 5},
         {"heads": 1, "n_q": 260, "n_k": 261, "scores": "rising"},
-        {"heads": 1, "n_q": 4, "n_k": 258, "scores": "rising"},
+        {"heads": 1, "n_q": 4, "n_k": 2306, "scores": "rising"},
         {"heads": 1, "n_q": 4, "n_k": 2052, "scores": "far"},
         {"heads": 1, "n_q": 4, "n_k": 3001, "scores": "first-key"},
         {"heads": 1, "n_q": 5, "n_k": 140, "dtype": torch.bfloat16, "v_mean": 1e6},

@@ -29,7 +29,7 @@ def as_answer(source: str) -> Answer:
 
 
 def excused(exercise: Exercise) -> set[str]:
-    """The mutants that the lab's author has found to be right answers, each under a reason."""
+    """The mutants that the lab's author lets pass, each under a reason."""
     file = exercise.solution_file.with_name(EXCUSES_FILE)
     listed = yaml.safe_load(file.read_text("utf-8")) if file.exists() else {}
     return {name for names in listed.get(exercise.name, {}).values() for name in names}
