@@ -4,6 +4,7 @@ import pytest
 
 from npulab import cli, language
 from npulab.course import workspace as workspaces
+from npulab.launching import later_releases
 from npulab.targets.support import resolver
 
 _files = workspaces._files
@@ -19,6 +20,8 @@ def _files_in(lang):
 def cpu_target(monkeypatch):
     monkeypatch.setenv("NPULAB_TARGET", "cpu")
     resolver.start("cpu")
+    with later_releases.for_one_script():
+        yield
 
 
 @pytest.fixture

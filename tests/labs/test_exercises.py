@@ -59,6 +59,13 @@ def test_the_starter_fails_for_the_intended_reason(exercise):
         assert written not in result.verdicts or result.verdicts[written].status == "fail"
 
 
+def test_what_one_answer_imports_does_not_change_the_next_verdict():
+    imports_extension, too_long_a_grid = catalogue.find("smooth_quant"), catalogue.find("head_gate")
+    check(imports_extension, starter_of(imports_extension), seed=1)
+    result = check(too_long_a_grid, starter_of(too_long_a_grid), seed=1)
+    assert "grid-limit" in result.verdicts["compile"].reasons
+
+
 @every_exercise
 def test_the_starter_is_the_one_that_the_solution_gives(exercise):
     saved = exercise.starter_file.read_text("utf-8")
