@@ -236,7 +236,9 @@ def _class_page(
         "rows": rows,
         "worst": sorted((row for row in rows if row.stuck), key=lambda row: -row.stuck)[:3],
         "unreadable": [learner.submission for learner in everyone if learner.submission.problem],
-        "noted": [(one.submission, said) for one in everyone if (said := notes(one, everyone))],
+        "noted": [
+            (one.submission, sentences(*said)) for one in everyone if (said := notes(one, everyone))
+        ],
         "skipped": skipped,
         "boards": [board.table(leaderboard.full_name) for board in boards],
     }
