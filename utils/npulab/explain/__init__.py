@@ -152,11 +152,12 @@ def _overflow_words(seen: str) -> str:
     if not (match := OVERFLOW.search(seen)):
         return ""
     required, available = int(match[2]), int(match[3])
+    needed, there = wording.sizes_apart(required // 8, available // 8)
     return _(
         "The kernel needs {required} of {space}, and a core has {available}: shrink the tiles to "
         "{share:.0%} of their size or less.",
-        required=wording.size(required / 8),
+        required=needed,
         space=SPACES.get(match[1], match[1]).upper(),
-        available=wording.size(available / 8),
+        available=there,
         share=available * 100 // max(required, 1) / 100,
     )

@@ -50,7 +50,8 @@ def _lab_page(lab: Lab, solutions: bool) -> str:
     )
     cells = [Cell("markdown", opening), notebook.setup_cell(*lab.exercises)]
     for exercise in lab.exercises:
-        reference = f"```python\n{notebook.reference_source(exercise)}\n```"
+        source = comments.translated(notebook.reference_source(exercise), language.current())
+        reference = f"```python\n{source}\n```"
         hints = (
             _folded(_("Hint {number}", number=number), text)
             for number, text in enumerate(exercise.prose.hints, 1)

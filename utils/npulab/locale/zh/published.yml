@@ -16,4 +16,4 @@
 "- `{name}`: {demand}": "- `{name}`：{demand}"
 "## Your answer\n\nAdd cells as you need. Give each answer as a value, or as the expression that computes it.": "## 你的解答\n\n可以随意添加单元格。答案可以直接填数值，也可以写成计算它的表达式。"
 "## Check\n\nRun the cell with your answers, then this one.": "## 检查\n\n先运行填有答案的单元格，再运行下面这个。"
-"# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is run here, and its answers are printed under it. The profiles are published ones.": "# 参考解答 {number}：{title}\n\n请先独立完成[实验](../labs/{lab}.md)。下面依次运行各题的参考解答并打印答案。所用的 Profiling 数据均为公开数据。"
+"# Solutions {number}: {title}\n\nTry [the lab](../labs/{lab}.md) first. Each solution is run here, and its answers are printed under it. The profiles are published ones.": "# 实验 {number} 解答：{title}\n\n请先独立完成[实验](../labs/{lab}.md)。下面依次运行各题的参考解答并打印答案。所用的 Profiling 数据均为公开数据。"

@@ -22,6 +22,7 @@ document.addEventListener("DOMContentLoaded", () => {
         cell.classList.toggle("long", isLong);
       }
     });
+    table.classList.remove("tight");
     table.classList.add("stacked");
   };
 
@@ -34,8 +35,11 @@ document.addEventListener("DOMContentLoaded", () => {
   });
   const tablesIn = (element) => [...element.querySelectorAll("table:has(> thead):has(> tbody)")];
   const fit = (tables) => {
-    tables.forEach((table) => table.classList.remove("stacked"));
-    tables.filter((table) => table.offsetWidth && isCramped(table)).forEach(stack);
+    tables.forEach((table) => table.classList.remove("stacked", "tight"));
+    const cramped = tables.filter((table) => table.offsetWidth && isCramped(table));
+    // Columns of figures are worth keeping, if smaller type is all that it takes.
+    cramped.forEach((table) => table.classList.toggle("tight", table.matches(".npulab table")));
+    cramped.filter(isCramped).forEach(stack);
   };
   fit(tablesIn(article));
   tablesIn(article).forEach((table) => places.observe(table.parentNode));
