@@ -177,3 +177,11 @@ def test_pack_asks_for_a_name_where_many_share_the_login(
 ):
     monkeypatch.setenv("JUPYTERHUB_USER", login)
     assert ("Pack again with --name" in run(capsys, "pack")[1]) == warns
+
+
+def test_next_goes_on_from_where_the_learner_is(workspace, capsys):
+    following = catalogue.select("13")[0].name
+    steps = {"read_matmul": "read_attention", "read_attention": "read_rmsnorm"}
+    for name, upcoming in (steps | {"read_rmsnorm": following}).items():
+        learner.save(workspace, name)
+        assert f"npulab check {upcoming}`" in run(capsys, "check", name)[1]

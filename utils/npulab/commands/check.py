@@ -62,12 +62,8 @@ def run(args: argparse.Namespace) -> int:
         print(_('Next: work on {name}. In its notebook, npulab.hint("{name}") helps.', name=stuck))
     elif folder and saved:
         entries = progress.read(folder)
-        others = (found for found in saved if found.exercise not in [f.exercise for f in chosen])
-        print(
-            _next_step(
-                {f.exercise: progress.standing(f, entries.get(f.exercise.name, {})) for f in others}
-            )
-        )
+        others = _after([found.exercise for found in chosen])
+        print(_next_step({e: progress.standing(saved[e], entries.get(e.name, {})) for e in others}))
     return 0 if passed else 1
 
 
@@ -118,6 +114,14 @@ def _nothing_to_check(found: Found, folder: Path | None, alone: bool) -> Result:
         raise error
     now, verdicts = current_session().target, {"compile": failure(str(error), "unreadable")}
     return Result(exercise.name, exercise.lab, str(path), now.name, now.chip.name, verdicts)
+
+
+def _after(checked: list[Exercise]) -> list[Exercise]:
+    """The other exercises: the rest of this lab, then later labs, then earlier ones."""
+    every, last = list(catalogue.exercises()), checked[-1]
+    at = every.index(last)
+    onward = [exercise for exercise in every[at:] + every[:at] if exercise not in checked]
+    return sorted(onward, key=lambda exercise: exercise.lab != last.lab)
 
 
 def _upcoming(standings: dict[Exercise, Standing]) -> Exercise | None:
