@@ -297,6 +297,21 @@ def test_a_slow_answer_is_shown_the_finding_of_its_longest_launch_first(tmp_path
     assert "0.00×" not in speed.message
 
 
+def test_a_failure_on_bytes_names_the_line_that_moves_most(tmp_path):
+    source = catalogue.find("bias_grad").starter
+    line = source[: source.index("tl.atomic_add")].count("\n") + 1
+    speed = checked("bias_grad", "starter", {}, tmp_path).verdicts["speed"]
+    assert f"enough.\nbias_grad.py:{line} moves {1920 * 4096 * 4 // 1024:,} KiB." in speed.message
+
+
+def test_only_a_bare_pass_is_shown_its_costliest_line(tmp_path):
+    slow = {"return x * tl": "x = tl.maximum(x, -1e30)\n    return x * tl"}
+    bare, good = (checked("gelu", "solution", edits, tmp_path) for edits in (slow, {}))
+    assert (bare.grade, good.grade) == ("pass", "good")
+    assert "costliest line is gelu.py:" in bare.verdicts["speed"].message
+    assert "costliest" not in good.verdicts["speed"].message
+
+
 def test_a_masked_scalar_load_is_told_why_its_mask_did_not_help(tmp_path):
     edits = {
         "loss = 0.0": "loss, picked = 0.0, tl.load(row_ptr + label, label >= 0, 0.0)",

@@ -8,7 +8,7 @@ import pytest
 import npulab
 from labs import learner
 from npulab import cli
-from npulab.course.labs import catalogue, example, notebook, pages
+from npulab.course.labs import Number, Questions, catalogue, example, notebook, pages
 from npulab.course.labs.check import check, solution_of, starter_of
 from npulab.errors import InputError
 
@@ -104,3 +104,18 @@ def test_from_a_saved_notebook_to_a_grade(workspace, tmp_path, capsys):
     )
     (marks,) = pd.read_csv(next((tmp_path / "out").glob("*.csv"))).to_dict("records")
     assert [marks[name] for name in BY_HAND] == ["fail", "pass", "not-started"]
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "told"),
+    [
+        ("CUBE_PERCENT", 0.25, "looks like a fraction"),
+        ("KERNEL_US", 0.025, "but for its unit"),
+        ("KERNEL_US", 25_000, "but for its unit"),
+        ("CUBE_PERCENT", 0.4, "Read its question again"),
+    ],
+)
+def test_an_answer_in_another_unit_is_told_so(name, said, told):
+    verdict = Questions({name: Number(within=0.02)}).judge({name: said}, {name: 25})
+    assert verdict.reasons == ("wrong-answer",)
+    assert told in verdict.message

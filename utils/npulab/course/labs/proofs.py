@@ -1,11 +1,14 @@
 """What the compiled program must show in the timed case. These hold whatever the model's error."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from npulab.chips import KIB
 from npulab.language import _
 from npulab.results import Location, Trace
+
+_SHOWN_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -73,16 +76,29 @@ def bytes_within(factor: float) -> Proof:
         )
         if moved <= factor * needed:
             return None
-        return _(
+        excess = _(
             "{moved:,.0f} KiB move to and from GM, where {needed:,.0f} KiB are enough.",
             moved=moved / KIB,
             needed=needed / KIB,
         )
+        return "\n".join([excess, *_heaviest_lines(yours)])
 
     def demand() -> str:
         return _("at most {factor:g}× the solution's GM traffic", factor=factor)
 
     return Proof("bytes", demand, objection)
+
+
+def _heaviest_lines(trace: Trace) -> list[str]:
+    """Several, since the heaviest may move only what it must."""
+    moved = Counter[Location]()
+    for transfer in (transfer for profile in trace for transfer in profile.transfers):
+        if transfer.file and transfer.line:
+            moved[Location(transfer.file, transfer.line)] += transfer.total_bytes
+    return [
+        _("{place} moves {moved:,.0f} KiB.", place=place, moved=size / KIB)
+        for place, size in moved.most_common(_SHOWN_LINES)
+    ]
 
 
 def launches_at_most(limit: int) -> Proof:

@@ -9,6 +9,9 @@ from npulab.course.labs.verdicts import Verdict, failure
 from npulab.figures import wording
 from npulab.language import _
 
+# Between percentages and fractions, and between nanoseconds, milliseconds, seconds and µs.
+_UNIT_FACTORS = (100, 0.01, 1e3, 1e-3, 1e6)
+
 
 @dataclass(frozen=True)
 class Number:
@@ -47,6 +50,15 @@ class Choice:
         return bool(yours == ours)
 
 
+def _complaint(name: str, question: Number | Choice, said: Any, right: Any) -> str:
+    if isinstance(question, Number):
+        if name.endswith("_PERCENT") and question.accepts(100 * said, right):
+            return _("{name} asks for a percentage, and yours looks like a fraction.", name=name)
+        if any(question.accepts(factor * said, right) for factor in _UNIT_FACTORS):
+            return _("{name} looks right but for its unit. See which one is asked for.", name=name)
+    return _("{name} is not right. Read its question again.", name=name)
+
+
 @dataclass(frozen=True)
 class Questions:
     # By the name of the top-level variable that holds the answer.
@@ -73,7 +85,7 @@ class Questions:
                 lines.append(_("{name} must be {demand}.", name=name, demand=question.demand()))
                 reasons.append("wrong-form")
             elif not question.accepts(said, question.read(ours[name])):
-                lines.append(_("{name} is not right. Read its question again.", name=name))
+                lines.append(_complaint(name, question, said, question.read(ours[name])))
                 reasons.append("wrong-answer")
         total = len(self.asked)
         score = _("{right} of {total} are right.", right=total - len(lines), total=total)

@@ -1,5 +1,6 @@
 """The speed verdict: the ratio to the solution, and what the compiled program must show."""
 
+from collections import defaultdict
 from statistics import median
 
 from npulab.course.labs.spec import ESTIMATED_MARGIN, LAUNCH_DOUBT_US, Spec
@@ -37,11 +38,28 @@ def judge(spec: Spec, timing: Timing, yours: Trace, ours: Trace) -> Verdict:
     raised = {name: text for name, text in objections.items() if text}
     if not raised:
         status: Status = "better" if slowdown <= better else "good" if slowdown <= good else "pass"
-        return Verdict(status, str(timing))
+        pointer = _costliest_line(yours) if status == "pass" else []
+        return Verdict(status, "\n".join([str(timing), *pointer]))
     findings = _holding_back(yours, ours)
     shown = [placed(f) for f in findings[:SHOWN_FINDINGS] if f.rule not in raised]
     reasons = dict.fromkeys([*(finding.rule for finding in findings), *raised])
     return failure("\n".join([str(timing), *raised.values(), *shown]), *reasons)
+
+
+def _costliest_line(trace: Trace) -> list[str]:
+    busy: defaultdict[Location, float] = defaultdict(float)
+    for cost in (cost for profile in trace for cost in profile.lines):
+        busy[Location(cost.file, cost.line)] += cost.time_us
+    if not (total := sum(busy.values())):
+        return []
+    place = max(busy, key=busy.__getitem__)
+    return [
+        _(
+            "Your costliest line is {place}, with {share:.0%} of the pipes' busy time (estimated).",
+            place=place,
+            share=busy[place] / total,
+        )
+    ]
 
 
 def _unmodelled(trace: Trace) -> list[str]:

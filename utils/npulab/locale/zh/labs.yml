@@ -39,6 +39,8 @@
 "A launch has {blocks} blocks, more than this task allows.": "有一次启动用了 {blocks} 个 Block，超过了本题的上限。"
 "at most {factor:g}× the solution's blocks": "Block 数不超过参考解答的 {factor:g} 倍"
 "{moved:,.0f} KiB move to and from GM, where {needed:,.0f} KiB are enough.": "读写 GM 共 {moved:,.0f} KiB，其实 {needed:,.0f} KiB 就够了。"
+"{place} moves {moved:,.0f} KiB.": "{place} 搬运了 {moved:,.0f} KiB。"
+"Your costliest line is {place}, with {share:.0%} of the pipes' busy time (estimated).": "开销最大的一行是 {place}，占各流水忙碌时间的 {share:.0%}（估算）。"
 "at most {factor:g}× the solution's GM traffic": "GM 访存量不超过参考解答的 {factor:g} 倍"
 "One call makes {count} launches.": "一次调用启动了 {count} 次核函数。"
 "no tensor work on the scalar unit": "没有张量运算退化为标量运算"

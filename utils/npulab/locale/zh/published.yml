@@ -9,6 +9,8 @@
 "{name} has no answer yet.": "{name} 尚未作答。"
 "{name} must be {demand}.": "{name} 应为{demand}。"
 "{name} is not right. Read its question again.": "{name} 不正确，请再读一遍题目。"
+"{name} asks for a percentage, and yours looks like a fraction.": "{name} 要求填百分数，你填的像是比例，没有乘以 100。"
+"{name} looks right but for its unit. See which one is asked for.": "{name} 看起来只是单位不对，请看清题目要求的单位。"
 "{right} of {total} are right.": "共 {total} 问，答对 {right} 问。"
 "{name} has questions to answer, and no kernel.": "{name} 是问答题，没有核函数。"
 "Its notebook's first cells give the profile to read.": "要分析的 Profiling 数据由其 Notebook 开头的单元格生成。"
