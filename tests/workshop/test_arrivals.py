@@ -128,6 +128,14 @@ def test_one_learners_work_is_one_row(arrive, files):
 
 SEVERAL = {
     "zips in a folder": {"monday/a.zip": packed("li"), "monday/b.zip": packed("wang")},
+    "one unpacked where it lay": under(
+        "monday/",
+        {
+            "submission.json": b'{"format": 1, "learner": "li"}',
+            "z.zip": packed("wang"),
+            **WORKSPACE,
+        },
+    ),
     "a download": {
         "all.zip": zipped(
             {
@@ -266,7 +274,6 @@ def test_language_and_nickname_are_the_learners_own(arrive):
 
 def test_what_was_guessed_or_left_shut_is_said(arrive):
     files = {"a/scale.ipynb": A, "a/scale (1).ipynb": A.replace(b"4096", b"2048")}
-    # One of a folder's hand-ins was unpacked where it lay.
     files |= {f"b/{SCALE}": A, "b/li.zip": packed("li")}
     files |= {f"c/{SCALE}": A, f"c/li/{SCALE}": A.replace(b"4096", b"2048")}
     assert [one.submission.notes for one in arrive(files)[0]] == [

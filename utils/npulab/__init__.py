@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from npulab.api.autostart import StartOnTorchNpu
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "api.profiling": ("setup", "chip", "profile", "trace", "compile", "compilations", "accesses"),

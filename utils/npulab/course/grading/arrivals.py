@@ -94,10 +94,21 @@ def _opened(name: str, node: Node, reader: trees.Reader, nesting: int) -> Node:
     """An archive inside a workspace stays shut, as it does for the learner's own check."""
     if isinstance(node, Path) and trees.is_archive(name):
         node, nesting = reader.archive(node, nesting), nesting + 1
+    if isinstance(node, Tree):
+        node = _apart_from_archives(trees.stem_of(name), node)
     if not isinstance(node, Tree) or _is_a_workspace(node):
         return node
     inside = {key: _opened(key, one, reader, nesting) for key, one in node.children.items()}
     return _by_platform(Tree(inside))
+
+
+def _apart_from_archives(name: str, tree: Tree) -> Tree:
+    """`pack` puts no archive beside its manifest, so this hand-in was unpacked among others."""
+    archives = {key: node for key, node in tree.children.items() if trees.is_archive(key)}
+    if trees.MANIFEST not in tree.children or not archives:
+        return tree
+    own = {key: node for key, node in tree.children.items() if key not in archives}
+    return Tree({name: Tree(own), **archives})
 
 
 def _by_platform(tree: Tree) -> Tree:
