@@ -45,7 +45,7 @@ def decode_kernel(
     # END
 
 
-def decode_attention(q, k, v, BLOCK_M=16, BLOCK_N=512):
+def decode_attention(q, k, v, BLOCK_M=16, BLOCK_N=256):
     batch, heads, D = q.shape
     _, kv_heads, n, _ = k.shape
     group = heads // kv_heads

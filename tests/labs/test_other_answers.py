@@ -82,7 +82,7 @@ SOUND = [
     ("add_tail", "solution", {"4096": "1024"}),
     ("crop", "solution", {"ROWS=16, COLS=512": "ROWS=8, COLS=256"}),
     ("logsumexp", "solution", {"12288": "8192"}),
-    ("grouped_query", "solution", {"BLOCK_N=512": "BLOCK_N=128"}),
+    ("grouped_query", "solution", {"BLOCK_N=256": "BLOCK_N=128"}),
     ("running_peak", "solution", {"min(vector_cores(), ": "min(3 * vector_cores(), "}),
     (
         "mystery_a",
