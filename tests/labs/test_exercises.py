@@ -20,6 +20,7 @@ every_kernel = pytest.mark.parametrize(
     "exercise", [e for e in EXERCISES if not e.questions], ids=lambda e: f"{e.lab}/{e.name}"
 )
 LEFT_TO_BEAT = {
+    # A wider tile overflows L1 with the two older compilers.
     "grouped_query": {"too-many-handovers"},
     # The cure needs calls that have moved between releases, and a solution must run on every board.
     "rope_cache": {"strided-transfers"},
