@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec
+from npulab.course.labs import Spec, samples
 
 
 def reference(x, y):
@@ -21,6 +21,7 @@ SPEC = Spec(
         {"n": 4096},
         {"n": 1},
         {"n": range(4097, 20_000, 2), "dtype": torch.float16},
+        {"n": samples.WHOLE_SHARES + 1, "dtype": torch.float16},
     ],
     timed={"n": 160_000},
     starter_fails="bounds: out-of-bounds",

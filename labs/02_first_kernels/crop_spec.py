@@ -19,10 +19,12 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 20, "cols": 200},
-        {"rows": 3, "cols": 600, "margin": 8},
+        {"rows": 33, "cols": 1025, "margin": 8},
         {"rows": range(2, 40), "cols": range(2, 300), "dtype": torch.float16},
+        {"rows": 800, "cols": 512},
     ],
     timed={"rows": 300, "cols": 1000},
     starter_fails="values: unwritten",
     within=2,
+    revision=2,
 )

@@ -19,8 +19,9 @@ SPEC = Spec(
     cases=[
         {"rows": 3, "cols": 10_000},
         {"rows": range(50, 60), "cols": 160, "gap": 32},
-        {"rows": 2, "cols": 10_000, "size": -100_000},
+        {"rows": 2, "cols": samples.WHOLE_TILES, "size": -100_000},
         {"rows": 2, "cols": range(60_001, 70_000, 2), "dtype": torch.float16, "size": 20_000},
+        {"rows": 2, "cols": samples.WHOLE_TILES + 1, "dtype": torch.float16},
     ],
     timed={"rows": 40, "cols": 60_000},
     starter_fails="values: wrong-values",

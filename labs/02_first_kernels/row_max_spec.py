@@ -23,10 +23,11 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 4, "cols": 1000},
-        {"rows": 3, "cols": 1000, "mean": -20.0},
+        {"rows": 3, "cols": 513, "mean": -20.0},
         {"rows": 3, "cols": 1000, "mean": -1e30, "lowest_row": True},
         {"rows": range(50, 60), "cols": 1000, "gap": 32},
         {"rows": range(2, 9), "cols": range(129, 256, 2), "mean": -20.0, "dtype": torch.float16},
+        {"rows": 2, "cols": 8192},
     ],
     timed={"rows": 40, "cols": 8000},
     starter_fails="values: unwritten",

@@ -7,8 +7,8 @@ def reference(x, factor):
     return x * factor
 
 
-def inputs(blocks, dtype=torch.float32):
-    return torch.randn(blocks * 4096).to(dtype), 1.5 + torch.rand(()).item()
+def inputs(blocks, dtype=torch.float32, sign=1):
+    return torch.randn(blocks * 4096).to(dtype), sign * (1.5 + torch.rand(()).item())
 
 
 SPEC = Spec(
@@ -16,8 +16,13 @@ SPEC = Spec(
     function="scale",
     reference=reference,
     inputs=inputs,
-    cases=[{"blocks": 3}, {"blocks": 1}, {"blocks": range(4, 12), "dtype": torch.float16}],
+    cases=[
+        {"blocks": 3},
+        {"blocks": 1, "sign": -1},
+        {"blocks": range(49, 60), "dtype": torch.float16},
+    ],
     timed={"blocks": 40},
     starter_fails="values: unwritten",
     within=2,
+    revision=2,
 )

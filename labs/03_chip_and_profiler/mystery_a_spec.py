@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x):
@@ -20,9 +20,11 @@ SPEC = Spec(
         {"n": 100_000},
         {"n": 33},
         {"n": range(400_000, 500_000), "dtype": torch.float16},
+        {"n": samples.WHOLE_SHARES + 1},
     ],
     timed={"n": 2**22},
     starter_fails="speed: too-few-blocks",
     proofs=[proofs.bytes_within(1.1)],
     questions=["LEAST_MIB", "CAUSE"],
+    revision=2,
 )

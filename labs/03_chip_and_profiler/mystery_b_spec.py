@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x, y):
@@ -19,7 +19,10 @@ SPEC = Spec(
     cases=[
         {"n": 20_000},
         {"n": 33},
-        {"n": range(200_001, 220_000, 2), "dtype": torch.float16},
+        {
+            "n": range(samples.WHOLE_TILES * 4 + 1, samples.WHOLE_TILES * 7, samples.WHOLE_TILES),
+            "dtype": torch.float16,
+        },
     ],
     timed={"n": 2**22},
     starter_fails="speed: small-transfers",

@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x):
@@ -19,10 +19,12 @@ SPEC = Spec(
     cases=[
         {"rows": 8, "cols": 10_000},
         {"rows": 3, "cols": 400_000},
-        {"rows": range(2, 12), "cols": range(100, 20_000), "dtype": torch.float16},
+        {"rows": range(2, 8), "cols": range(101, 20_000, 2), "dtype": torch.float16},
+        {"rows": 13, "cols": samples.WHOLE_TILES + 1, "dtype": torch.float16},
     ],
     timed={"rows": 8, "cols": 2**20},
     starter_fails="speed: bytes",
     proofs=[proofs.bytes_within(1.1)],
     questions=["LEAST_MIB", "CAUSE"],
+    revision=2,
 )

@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x):
@@ -19,8 +19,10 @@ SPEC = Spec(
     cases=[
         {"n": 50_000},
         {"n": 333, "size": 100},
-        {"n": 333, "size": 1e6},
+        {"n": 4097, "size": 1e6},
+        {"n": samples.WHOLE_TILES},
         {"n": range(400_001, 450_000, 2), "dtype": torch.float16},
+        {"n": samples.WHOLE_SHARES + 1},
     ],
     timed={"n": 4_000_000},
     starter_fails="speed: too-many-blocks",

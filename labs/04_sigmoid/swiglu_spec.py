@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(x):
@@ -23,7 +23,7 @@ SPEC = Spec(
         {"rows": 4, "cols": 1000, "size": 1, "gate_mean": -16, "up_size": 10_000},
         {"rows": range(50, 60), "cols": 33},
         {"rows": 1, "cols": 5, "dtype": torch.bfloat16},
-        {"rows": 2, "cols": range(30_001, 40_000, 2), "dtype": torch.bfloat16, "size": 100_000},
+        {"rows": 2, "cols": samples.WHOLE_TILES + 1, "dtype": torch.bfloat16, "size": 100_000},
     ],
     timed={"rows": 240, "cols": 14_336},
     starter_fails="values: unwritten",

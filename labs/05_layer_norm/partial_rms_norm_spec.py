@@ -20,9 +20,9 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 5, "cols": 3000, "n_used": 750},
-        {"rows": 8, "cols": 4000, "n_used": 3001},
+        {"rows": 8, "cols": 4096, "n_used": 3001},
         {"rows": 5, "cols": 3000, "n_used": 3000, "size": 0.001},
-        {"rows": 5, "cols": 3000, "n_used": 2, "eps": 0.25},
+        {"rows": 5, "cols": 2049, "n_used": 2, "eps": 0.25},
         {
             "rows": range(50, 60),
             "cols": 300,

@@ -20,6 +20,8 @@ SPEC = Spec(
         {"rows": 8, "cols": 50_257},
         {"rows": range(50, 60), "cols": 100},
         {"rows": 8, "cols": range(70_001, 80_000, 2), "dtype": torch.float16},
+        {"rows": 8, "cols": samples.WHOLE_TILES},
+        {"rows": 8, "cols": samples.WHOLE_TILES + 1},
     ],
     timed={"rows": 40, "cols": 131_072},
     starter_fails="values: unwritten",

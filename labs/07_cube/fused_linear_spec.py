@@ -10,7 +10,7 @@ def reference(x, w, bias):
 
 def inputs(M, K, N, dtype=torch.float16, data="normal"):
     x, w = samples.factors(M, K, N, data)
-    bias = 1e6 * torch.rand(N) if data == "large" else torch.randn(N)
+    bias = 1e6 * torch.rand(N) if data == "large" else 4 * torch.randn(N)
     if data == "cancelling":
         # The bias takes back what is left, so a sum that is rounded before it is added shows.
         w[-1] += 8
@@ -26,12 +26,14 @@ SPEC = Spec(
     cases=[
         {"M": 256, "K": 1024, "N": 256},
         {"M": 16, "K": 528, "N": 656, "data": "cancelling"},
-        {"M": range(129, 144), "K": 333, "N": 270, "dtype": torch.bfloat16},
+        {"M": 129, "K": 513, "N": 257, "dtype": torch.bfloat16},
         {"M": range(3201, 3216), "K": 33, "N": 17, "dtype": torch.bfloat16, "data": "large"},
     ],
     timed={"M": 1280, "K": 2048, "N": 1024},
     starter_fails="values: unwritten",
     proofs=[proofs.launches_at_most(1), proofs.bytes_within(1.3)],
+    # One rounding. Far below zero SiLU magnifies a second one, in results that are tiny.
+    tolerance={torch.bfloat16: (1e-2, 5e-5)},
     within=2,
     revision=2,
 )

@@ -19,7 +19,7 @@ SPEC = Spec(
     cases=[
         {"M": 512, "K": 512, "N": 128},
         {"M": 16, "K": 528, "N": 656, "data": "cancelling"},
-        {"M": range(257, 272), "K": 333, "N": 150, "dtype": torch.bfloat16},
+        {"M": 257, "K": 513, "N": 129, "dtype": torch.bfloat16},
         {"M": range(6401, 6416), "K": 33, "N": 17, "dtype": torch.bfloat16, "data": "large"},
     ],
     timed={"M": 5120, "K": 1536, "N": 128},

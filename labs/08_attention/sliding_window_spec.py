@@ -30,6 +30,7 @@ SPEC = Spec(
         {"heads": 1, "n": 700, "window": 600},
         {"heads": 2, "n": 300, "window": 150, "far_scores": True},
         {"heads": 1, "n": 2070, "window": 2},
+        {"heads": 4, "n": 257, "window": 66},
         {
             "heads": 2,
             "n": range(385, 400),

@@ -18,7 +18,7 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 32, "cols": 960},
-        {"rows": 403, "cols": 99, "size": 0.0001},
+        {"rows": 385, "cols": 99, "size": 0.0001},
         {"rows": range(17, 32), "cols": 1024, "dtype": torch.float16, "size": 1000},
     ],
     timed={"rows": 8000, "cols": 960, "size": 0.0001},

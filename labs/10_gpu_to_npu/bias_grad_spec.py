@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec, proofs
+from npulab.course.labs import Spec, proofs, samples
 
 
 def reference(dy):
@@ -18,7 +18,7 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 160, "cols": 1024},
-        {"rows": 3, "cols": 50_000, "dtype": torch.float32},
+        {"rows": 3, "cols": samples.WHOLE_TILES + 1, "dtype": torch.float32},
         # The same shape again, so that nothing may be left over from the last call.
         {"rows": 160, "cols": 1024, "mean": -100},
         {"rows": range(145, 160), "cols": range(97, 112), "mean": 30_000},

@@ -20,7 +20,7 @@ SPEC = Spec(
     cases=[
         {"rows": 16, "cols": 4096, "entries": 16},
         {"rows": 401, "cols": 33, "entries": 128, "dtype": torch.float32},
-        {"rows": 2, "cols": 70_001, "entries": 48},
+        {"rows": 2, "cols": 81_921, "entries": 48},
         {"rows": range(3, 8), "cols": range(4097, 6000, 2), "entries": 48},
     ],
     timed={"rows": 480, "cols": 8192, "entries": 16},

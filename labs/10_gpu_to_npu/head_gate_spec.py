@@ -27,6 +27,7 @@ SPEC = Spec(
             "dtype": torch.float32,
             "gate_size": 50,
         },
+        {"tokens": 27, "heads": 19, "D": 128, "dtype": torch.float32},
     ],
     timed={"tokens": 3000, "heads": 32, "D": 64},
     starter_fails="compile: grid-limit",

@@ -1,6 +1,6 @@
 import torch
 
-from npulab.course.labs import Spec
+from npulab.course.labs import Spec, samples
 
 
 def reference(x, peak):
@@ -23,10 +23,11 @@ SPEC = Spec(
         {"n": 4000},
         {"n": 1, "largest_at": 0},
         {"n": 100_000, "largest_at": 99_999},
-        {"n": 20_000, "peak": 500.0},
+        {"n": samples.WHOLE_TILES, "peak": 500.0},
         {"n": 100_000, "peak": 0.0, "size": -0.001, "largest_at": 0},
         {"n": 400_000, "size": -100_000, "largest_at": range(8192, 60_000)},
         {"n": range(400_001, 450_000, 2), "dtype": torch.float16, "largest_at": 400_000},
+        {"n": samples.WHOLE_TILES + 1, "dtype": torch.float16, "largest_at": samples.WHOLE_TILES},
     ],
     timed={"n": 4_000_000},
     starter_fails="bounds: store-race",

@@ -21,6 +21,7 @@ SPEC = Spec(
         {"channels": 50, "n": 160, "lag": 0},
         {"channels": 1, "n": 160, "lag": 320},
         {"channels": 2, "n": range(20_001, 30_000, 2), "lag": 9001, "dtype": torch.float16},
+        {"channels": 2, "n": 16_385, "lag": 3, "dtype": torch.float16},
     ],
     timed={"channels": 40, "n": 98_304, "lag": 64},
     starter_fails="bounds: out-of-bounds",

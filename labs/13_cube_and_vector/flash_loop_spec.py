@@ -38,7 +38,7 @@ SPEC = Spec(
         {"heads": 2, "n_q": 100, "n_k": 333},
         {"heads": 1, "n_q": 270, "n_k": 270, "shift": 60},
         {"heads": 3, "n_q": 1, "n_k": 5},
-        {"heads": 1, "n_q": 260, "n_k": 261, "scores": "rising"},
+        {"heads": 1, "n_q": 257, "n_k": 258, "scores": "rising"},
         {"heads": 1, "n_q": 4, "n_k": 2306, "scores": "rising"},
         {"heads": 1, "n_q": 4, "n_k": 2052, "scores": "far"},
         {"heads": 1, "n_q": 4, "n_k": 3001, "scores": "first-key"},

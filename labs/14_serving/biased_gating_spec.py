@@ -13,7 +13,7 @@ def reference(logits, bias, top_k, scaling):
 def inputs(tokens, experts, top_k, dtype=torch.bfloat16, biases="small"):
     # On these grids, two keys are equal or further apart than any rounding.
     logits = torch.randn(tokens, experts).mul(4).round().clamp(-12, 12) / 4
-    logits[1:2] = -20
+    logits[1:2] = -60
     logits[2:3, 0], logits[2:3, -1] = -100, 100
     level = torch.randint(4, (experts,))
     bias = -200.0 - 2 * level if biases == "large" else level * 0.07 - 1.1
@@ -30,7 +30,7 @@ SPEC = Spec(
     cases=[
         {"tokens": 37, "experts": 256, "top_k": 8},
         {"tokens": 1, "experts": 256, "top_k": 8},
-        {"tokens": 37, "experts": 256, "top_k": 8, "biases": "close"},
+        {"tokens": 65, "experts": 256, "top_k": 8, "biases": "close"},
         {"tokens": range(785, 800), "experts": 160, "top_k": 6, "dtype": torch.float32},
         {"tokens": 5, "experts": 24, "top_k": 12, "dtype": torch.float16, "biases": "large"},
     ],

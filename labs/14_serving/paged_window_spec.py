@@ -88,14 +88,14 @@ SPEC = Spec(
             "v_mean": 1e6,
         },
         {
-            "batch": 5,
+            "batch": 6,
             "heads": 21,
             "kv_heads": 3,
             "longest": range(4100, 4200),
             "window": 128,
             "D": 64,
             "dtype": torch.bfloat16,
-            "short": 4,
+            "short": 5,
         },
     ],
     timed={

@@ -47,6 +47,7 @@ SPEC = Spec(
             "gap": 16,
             "outlier_column": 1e9,
         },
+        {"tokens": 2, "hidden": 16_385, "dtype": torch.bfloat16, "gap": 16},
     ],
     timed={"tokens": 120, "hidden": 28_672},
     starter_fails="values: unwritten",

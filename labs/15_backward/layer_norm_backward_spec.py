@@ -30,7 +30,7 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 7, "cols": 1000},
-        {"rows": range(2433, 2560, 2), "cols": 33, "dtype": torch.float16},
+        {"rows": range(2433, 2560, 32), "cols": 33, "dtype": torch.float16},
         {"rows": 1, "cols": 2048, "dtype": torch.float32, "size": 0.003},
     ],
     timed={"rows": 1920, "cols": 1024},

@@ -28,7 +28,7 @@ SPEC = Spec(
         {"rows": 4, "cols": 1000},
         {"rows": range(50, 60), "cols": 33, "layout": "expanded"},
         {"rows": 2, "cols": 33, "size": 1e6},
-        {"rows": 2, "cols": range(17_000, 20_000), "dtype": torch.float16, "layout": "slice"},
+        {"rows": 2, "cols": 24_577, "dtype": torch.float16, "layout": "slice"},
     ],
     timed={"rows": 160, "cols": 12_288},
     starter_fails="values: unwritten",

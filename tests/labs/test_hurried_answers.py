@@ -37,10 +37,42 @@ HURRIED = {
         },
     ),
     "keys that differ are far apart": ("biased_gating", {"+ bias\n": "+ bias - 2e-7 * experts\n"}),
-    "no token's scores are all tiny": ("biased_gating", {"tl.sum(top,": "tl.sum(top + 1e-7,"}),
+    "no token's scores are all tiny": ("biased_gating", {"tl.sum(top,": "tl.sum(top + 1e-20,"}),
     "a row is zero or far above the floor": (
         "smooth_quant",
         {"tl.maximum(tl.max(peaks, 0), 1e-6)": "(tl.max(peaks, 0) + 1e-6)"},
+    ),
+    "no program gets rows that differ in size": (
+        "logsumexp",
+        {
+            "        m_i = LOWEST": "        pass",
+            "    for row in": "    m_i = LOWEST\n    for row in",
+        },
+    ),
+    "the last tile is never full": (
+        "long_row_sum",
+        {"cols < n_cols": "cols < n_cols - (n_cols % BLOCK_SIZE == 0) * BLOCK_SIZE"},
+    ),
+    "the last tile is never one element": ("mystery_a", {"(first, n,": "(first, n - 1,"}),
+    "rounding each share up leaves room for the remainder": (
+        "gelu",
+        {
+            "(n, 1024 * vector_cores())": "(max(n // vector_cores(), 1), 1024)",
+            "(triton.cdiv(n, share),)": "(min(triton.cdiv(n, share), vector_cores()),)",
+        },
+    ),
+    "there are no more tiles than cores": (
+        "scale",
+        {"x.numel() // BLOCK_SIZE": "min(x.numel() // BLOCK_SIZE, 48)"},
+    ),
+    "the input is a vector": ("silu_in_place", {"x.numel()": "len(x)"}),
+    "rounding before the activation does no harm": (
+        "fused_linear",
+        {"y = acc *": "acc = acc.to(out_ptr.dtype.element_ty).to(tl.float32)\n        y = acc *"},
+    ),
+    "the state may be as narrow as the inputs": (
+        "linear_attention",
+        {"b_h += tl": "b_h = b_h.to(b_k.dtype).to(tl.float32) + tl"},
     ),
     "no shape comes twice": (
         "bias_grad",

@@ -4,6 +4,11 @@ from typing import Any
 
 import torch
 
+# Every usual tile divides this: a power of two up to 16,384, or three times one.
+WHOLE_TILES = 49_152
+# The same, and 40 or 48 cores get equal shares of it, each a multiple of 2048.
+WHOLE_SHARES = 491_520
+
 
 def with_gaps(x: Any, gap: int) -> Any:
     """The same matrix, as a window of one whose rows are `gap` elements longer."""
@@ -22,14 +27,16 @@ def rows_of_size(*shape: int, size: float = 1.0) -> Any:
 def hard_logits(rows: int, cols: int) -> Any:
     """Each of eight rows in turn breaks an online softmax in another way."""
     x, at = torch.randn(rows, cols), torch.arange(cols)
-    x[1::8] = 30 * x[1::8] + 100
-    x[2::8] = -900
-    x[3::8] += torch.linspace(0, 8, cols)
-    x[4::8, :-5] = -torch.inf
-    x[5::8] += 900 - torch.linspace(-1800, 1800, cols).abs()
-    x[6::8, 5:] = -torch.inf
+    # The order shifts, or a program that steps by 40 or 48 rows would meet only one kind.
+    kind = (torch.arange(rows) + torch.arange(rows) // 8) % 8
+    x[kind == 1] = 30 * x[kind == 1] + 100
+    x[kind == 2] = -900
+    x[kind == 3] += torch.linspace(0, 8, cols)
+    x[kind == 4, :-5] = -torch.inf
+    x[kind == 5] += 900 - torch.linspace(-1800, 1800, cols).abs()
+    x[kind == 6, 5:] = -torch.inf
     # All the weight lies at the ends of the row and of its tiles, so none can be left out.
-    x[7::8] = -40.0 * (((at + 1) % 512 > 1) & (at < cols - 1))
+    x[kind == 7] = -40.0 * (((at + 1) % 512 > 1) & (at < cols - 1))
     return x
 
 
