@@ -23,7 +23,8 @@ SPEC = Spec(
     inputs=inputs,
     cases=[
         {"rows": 50, "cols": 384},
-        {"rows": 49, "cols": 384, "size": 0.001},
+        {"rows": 5, "cols": 384, "size": 0.001},
+        {"rows": 49, "cols": 384},
         {"rows": 1, "cols": 4096},
         {"rows": range(289, 304), "cols": 1025, "dtype": torch.float32, "eps": 0.25},
     ],
