@@ -11,6 +11,8 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
+from npulab.course.site import anchors
+
 pytestmark = pytest.mark.timeout(1800)
 HEADING = re.compile(r"^h\d$")
 
@@ -22,7 +24,7 @@ def documents(site):
 
 
 def test_no_link_is_broken_and_none_leaves_a_sub_path(site, documents):
-    anchors = {path: {tag["id"] for tag in soup(id=True)} for path, soup in documents.items()}
+    ids = {path: {tag["id"] for tag in soup(id=True)} for path, soup in documents.items()}
     broken = set()
     for path, soup in documents.items():
         for tag in soup(["a", "link", "script", "img", "iframe"]):
@@ -31,7 +33,7 @@ def test_no_link_is_broken_and_none_leaves_a_sub_path(site, documents):
                 continue
             target = (path.parent / unquote(address.path)).resolve() if address.path else path
             is_there = not address.netloc and target.is_relative_to(site) and target.is_file()
-            if not is_there or unquote(address.fragment) not in {"", *anchors.get(target, ())}:
+            if not is_there or unquote(address.fragment) not in {"", *ids.get(target, ())}:
                 broken.add((path.name, address.geturl()))
     assert broken == set()
 
@@ -104,3 +106,13 @@ def test_no_path_of_this_machine_is_published(site, root):
         if path.suffix in (".html", ".ipynb", ".js", ".json"):
             text = path.read_text()
             assert [place for place in private if place in text] == [], path
+
+
+@pytest.mark.parametrize(("lang", "edition"), [("en", ""), ("zh", "zh")])
+def test_an_anchor_of_the_first_release_leads_to_its_section(site, documents, lang, edition):
+    for name, headings in anchors.former(lang).items():
+        page = documents[site / edition / f"{name}.html"]
+        for anchor, heading in headings.items():
+            (mark,) = page(id=anchor)
+            title = mark.find_next(HEADING)
+            assert title.get_text().rstrip("#") == heading or (not heading and title.name == "h1")
