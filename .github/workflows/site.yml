@@ -29,6 +29,8 @@ jobs:
       # Chapter 5 shows what this compiler does. The build alone would go on without it.
       - run: ./course setup --cann 8.5
       - run: ./course build
+      # What fits a slide or a phone depends on the fonts.
+      - run: sudo apt-get update -q && sudo apt-get install -y -q fonts-noto-cjk
       - run: ./course test tests/site
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -93,7 +93,8 @@ class Result:
     def _repr_html_(self) -> str:
         colours = {"fail": "#d1495b", "skipped": "#8c8c8c"}
         cell = 'style="text-align:left;vertical-align:top;padding:.15em .6em;{}"'
-        plain, wrapped = cell.format("white-space:nowrap"), cell.format("white-space:pre-wrap")
+        plain = cell.format("white-space:nowrap")
+        wrapped = cell.format("white-space:pre-wrap;overflow-wrap:anywhere")
         rows = "".join(
             f"<tr><th {plain}>{verdict_label(name)}</th><td {plain}>"
             f'<b style="color:{colours.get(verdict.status, "#2a9d5c")}">'
