@@ -75,7 +75,6 @@ def write_summary(path, events):
         name = event["name"][-49:]
         time = time_of(event) + (500 if event.get("first") else 0)
         start = f"{1781160965688494 + 1000 * number}.250\t"
-        rows.append(
-            [name, name, "AI_VECTOR_CORE", start, time, event["blocks"], *_pipes(min(8.0, time))]
-        )
-    _write(path, f"{header},Block Num,{PIPE_COLUMNS}", rows)
+        task = [name, name, "AI_VECTOR_CORE", start, time, event["blocks"]]
+        rows.append([*task, 0, 0, *_pipes(min(8.0, time))])
+    _write(path, f"{header},Block Num,aic_mac_time(us),aic_mac_ratio,{PIPE_COLUMNS}", rows)
